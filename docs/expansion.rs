@@ -1,0 +1,66 @@
+#[automatically_derived]
+impl ::fugato::Model for Command {
+    type State = Ledger;
+    const NAMES: &'static [&'static str] = &["Deposit", "Withdraw", "Audit"];
+    const FIXED_FREQ: bool = true;
+    #[inline]
+    fn init(draw: &mut ::fugato::Draw) -> Ledger {
+        <Ledger as ::fugato::__private::Init>::default()
+    }
+    #[inline]
+    fn kind(&self) -> usize {
+        match self {
+            Self::Deposit { .. } => 0,
+            Self::Withdraw { .. } => 1,
+            Self::Audit => 2,
+        }
+    }
+    #[inline]
+    fn run(state: &Ledger, kind: usize) -> bool {
+        match kind {
+            1 => {
+                ::fugato::__private::call::<
+                    _,
+                    bool,
+                >((state,), |(ledger,)| !ledger.balances.is_empty())
+            }
+            _ => true,
+        }
+    }
+    #[inline]
+    fn freq(state: &Ledger, kind: usize) -> u32 {
+        match kind {
+            0 => 3,
+            _ => 1,
+        }
+    }
+    #[inline]
+    fn args(state: &Ledger, kind: usize, draw: &mut ::fugato::Draw) -> Self {
+        match kind {
+            0 => {
+                Self::Deposit {
+                    account: draw.range(0..4),
+                    amount: draw.range(1..=100),
+                }
+            }
+            1 => {
+                let (account, amount): (u8, u64) = Ledger::any_withdrawal(state, draw);
+                Self::Withdraw { account, amount }
+            }
+            2 => Self::Audit,
+            _ => ::fugato::__private::no_such_kind(kind),
+        }
+    }
+    #[inline]
+    fn next_state(&self, state: &mut Ledger) {
+        match self {
+            Self::Deposit { account, amount } => {
+                _ = Ledger::deposit(state, account, amount);
+            }
+            Self::Withdraw { account, amount } => {
+                _ = Ledger::withdraw(state, account, amount);
+            }
+            _ => {}
+        }
+    }
+}

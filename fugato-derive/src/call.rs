@@ -1,0 +1,156 @@
+//! Writes the expressions that use the user's values.
+//!
+//! Spans matter twice here. rustc underlines them when a type is wrong, and a
+//! draw is known on replay by the line and column of its call, which are the
+//! derive's own unless the call starts and ends with a span of the user's.
+
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Expr, ExprClosure, Lit, Pat, Type};
+
+use crate::tokens::ends;
+use crate::value::{Value, literal};
+
+/// A variable that the user's code can neither see nor shadow.
+pub fn local(name: &str) -> Ident {
+    Ident::new(name, Span::mixed_site())
+}
+
+/// The same variable, with errors about it shown at `span`.
+pub fn shown_at(local: &Ident, span: Span) -> Ident {
+    let mut local = local.clone();
+    local.set_span(local.span().located_at(span));
+    local
+}
+
+pub struct Caller {
+    /// The path of the `__private` module.
+    pub private: TokenStream,
+    /// Without a state type, no function can be checked against it.
+    pub has_state: bool,
+}
+
+impl Caller {
+    /// An expression of any type.
+    pub fn stub(&self) -> TokenStream {
+        self.typed_stub(&quote!(_))
+    }
+
+    fn typed_stub(&self, ty: &TokenStream) -> TokenStream {
+        let private = &self.private;
+        quote!(#private::stub::<#ty>())
+    }
+
+    /// Calls a function that returns `result`, or anything if that is `None`.
+    pub fn function(
+        &self,
+        value: &Value,
+        arguments: &[Ident],
+        result: Option<TokenStream>,
+    ) -> TokenStream {
+        match value {
+            Value::Closure(closure) if self.has_state && closure.lifetimes.is_none() => {
+                self.closure(closure, arguments, &result.unwrap_or_else(|| quote!(_)))
+            }
+            // After `for<'a>` every type is written, so nothing needs inferring.
+            Value::Closure(closure) if self.has_state => {
+                direct(&Expr::Closure(closure.clone()), arguments)
+            }
+            Value::Function(expr) | Value::Other(expr) if self.has_state => direct(expr, arguments),
+            _ => self.typed_stub(&result.unwrap_or_else(|| quote!(()))),
+        }
+    }
+
+    /// rustc infers a closure's parameters only from a bound, not from a call.
+    /// The user's annotations move to the arguments, which then coerce to them.
+    fn closure(
+        &self,
+        closure: &ExprClosure,
+        arguments: &[Ident],
+        result: &TokenStream,
+    ) -> TokenStream {
+        let (patterns, types): (Vec<_>, Vec<_>) = (closure.inputs.iter())
+            .map(|input| match input {
+                Pat::Type(typed) => (&*typed.pat, typed.ty.to_token_stream()),
+                pattern => (pattern, quote!(_)),
+            })
+            .unzip();
+        let is_annotated = closure
+            .inputs
+            .iter()
+            .any(|input| matches!(input, Pat::Type(_)));
+        let types = if is_annotated {
+            quote!((#(#types,)*))
+        } else {
+            quote!(_)
+        };
+        let arguments = arguments
+            .iter()
+            .zip(&closure.inputs)
+            .map(|(argument, input)| {
+                let shown = shown_at(argument, ends(input).1);
+                // A tuple would move it, and the next field needs it too.
+                if argument == "draw" {
+                    quote_spanned!(shown.span()=> &mut *#shown)
+                } else {
+                    quote!(#shown)
+                }
+            });
+        let mut rewritten = closure.clone();
+        rewritten.inputs = [Pat::Verbatim(quote!((#(#patterns,)*)))]
+            .into_iter()
+            .collect();
+        let private = &self.private;
+        quote!(#private::call::<#types, #result>((#(#arguments,)*), #rewritten))
+    }
+
+    pub fn freq(&self, value: &Value) -> TokenStream {
+        let (private, state) = (&self.private, local("state"));
+        match value {
+            Value::Literal(expr) => match literal(expr) {
+                Some(Lit::Int(int)) if !int.suffix().is_empty() => {
+                    Literal::u32_unsuffixed(int.base10_parse().unwrap_or(0)).into_token_stream()
+                }
+                _ => quote!(#expr),
+            },
+            Value::Other(expr) if self.has_state => quote!(#private::Freq::freq(#expr, #state)),
+            _ => self.function(value, &[state], Some(quote!(u32))),
+        }
+    }
+
+    /// Draws a `ty` as `args` says.
+    pub fn args(&self, value: &Value, ty: &TokenStream) -> TokenStream {
+        let (private, state, draw) = (&self.private, local("state"), local("draw"));
+        match value {
+            Value::Range(range) => {
+                let (first, last) = ends(range);
+                let (draw, method) = (shown_at(&draw, first), Ident::new("range", first));
+                quote_spanned!(last=> #draw.#method(#range))
+            }
+            Value::Other(expr) if self.has_state => {
+                let (first, last) = ends(expr);
+                let function = quote_spanned!(first=> <_ as #private::Args<_, #ty, _>>::args);
+                quote_spanned!(last=> #function(#expr, #state, #draw))
+            }
+            _ => self.function(value, &[state, draw], Some(ty.clone())),
+        }
+    }
+
+    /// Draws a field that has no `args`.
+    pub fn default_args(&self, ty: &Type) -> TokenStream {
+        let (private, draw) = (&self.private, local("draw"));
+        quote_spanned!(ends(ty).0=> <#ty as #private::Field>::draw(#draw))
+    }
+}
+
+/// A plain call, so that the arguments coerce.
+fn direct(function: &Expr, arguments: &[Ident]) -> TokenStream {
+    let last = ends(function).1;
+    let arguments = arguments.iter().map(|argument| shown_at(argument, last));
+    // Marked as ours, so that no lint calls the parentheses needless.
+    let ours = Span::mixed_site().located_at(last);
+    match function {
+        Expr::Path(_) => quote_spanned!(last=> #function(#(#arguments),*)),
+        _ => quote_spanned!(ours=> (#function)(#(#arguments),*)),
+    }
+}

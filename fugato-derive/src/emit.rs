@@ -1,0 +1,352 @@
+//! Writes the impl, leaving out each method whose default is right.
+
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::Fields;
+use syn::ext::IdentExt;
+
+use crate::ast::{Field, Model, Variant};
+use crate::bounds;
+use crate::call::{Caller, local, shown_at};
+use crate::key::Key;
+use crate::value::Value;
+
+pub fn model(model: &Model) -> TokenStream {
+    let attrs = &model.attrs;
+    let krate = attrs
+        .krate
+        .as_ref()
+        .map_or(quote!(::fugato), ToTokens::to_token_stream);
+    let emit = Emitter {
+        model,
+        call: Caller {
+            private: quote!(#krate::__private),
+            has_state: attrs.state.is_some(),
+        },
+        state_type: attrs
+            .state
+            .as_ref()
+            .map_or(quote!(()), ToTokens::to_token_stream),
+        state: local("state"),
+        draw: local("draw"),
+        kind: local("kind"),
+        krate,
+    };
+    let Emitter {
+        krate, state_type, ..
+    } = &emit;
+
+    let ident = &model.original.ident;
+    let generics = bounds::generics(model, krate);
+    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    let names = model
+        .variants
+        .iter()
+        .map(|variant| variant.ident.unraw().to_string());
+    let is_fixed = |variant: &Variant| matches!(variant.attrs.freq, None | Some(Value::Literal(_)));
+    let fixed_freq = model.variants.iter().all(is_fixed).then(|| {
+        quote!(
+            const FIXED_FREQ: bool = true;
+        )
+    });
+    let methods = [
+        Some(emit.init()),
+        Some(emit.kind()),
+        emit.run(),
+        emit.freq(),
+        Some(emit.args()),
+        emit.valid(),
+        Some(emit.next_state()),
+        emit.key(),
+    ];
+    quote! {
+        #[automatically_derived]
+        impl #impl_generics #krate::Model for #ident #type_generics #where_clause {
+            type State = #state_type;
+            const NAMES: &'static [&'static str] = &[#(#names),*];
+            #fixed_freq
+            #(#methods)*
+        }
+    }
+}
+
+struct Emitter<'a> {
+    model: &'a Model<'a>,
+    call: Caller,
+    krate: TokenStream,
+    /// Written out each time, since `Self::State` could be a variant.
+    state_type: TokenStream,
+    state: Ident,
+    draw: Ident,
+    kind: Ident,
+}
+
+impl Emitter<'_> {
+    fn init(&self) -> TokenStream {
+        let Self {
+            call,
+            krate,
+            state_type,
+            draw,
+            ..
+        } = self;
+        let body = match &self.model.attrs.init {
+            Some(init) => call.function(init, std::slice::from_ref(draw), Some(state_type.clone())),
+            None if self.model.attrs.garbled => call.stub(),
+            None => quote!(<#state_type as #krate::__private::Init>::default()),
+        };
+        quote! {
+            #[inline]
+            fn init(#draw: &mut #krate::Draw) -> #state_type { #body }
+        }
+    }
+
+    fn kind(&self) -> TokenStream {
+        let arms = self
+            .model
+            .variants
+            .iter()
+            .enumerate()
+            .map(|(kind, variant)| {
+                let (ident, kind) = (variant.ident, Literal::usize_unsuffixed(kind));
+                match variant.shape {
+                    Fields::Named(_) => quote!(Self::#ident { .. } => #kind,),
+                    Fields::Unnamed(_) => quote!(Self::#ident(..) => #kind,),
+                    Fields::Unit => quote!(Self::#ident => #kind,),
+                }
+            });
+        let body = if self.model.variants.is_empty() {
+            self.call.stub()
+        } else {
+            quote!(match self { #(#arms)* })
+        };
+        quote! {
+            #[inline]
+            fn kind(&self) -> usize { #body }
+        }
+    }
+
+    fn run(&self) -> Option<TokenStream> {
+        let Self {
+            call,
+            state_type,
+            state,
+            kind,
+            ..
+        } = self;
+        let body = self.match_kind(&quote!(true), |variant| {
+            let run = variant.attrs.run.as_ref()?;
+            Some(call.function(run, std::slice::from_ref(state), Some(quote!(bool))))
+        })?;
+        Some(quote! {
+            #[inline]
+            fn run(#state: &#state_type, #kind: usize) -> bool { #body }
+        })
+    }
+
+    fn freq(&self) -> Option<TokenStream> {
+        let Self {
+            call,
+            state_type,
+            state,
+            kind,
+            ..
+        } = self;
+        let body = self.match_kind(&quote!(1), |variant| {
+            Some(call.freq(variant.attrs.freq.as_ref()?))
+        })?;
+        Some(quote! {
+            #[inline]
+            fn freq(#state: &#state_type, #kind: usize) -> u32 { #body }
+        })
+    }
+
+    fn args(&self) -> TokenStream {
+        let Self {
+            krate,
+            state_type,
+            state,
+            draw,
+            kind,
+            ..
+        } = self;
+        let otherwise = quote!(#krate::__private::no_such_kind(#kind));
+        let body = self.match_kind(&otherwise, |variant| Some(self.command(variant)));
+        let body = body.unwrap_or(otherwise);
+        quote! {
+            #[inline]
+            fn args(#state: &#state_type, #kind: usize, #draw: &mut #krate::Draw) -> Self { #body }
+        }
+    }
+
+    /// Draws a command of this variant.
+    fn command(&self, variant: &Variant) -> TokenStream {
+        let call = &self.call;
+        match (&variant.attrs.args, &variant.fields[..]) {
+            (None, fields) => construct(
+                variant,
+                fields.iter().map(|field| match &field.attrs.args {
+                    Some(args) => call.args(args, &field.ty.to_token_stream()),
+                    None if variant.draws_by_default(field) => call.default_args(field.ty),
+                    None => call.stub(),
+                }),
+            ),
+            (Some(args), [field]) => {
+                construct(variant, [call.args(args, &field.ty.to_token_stream())])
+            }
+            (Some(args), fields) => {
+                let types = fields.iter().map(|field| field.ty);
+                let tuple = quote!((#(#types),*));
+                let values = call.args(args, &tuple);
+                let (command, bindings) = bind(variant);
+                quote!({
+                    let (#(#bindings),*): #tuple = #values;
+                    #command
+                })
+            }
+        }
+    }
+
+    fn valid(&self) -> Option<TokenStream> {
+        let Self {
+            call,
+            state_type,
+            state,
+            ..
+        } = self;
+        let body = self.match_self(&quote!(true), |variant, arguments| {
+            Some(call.function(variant.attrs.valid.as_ref()?, arguments, Some(quote!(bool))))
+        })?;
+        Some(quote! {
+            #[inline]
+            fn valid(&self, #state: &#state_type) -> bool { #body }
+        })
+    }
+
+    fn next_state(&self) -> TokenStream {
+        let Self {
+            call,
+            state_type,
+            state,
+            ..
+        } = self;
+        let body = self.match_self(&quote!({}), |variant, arguments| {
+            let call = call.function(variant.attrs.next_state.as_ref()?, arguments, None);
+            Some(quote!(_ = #call))
+        });
+        quote! {
+            #[inline]
+            fn next_state(&self, #state: &mut #state_type) { #body }
+        }
+    }
+
+    fn key(&self) -> Option<TokenStream> {
+        let Self {
+            call,
+            krate,
+            state_type,
+            state,
+            ..
+        } = self;
+        let function = self.model.attrs.key.as_ref()?;
+        let value = call.function(function, std::slice::from_ref(state), None);
+        let key = shown_at(
+            &local("key"),
+            self.model.attrs.written(Key::Identity)?.span(),
+        );
+        Some(quote! {
+            fn key(#state: &#state_type) -> ::core::option::Option<#krate::Key> {
+                let #key = #value;
+                ::core::option::Option::Some(#krate::Key::new(#key))
+            }
+        })
+    }
+
+    /// A match on the kind, unless no variant has an arm.
+    fn match_kind(
+        &self,
+        otherwise: &TokenStream,
+        arm: impl Fn(&Variant) -> Option<TokenStream>,
+    ) -> Option<TokenStream> {
+        let arms = Vec::from_iter(self.model.variants.iter().enumerate().filter_map(
+            |(kind, variant)| {
+                let (kind, body) = (Literal::usize_unsuffixed(kind), arm(variant)?);
+                Some(quote!(#kind => #body,))
+            },
+        ));
+        let kind = &self.kind;
+        (!arms.is_empty()).then(|| quote!(match #kind { #(#arms)* _ => #otherwise, }))
+    }
+
+    /// A match on the command, unless no variant has an arm. An arm is given the
+    /// state and then the fields.
+    fn match_self(
+        &self,
+        otherwise: &TokenStream,
+        arm: impl Fn(&Variant, &[Ident]) -> Option<TokenStream>,
+    ) -> Option<TokenStream> {
+        let arms = Vec::from_iter(self.model.variants.iter().filter_map(|variant| {
+            let (pattern, mut arguments) = bind(variant);
+            arguments.insert(0, self.state.clone());
+            let body = arm(variant, &arguments)?;
+            Some(quote!(#pattern => #body,))
+        }));
+        let rest = (arms.len() < self.model.variants.len()).then(|| quote!(_ => #otherwise,));
+        (!arms.is_empty()).then(|| quote!(match self { #(#arms)* #rest }))
+    }
+}
+
+/// The variant with these values for its fields.
+fn construct(variant: &Variant, values: impl IntoIterator<Item = TokenStream>) -> TokenStream {
+    let values = variant
+        .fields
+        .iter()
+        .zip(values)
+        .map(|(field, value)| match field.ident {
+            Some(name) => quote!(#name: #value),
+            None => value,
+        });
+    enclose(variant, values)
+}
+
+/// The variant with a variable for each field, as a pattern or an expression,
+/// and those variables.
+fn bind(variant: &Variant) -> (TokenStream, Vec<Ident>) {
+    let bindings = Vec::from_iter(variant.fields.iter().map(|field| binding(field, variant)));
+    let entries = variant
+        .fields
+        .iter()
+        .zip(&bindings)
+        .map(|(field, binding)| match field.ident {
+            Some(name) if name != binding => quote!(#name: #binding),
+            _ => quote!(#binding),
+        });
+    (enclose(variant, entries), bindings)
+}
+
+fn enclose(variant: &Variant, entries: impl Iterator<Item = TokenStream>) -> TokenStream {
+    let ident = variant.ident;
+    match variant.shape {
+        Fields::Named(_) => quote!(Self::#ident { #(#entries),* }),
+        Fields::Unnamed(_) => quote!(Self::#ident(#(#entries),*)),
+        Fields::Unit => quote!(Self::#ident),
+    }
+}
+
+fn binding(field: &Field, variant: &Variant) -> Ident {
+    let mut name = field.name();
+    match field.ident {
+        Some(_) if ["state", "draw", "kind"].contains(&&*name) => {
+            while variant.fields.iter().any(|other| other.name() == name) {
+                name.push('_');
+            }
+            local(&name)
+        }
+        Some(ident) => {
+            let mut ident = ident.clone();
+            ident.set_span(Span::mixed_site());
+            ident
+        }
+        None => local(&name),
+    }
+}

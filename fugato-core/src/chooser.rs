@@ -1,0 +1,275 @@
+//! Chooses the next command: a kind by its frequency, then valid arguments.
+
+use std::any::TypeId;
+use std::sync::Arc;
+
+use crate::draw::Random;
+use crate::generator::Settings;
+use crate::hash::{chain, mix};
+use crate::unwind::attempt;
+use crate::{Draw, Model};
+
+/// The tries that a kind gets before its record in this sequence is known.
+const FIRST_TRIES: u32 = 1024;
+/// The fewest tries that a kind gets.
+const FEWEST_TRIES: u32 = 32;
+/// The tries that each kind gets when the sequence would otherwise end.
+const LAST_TRIES: u32 = 20_000;
+/// An empty draw unwinds, which costs about as much as this many tries.
+const UNWIND_COST: u32 = 8;
+/// How often to guess a kind and ask `run`, before asking it of every kind.
+const GUESSES: usize = 4;
+
+/// The model function being called, for the message if it panics.
+#[derive(Clone, Copy, Default)]
+pub(crate) enum Function {
+    #[default]
+    Init,
+    Run,
+    Freq,
+    Args,
+    Valid,
+    NextState,
+}
+
+/// How hard one kind's arguments have been to find in this sequence.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Effort {
+    /// Draws that were impossible or not valid.
+    pub rejections: u64,
+    /// The most tries that a success took.
+    longest: u32,
+    give_ups: u32,
+    /// Whether the last rejection came from `valid`.
+    invalid: bool,
+}
+
+impl Effort {
+    /// A `valid` that depends only on the state would waste every try each time,
+    /// so patience follows what has paid off before.
+    fn patience(&self) -> u32 {
+        let hope = FIRST_TRIES.checked_shr(2 * self.give_ups).unwrap_or(0);
+        (hope.max(self.longest.saturating_mul(16))).clamp(FEWEST_TRIES, LAST_TRIES)
+    }
+}
+
+/// The bias of swarm testing toward some kinds, for one stretch of a sequence.
+#[derive(Clone, Copy, Default)]
+struct Skew {
+    salt: u64,
+    /// The weights' binary exponents. `None` leaves the frequencies alone.
+    exponents: Option<[u8; 4]>,
+    /// Commands until the next skew.
+    remaining: u64,
+}
+
+impl Skew {
+    fn new(random: &mut Random) -> Self {
+        Self {
+            salt: random.word(),
+            exponents: random.among(&[None, None, Some([0, 1, 2, 3]), Some([0, 4, 4, 8])]),
+            remaining: 20 + random.below(100),
+        }
+    }
+
+    #[inline]
+    fn apply(&self, kind: usize, freq: u32) -> u64 {
+        let level = |exponents: [u8; 4]| exponents[(mix(chain(kind as u64, self.salt)) >> 62) as usize];
+        u64::from(freq) << self.exponents.map_or(0, level)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Chooser {
+    pub calling: (Function, usize),
+    /// By kind; kinds past the end have had no rejections.
+    pub efforts: Vec<Effort>,
+    settings: Arc<Settings>,
+    skew: Skew,
+    /// Running totals of every kind's weight, for a model with fixed weights.
+    fixed: Vec<u64>,
+    /// Running totals of the weights of the kinds that can run now.
+    current: Vec<u64>,
+    /// Kinds whose arguments could not be found for this command.
+    stuck: Vec<usize>,
+}
+
+impl Chooser {
+    pub fn new(settings: Arc<Settings>) -> Self {
+        Self {
+            settings,
+            ..Self::default()
+        }
+    }
+
+    /// The next command and its kind, or `None` if no command is possible.
+    #[inline]
+    pub fn command<C: Model>(&mut self, state: &C::State, draw: &mut Draw) -> Option<(usize, C)> {
+        self.search(state, draw, false).or_else(|| self.insist(state, draw))
+    }
+
+    #[cold]
+    fn insist<C: Model>(&mut self, state: &C::State, draw: &mut Draw) -> Option<(usize, C)> {
+        // A habit must not be what ends a sequence.
+        let habits = draw.dice().habits.take();
+        let found = self.search(state, draw, true);
+        draw.dice().habits = habits;
+        found
+    }
+
+    /// A command for `Draw::command`, with its kind put on the tape before it.
+    pub fn nested<C: Model>(state: &C::State, draw: &mut Draw) -> Option<C> {
+        let dice = draw.dice();
+        let known = dice.nested.iter().position(|(id, _)| *id == TypeId::of::<C>());
+        let mut chooser = known.map_or_else(Self::default, |at| dice.nested.swap_remove(at).1);
+        let kind_at = dice.tape.len();
+        dice.tape.push(0);
+        let found = chooser.search::<C>(state, draw, false);
+        draw.dice().nested.push((TypeId::of::<C>(), chooser));
+        let (kind, command) = found?;
+        draw.dice().tape[kind_at] = kind as u64;
+        Some(command)
+    }
+
+    #[inline(always)]
+    fn search<C: Model>(
+        &mut self,
+        state: &C::State,
+        draw: &mut Draw,
+        last_chance: bool,
+    ) -> Option<(usize, C)> {
+        let dice = draw.dice();
+        if dice.habits.is_some() {
+            if self.skew.remaining == 0 {
+                self.skew = Skew::new(&mut dice.random);
+                self.fixed.clear();
+            }
+            self.skew.remaining -= 1;
+        }
+        self.stuck.clear();
+        loop {
+            let kind = self.kind::<C>(state, &mut draw.dice().random)?;
+            match self.arguments(state, kind, draw, last_chance) {
+                Some(command) => return Some((kind, command)),
+                None => self.stuck.push(kind),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn kind<C: Model>(&mut self, state: &C::State, random: &mut Random) -> Option<usize> {
+        if C::FIXED_FREQ && self.stuck.is_empty() {
+            if self.fixed.is_empty() {
+                self.tabulate::<C>(state);
+            }
+            let mut guesses = 0;
+            while guesses < GUESSES {
+                let kind = sample(&self.fixed, random)?;
+                self.calling = (Function::Run, kind);
+                if C::run(state, kind) {
+                    return Some(kind);
+                }
+                guesses += 1;
+            }
+        }
+        self.survey::<C>(state, random)
+    }
+
+    #[cold]
+    fn tabulate<C: Model>(&mut self, state: &C::State) {
+        let mut total = 0;
+        for kind in 0..C::kinds(state) {
+            total += self.weight::<C>(state, kind);
+            self.fixed.push(total);
+        }
+    }
+
+    fn survey<C: Model>(&mut self, state: &C::State, random: &mut Random) -> Option<usize> {
+        self.current.clear();
+        let mut total = 0;
+        for kind in 0..C::kinds(state) {
+            self.calling = (Function::Run, kind);
+            if C::run(state, kind) && (self.stuck.is_empty() || !self.stuck.contains(&kind)) {
+                total += self.weight::<C>(state, kind);
+            }
+            self.current.push(total);
+        }
+        sample(&self.current, random)
+    }
+
+    #[inline]
+    fn weight<C: Model>(&mut self, state: &C::State, kind: usize) -> u64 {
+        self.calling = (Function::Freq, kind);
+        self.skew.apply(kind, self.settings.freq::<C>(state, kind))
+    }
+
+    /// Redraws the same kind, so that rejections leave the frequencies alone.
+    #[inline(always)]
+    fn arguments<C: Model>(
+        &mut self,
+        state: &C::State,
+        kind: usize,
+        draw: &mut Draw,
+        last_chance: bool,
+    ) -> Option<C> {
+        let (start, next_var) = (draw.dice().tape.len(), draw.dice().next_var);
+        let mut tries = 0;
+        loop {
+            self.calling = (Function::Args, kind);
+            let drawn = attempt(|| C::args(state, kind, draw));
+            let invalid = drawn.is_some();
+            self.calling.0 = Function::Valid;
+            if let Some(command) = drawn
+                && command.valid(state)
+            {
+                if tries > 0 {
+                    self.efforts[kind].longest = self.efforts[kind].longest.max(tries);
+                }
+                return Some(command);
+            }
+            // With nothing drawn, another try would end the same way.
+            let hopeless = draw.dice().tape.len() == start;
+            draw.dice().rewind(start, next_var);
+            tries += if invalid { 1 } else { UNWIND_COST };
+            let effort = self.rejected(kind, invalid);
+            if hopeless || tries >= if last_chance { LAST_TRIES } else { effort.patience() } {
+                effort.give_ups = effort.give_ups.saturating_add(u32::from(!hopeless)).min(16);
+                return None;
+            }
+        }
+    }
+
+    #[cold]
+    fn rejected(&mut self, kind: usize, invalid: bool) -> &mut Effort {
+        if self.efforts.len() <= kind {
+            self.efforts.resize(kind + 1, Effort::default());
+        }
+        let effort = &mut self.efforts[kind];
+        effort.rejections += 1;
+        effort.invalid = invalid;
+        effort
+    }
+
+    /// Why a kind gave no command, after [`Self::command`] returned `None`.
+    pub fn obstacle<C: Model>(&self, state: &C::State, kind: usize) -> &'static str {
+        if !C::run(state, kind) {
+            "`run` is false"
+        } else if self.settings.freq::<C>(state, kind) == 0 {
+            "`freq` is 0"
+        } else if self.efforts.get(kind).is_some_and(|effort| effort.invalid) {
+            "`valid` was false for everything drawn"
+        } else {
+            "`args` drew from an empty range or collection"
+        }
+    }
+}
+
+/// An index chosen by weight, from the running totals of the weights.
+#[inline(always)]
+fn sample(totals: &[u64], random: &mut Random) -> Option<usize> {
+    let &[.., total @ 1..=u64::MAX] = totals else {
+        return None;
+    };
+    let ticket = random.below(total);
+    Some(totals.partition_point(|&total| total <= ticket))
+}

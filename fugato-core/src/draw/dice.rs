@@ -1,0 +1,184 @@
+//! Random answers, written to a tape of bare words.
+//!
+//! Most sequences pass and are never shrunk, so the tape is as cheap as can be.
+//! A [`Script`](super::Script) reads it back through the same draws.
+
+use std::any::TypeId;
+use std::hash::Hash;
+
+use quickcheck::Arbitrary;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, SeedableRng};
+
+use super::Kept;
+use super::habits::Habits;
+use crate::Var;
+use crate::chooser::Chooser;
+use crate::hash::{identity, mix};
+use crate::record::{Role, Site};
+use crate::unwind::impossible;
+
+/// A generator whose stream is the same on every platform.
+pub(crate) struct Random(Xoshiro256PlusPlus);
+
+impl Random {
+    pub fn new(seed: u64) -> Self {
+        Self(Xoshiro256PlusPlus::seed_from_u64(seed))
+    }
+
+    #[inline(always)]
+    pub fn word(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
+    /// A number in `0..count`.
+    #[inline(always)]
+    pub fn below(&mut self, count: u64) -> u64 {
+        ((self.word() as u128 * count as u128) >> 64) as u64
+    }
+
+    /// A number in `0..=span`.
+    #[inline(always)]
+    pub fn up_to(&mut self, span: u128) -> u128 {
+        if span < u64::MAX as u128 {
+            return self.below(span as u64 + 1).into();
+        }
+        let wide = u128::from(self.word()) << 64 | u128::from(self.word());
+        wide.checked_rem(span.wrapping_add(1)).unwrap_or(wide)
+    }
+
+    pub fn one_in(&mut self, count: u64) -> bool {
+        self.below(count) == 0
+    }
+
+    pub fn among<T: Copy>(&mut self, options: &[T]) -> T {
+        options[self.below(options.len() as u64) as usize]
+    }
+}
+
+pub(crate) struct Dice {
+    pub random: Random,
+    pub tape: Vec<u64>,
+    pub next_var: u32,
+    /// Present under swarm testing.
+    pub habits: Option<Box<Habits>>,
+    /// The choosers of the models that `Draw::command` has drawn from.
+    pub nested: Vec<(TypeId, Chooser)>,
+}
+
+impl Dice {
+    pub fn new(mut random: Random, swarm: bool, first_var: u32) -> Self {
+        Self {
+            habits: swarm.then(|| Box::new(Habits::new(&mut random))),
+            random,
+            tape: Vec::new(),
+            next_var: first_var,
+            nested: Vec::new(),
+        }
+    }
+
+    /// Forgets an attempt that began when the tape was `length` long.
+    pub fn rewind(&mut self, length: usize, next_var: u32) {
+        self.tape.truncate(length);
+        self.next_var = next_var;
+        if let Some(habits) = &mut self.habits {
+            habits.abandon();
+        }
+    }
+
+    #[inline(always)]
+    pub fn integer(&mut self, _: Site, role: Role, low: i128, high: i128) -> i128 {
+        let span = high.wrapping_sub(low) as u128;
+        let offset = match &mut self.habits {
+            None => self.random.up_to(span),
+            Some(habits) => habits.offset(&mut self.random, role, low, span),
+        };
+        self.tape.push(offset as u64);
+        if span > u64::MAX as u128 {
+            self.tape.push((offset >> 64) as u64);
+        }
+        low.wrapping_add(offset as i128)
+    }
+
+    pub fn float(&mut self, _: Site, low: f64, high: f64) -> f64 {
+        let share = (self.random.word() >> 11) as f64 / (1u64 << 53) as f64;
+        // Not `low + (high - low) * share`: the difference may overflow.
+        let mut value = (low * (1.0 - share) + high * share).clamp(low, high);
+        if let Some(habits) = &mut self.habits {
+            value = habits.float(&mut self.random, low, high, value);
+        }
+        self.tape.push(value.to_bits());
+        value
+    }
+
+    /// Takes the item with the least salted hash, which no order can change.
+    #[inline]
+    pub fn pick<T: Hash>(&mut self, _: Site, _: Role, items: impl Iterator<Item = T>) -> T {
+        let salt = match &mut self.habits {
+            None => self.random.word(),
+            Some(habits) => habits.salt(&mut self.random),
+        };
+        let mut items = items;
+        let mut best = items.next().unwrap_or_else(|| impossible());
+        let mut least = mix(identity(&best) ^ salt);
+        for item in items {
+            let score = mix(identity(&item) ^ salt);
+            best = std::hint::select_unpredictable(score < least, item, best);
+            least = least.min(score);
+        }
+        let id = identity(&best);
+        self.tape.push(id);
+        if let Some(habits) = &mut self.habits {
+            habits.picked(id);
+        }
+        best
+    }
+
+    pub fn weighted(&mut self, _: Site, weights: impl Iterator<Item = u32> + Clone) -> usize {
+        let mut ticket = self.random.below(weights.clone().map(u64::from).sum());
+        for (index, weight) in weights.enumerate() {
+            match ticket.checked_sub(weight.into()) {
+                Some(rest) => ticket = rest,
+                None => {
+                    self.tape.push(index as u64);
+                    return index;
+                }
+            }
+        }
+        impossible()
+    }
+
+    pub fn arbitrary<T: Arbitrary>(&mut self, _: Site) -> T {
+        let seed = match &mut self.habits {
+            None => self.random.word(),
+            Some(habits) => habits.seed(&mut self.random, TypeId::of::<T>()),
+        };
+        self.tape.push(seed);
+        Kept::generate(seed)
+    }
+
+    pub fn fresh(&mut self, _: Site) -> Var {
+        let var = Var(self.next_var);
+        self.next_var += 1;
+        self.tape.push(var.0.into());
+        if let Some(habits) = &mut self.habits {
+            habits.picked(var.id());
+        }
+        var
+    }
+
+    pub fn open_list(&mut self, _: Site, shortest: usize, longest: usize) -> usize {
+        let length = match &mut self.habits {
+            None => shortest + self.random.up_to((longest - shortest) as u128) as usize,
+            Some(habits) => habits.open_list(&mut self.random, shortest, longest),
+        };
+        self.tape.push(length as u64);
+        length
+    }
+
+    pub fn close_list(&mut self) {
+        if let Some(habits) = &mut self.habits {
+            habits.close_list();
+        }
+    }
+}

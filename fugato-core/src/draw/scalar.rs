@@ -1,0 +1,120 @@
+//! Turns a range of any primitive type into a range of integers or of `f64`s.
+
+use std::ops::Bound::{self, Excluded, Included, Unbounded};
+
+use crate::Draw;
+use crate::record::{Role, Site};
+use crate::unwind::impossible;
+
+/// A type that [`Draw::range`] can give: any integer, float or `char`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be drawn from a range",
+    note = "a range gives an integer, a float or a `char`; for other types write a function, such as `|_, draw| Id(draw.range(0..4))`"
+)]
+pub trait Scalar: Copy {
+    #[doc(hidden)]
+    fn draw(request: Request<'_>, start: Bound<Self>, end: Bound<Self>) -> Self;
+}
+
+/// A draw in progress. Other crates cannot name it, which seals [`Scalar`].
+pub struct Request<'a> {
+    draw: &'a mut Draw,
+    site: Site,
+}
+
+impl<'a> Request<'a> {
+    #[inline(always)]
+    pub(super) fn new(draw: &'a mut Draw, site: Site) -> Self {
+        Self { draw, site }
+    }
+
+    #[inline(always)]
+    fn integer(&mut self, role: Role, low: i128, high: i128) -> i128 {
+        self.draw.integer(self.site, role, low, high)
+    }
+}
+
+/// The inclusive ends of an integer range.
+macro_rules! ends {
+    ($type:ty, $start:expr, $end:expr) => {{
+        let low = match $start {
+            Included(start) => start,
+            Excluded(start) => start.checked_add(1).unwrap_or_else(|| impossible()),
+            Unbounded => <$type>::MIN,
+        };
+        let high = match $end {
+            Included(end) => end,
+            Excluded(end) => end.checked_sub(1).unwrap_or_else(|| impossible()),
+            Unbounded => <$type>::MAX,
+        };
+        (low, high)
+    }};
+}
+
+macro_rules! integers {
+    ($($type:ty)*) => {$(
+        impl Scalar for $type {
+            #[inline(always)]
+            fn draw(mut request: Request<'_>, start: Bound<Self>, end: Bound<Self>) -> Self {
+                let (low, high) = ends!(Self, start, end);
+                request.integer(Role::Value, low as i128, high as i128) as Self
+            }
+        }
+    )*};
+}
+
+integers!(u8 u16 u32 u64 usize i8 i16 i32 i64 i128 isize);
+
+/// The top bit does not fit an `i128`, so it is a draw of its own.
+impl Scalar for u128 {
+    fn draw(mut request: Request<'_>, start: Bound<Self>, end: Bound<Self>) -> Self {
+        const REST: u128 = u128::MAX >> 1;
+        let (low, high) = ends!(Self, start, end);
+        let top = request.integer(Role::Branch, (low >> 127) as i128, (high >> 127) as i128);
+        let base = (top as Self) << 127;
+        let (low, high) = (low.max(base) - base, high.min(base + REST) - base);
+        base + request.integer(Role::Value, low as i128, high as i128) as Self
+    }
+}
+
+/// Characters are numbered without the gap that the surrogates leave.
+impl Scalar for char {
+    fn draw(request: Request<'_>, start: Bound<Self>, end: Bound<Self>) -> Self {
+        const GAP_START: u32 = 0xd800;
+        const GAP: u32 = 0x800;
+        let number = |c: Self| c as u32 - if c as u32 > GAP_START { GAP } else { 0 };
+        let end = match end {
+            Unbounded => Included(Self::MAX),
+            bounded => bounded,
+        };
+        let drawn = u32::draw(request, start.map(number), end.map(number));
+        let code = drawn + if drawn >= GAP_START { GAP } else { 0 };
+        Self::from_u32(code).expect("a code outside the gap")
+    }
+}
+
+macro_rules! floats {
+    ($($type:ty)*) => {$(
+        impl Scalar for $type {
+            fn draw(request: Request<'_>, start: Bound<Self>, end: Bound<Self>) -> Self {
+                let low = match start {
+                    Included(start) => start,
+                    Excluded(start) => start.next_up(),
+                    Unbounded => Self::MIN,
+                };
+                let high = match end {
+                    Included(end) => end,
+                    Excluded(end) => end.next_down(),
+                    Unbounded => Self::MAX,
+                };
+                if low.is_nan() || high.is_nan() || low > high {
+                    impossible();
+                }
+                let [low, high] = [low, high].map(|end| end.clamp(Self::MIN, Self::MAX).into());
+                request.draw.float(request.site, low, high) as Self
+            }
+        }
+    )*};
+}
+
+floats!(f32 f64);

@@ -1,0 +1,316 @@
+//! Answers from a record, matched by value to what the model offers now.
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+use quickcheck::Arbitrary;
+
+use super::Kept;
+use crate::Var;
+use crate::hash::{StableSet, chain, complexity, identity};
+use crate::record::{
+    Answer, Choice, Float, Item, Menu, Number, Pick, Role, Site, elements, past, siblings,
+};
+use crate::unwind::impossible;
+
+/// What to do with a recorded answer when its range or collection has changed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Fit {
+    /// Keep it, or drop the command.
+    #[default]
+    Exact,
+    /// Keep it, or take the closest that is left.
+    Nearest,
+    /// Keep its distance from the top, as positions and counters need when
+    /// something before them goes.
+    FromTop,
+}
+
+#[derive(Default)]
+pub(crate) struct Script {
+    pub fit: Fit,
+    /// Whether picks note what else was on offer.
+    pub careful: bool,
+    /// Whether an exact answer was asked for and is gone. The draw still gives a
+    /// legal one, since that is far cheaper than unwinding.
+    pub broken: bool,
+    /// The answers given so far for this record.
+    pub given: Vec<Choice>,
+    record: Arc<[Choice]>,
+    cursor: usize,
+    /// For each open list, whether the record has it too.
+    lists: Vec<bool>,
+    vars: StableSet<Var>,
+    /// The number of a `Var` that has no usable record.
+    next_var: u32,
+}
+
+/// What the record says about a draw.
+enum Recalled {
+    /// The answer that this draw gave.
+    Own(Answer),
+    /// The draw is new. This value of another draw is the best guess.
+    Hint(u64),
+    Nothing,
+}
+
+impl Script {
+    pub fn new(fit: Fit, careful: bool, next_var: u32) -> Self {
+        Self {
+            fit,
+            careful,
+            next_var,
+            ..Self::default()
+        }
+    }
+
+    /// Notes the `Var`s of a record that is kept without being replayed.
+    pub fn reserve_vars(&mut self, record: &[Choice]) {
+        self.vars.extend(record.iter().filter_map(|choice| match choice.answer {
+            Answer::Fresh(var) => Some(var),
+            _ => None,
+        }));
+    }
+
+    /// The number above those of all the `Var`s made.
+    pub fn vars_end(&self) -> u32 {
+        self.vars.iter().map(|var| var.0 + 1).max().unwrap_or(0)
+    }
+
+    pub fn load(&mut self, record: &Arc<[Choice]>) {
+        self.record = Arc::clone(record);
+        self.cursor = 0;
+        self.broken = false;
+        self.lists.clear();
+        for choice in self.given.drain(..) {
+            if let Answer::Fresh(var) = choice.answer {
+                self.vars.remove(&var);
+            }
+        }
+    }
+
+    /// Makes the given answers final, and returns them.
+    pub fn commit(&mut self) -> Arc<[Choice]> {
+        if self.given[..] == self.record[..] {
+            self.given.clear();
+            Arc::clone(&self.record)
+        } else {
+            self.given.drain(..).collect()
+        }
+    }
+
+    /// The index of the next choice in this list element that meets `test`.
+    fn find(&self, test: impl Fn(&Choice) -> bool) -> Option<usize> {
+        siblings(&self.record, self.cursor)
+            .take_while(|&index| self.record[index].answer != Answer::Element)
+            .find(|&index| test(&self.record[index]))
+    }
+
+    fn recall(&mut self, site: Site) -> Recalled {
+        if let Some(index) = self.find(|choice| choice.site == site || choice.site == Site::ANY) {
+            self.cursor = past(&self.record, index);
+            return Recalled::Own(self.record[index].answer.clone());
+        }
+        match self.find(|choice| choice.answer.is_value()) {
+            Some(index) => Recalled::Hint(self.record[index].answer.id()),
+            None => Recalled::Nothing,
+        }
+    }
+
+    fn give(&mut self, site: Site, answer: Answer) {
+        self.given.push(Choice { site, answer });
+    }
+
+    /// Called when the recorded answer is no longer on offer.
+    fn bend(&mut self) {
+        self.broken |= self.fit == Fit::Exact;
+    }
+
+    pub fn integer(&mut self, site: Site, role: Role, low: i128, high: i128) -> i128 {
+        let mut number = Number {
+            value: 0,
+            low,
+            high,
+            role,
+        };
+        let wanted = match self.recall(site) {
+            Recalled::Own(Answer::Word(word)) => {
+                let mut offset = u128::from(word);
+                if high.abs_diff(low) > u64::MAX.into()
+                    && let Recalled::Own(upper) = self.recall(site)
+                {
+                    offset |= u128::from(upper.id()) << 64;
+                }
+                Some(low.wrapping_add(offset as i128))
+            }
+            Recalled::Own(Answer::Number(old)) if self.fit == Fit::FromTop => {
+                Some(old.value.saturating_add(high.saturating_sub(old.high)))
+            }
+            Recalled::Own(Answer::Number(old)) => Some(old.value),
+            Recalled::Own(other) => number.value_of(other.id()),
+            Recalled::Hint(id) if role == Role::Value => number.value_of(id),
+            Recalled::Hint(_) | Recalled::Nothing => None,
+        };
+        number.value = wanted.unwrap_or(0).clamp(low, high);
+        if wanted.is_some_and(|wanted| wanted != number.value) {
+            self.bend();
+        }
+        self.give(site, Answer::Number(number));
+        number.value
+    }
+
+    pub fn float(&mut self, site: Site, low: f64, high: f64) -> f64 {
+        let wanted = match self.recall(site) {
+            Recalled::Own(Answer::Word(bits)) => Some(f64::from_bits(bits)),
+            Recalled::Own(Answer::Float(old)) => Some(old.value),
+            _ => None,
+        };
+        let wanted = wanted.filter(|wanted| !wanted.is_nan());
+        let value = wanted.unwrap_or(0.0).clamp(low, high);
+        if wanted.is_some_and(|wanted| wanted != value) {
+            self.bend();
+        }
+        self.give(site, Answer::Float(Float { value, low, high }));
+        value
+    }
+
+    pub fn pick<T, I>(&mut self, site: Site, role: Role, items: I) -> T
+    where
+        T: Hash,
+        I: Iterator<Item = T> + Clone,
+    {
+        let (wanted, old_menu, own) = match self.recall(site) {
+            Recalled::Own(Answer::Pick(old)) => (Some(old.item.id), old.menu, true),
+            Recalled::Own(other) => (Some(other.id()), None, true),
+            Recalled::Hint(id) => (Some(id).filter(|_| role == Role::Value), None, false),
+            Recalled::Nothing => (None, None, false),
+        };
+        let (mut found, mut digest) = (None, 0u64);
+        for item in items.clone() {
+            let id = identity(&item);
+            digest = digest.wrapping_add(chain(id, 0));
+            if found.is_none() && wanted == Some(id) {
+                found = Some(item);
+            }
+        }
+        if found.is_none() && own && self.fit == Fit::Exact {
+            self.broken = true;
+            found = items.clone().next();
+        }
+
+        let rank = |item: &T| Item {
+            complexity: complexity(item),
+            id: identity(item),
+        };
+        let changed = old_menu.as_ref().is_none_or(|menu| menu.digest != digest);
+        let moves = found.is_none() || (changed && self.fit == Fit::FromTop && role == Role::Value);
+        let mut menu = old_menu.clone().filter(|_| !changed);
+        if changed && (moves || self.careful) {
+            menu = Some(make_menu(items.clone().map(|item| rank(&item)).collect(), digest));
+        }
+        if let Some(menu) = menu.as_ref().filter(|_| moves) {
+            let old_items = old_menu.as_ref().map_or(&[][..], |menu| &menu.items);
+            let heir = heir(wanted, old_items, &menu.items, self.fit);
+            if let Some(heir) = heir.or(menu.items.first().filter(|_| found.is_none())) {
+                found = { items }.find(|item| identity(item) == heir.id);
+            }
+        }
+
+        let found = found.unwrap_or_else(|| impossible());
+        let item = rank(&found);
+        self.give(site, Answer::Pick(Pick { item, role, menu }));
+        found
+    }
+
+    pub fn weighted(&mut self, site: Site, weights: impl Iterator<Item = u32> + Clone) -> usize {
+        let possible = weights.enumerate().filter(|&(_, weight)| weight > 0);
+        self.pick(site, Role::Branch, possible.map(|(index, _)| index))
+    }
+
+    pub fn arbitrary<T: Arbitrary>(&mut self, site: Site) -> T {
+        let kept = match self.recall(site) {
+            Recalled::Own(Answer::Kept(kept)) if kept.holds::<T>() => kept,
+            Recalled::Own(Answer::Word(seed)) => Kept::new::<T>(seed),
+            _ => Kept::new::<T>(0),
+        };
+        let value = kept.value();
+        self.give(site, Answer::Kept(kept));
+        value
+    }
+
+    pub fn fresh(&mut self, site: Site) -> Var {
+        let mut var = match self.recall(site) {
+            Recalled::Own(Answer::Fresh(var)) => var,
+            Recalled::Own(Answer::Word(word)) => Var(word as u32),
+            _ => Var(self.next_var),
+        };
+        // An edit may have copied a record.
+        let mut spare = self.next_var;
+        while !self.vars.insert(var) {
+            var = Var(spare);
+            spare += 1;
+        }
+        self.give(site, Answer::Fresh(var));
+        var
+    }
+
+    pub fn open_list(&mut self, site: Site, shortest: usize, longest: usize) -> usize {
+        let found = self.find(|choice| match choice.answer {
+            Answer::List(_) => choice.site == site || choice.site == Site::ANY,
+            Answer::Word(_) => true,
+            _ => false,
+        });
+        let wanted = found.map(|index| match self.record[index].answer {
+            Answer::Word(length) => length as usize,
+            _ => elements(&self.record, index).count(),
+        });
+        let marked = found.is_some_and(|index| matches!(self.record[index].answer, Answer::List(_)));
+        self.lists.push(marked);
+        self.cursor = found.map_or(self.cursor, |index| index + 1);
+
+        let length = wanted.unwrap_or(0).clamp(shortest, longest);
+        if wanted.is_some_and(|wanted| wanted != length) {
+            self.bend();
+        }
+        self.give(site, Answer::List(shortest));
+        length
+    }
+
+    pub fn open_element(&mut self) {
+        if self.lists.last() == Some(&true) {
+            let marker = siblings(&self.record, self.cursor)
+                .find(|&index| self.record[index].answer == Answer::Element);
+            self.cursor = marker.map_or(self.cursor, |index| index + 1);
+        }
+        self.give(Site::ANY, Answer::Element);
+    }
+
+    pub fn close_list(&mut self) {
+        if self.lists.pop() == Some(true) {
+            let last = siblings(&self.record, self.cursor).last();
+            self.cursor = 1 + last.map_or(self.cursor, |index| past(&self.record, index));
+        }
+        self.give(Site::ANY, Answer::End);
+    }
+}
+
+fn make_menu(mut items: Vec<Item>, digest: u64) -> Arc<Menu> {
+    items.sort_unstable();
+    items.dedup();
+    items.truncate(Menu::LIMIT);
+    Arc::new(Menu { items, digest })
+}
+
+/// The item that takes the place of `wanted`, now that `old` has become `new`.
+fn heir<'a>(wanted: Option<u64>, old: &[Item], new: &'a [Item], fit: Fit) -> Option<&'a Item> {
+    let place = old.iter().position(|item| Some(item.id) == wanted)?;
+    let last = new.len().checked_sub(1)?;
+    if fit == Fit::FromTop {
+        return new.get(last.saturating_sub(old.len() - 1 - place));
+    }
+    // An item that went while another came was most likely renamed.
+    let gone_before = old[..place].iter().filter(|item| new.binary_search(item).is_err());
+    let arrivals = new.iter().filter(|item| old.binary_search(item).is_err());
+    let renamed = arrivals.take(gone_before.count() + 1).last();
+    renamed.or(new.get(place.min(last)))
+}

@@ -1,0 +1,355 @@
+use std::any::type_name;
+use std::fmt::{self, Debug, Write};
+use std::ops::RangeBounds;
+use std::sync::{Arc, OnceLock};
+
+use quickcheck::{Arbitrary, Gen};
+
+use crate::chooser::{Chooser, Function};
+use crate::commands::{Origin, Sequence, Tape};
+use crate::draw::{Dice, Random, Source, lengths};
+use crate::error::brief;
+use crate::hash::chain;
+use crate::unwind::{attempt, guard};
+use crate::{Commands, Draw, Error, Model, Var};
+
+const DEFAULT_LENGTH: usize = 100;
+/// The most commands in a sequence: several gigabytes' worth.
+const MAX_LENGTH: usize = 100_000_000;
+/// How many initial states to draw in search of one that allows a command.
+const INITIAL_STATES: usize = 1000;
+
+/// Makes sequences of commands from seeds.
+///
+/// Equal seeds and settings give equal sequences. What a seed means may change
+/// from one release of fugato to the next; store sequences, not seeds.
+pub struct Generator<C: Model> {
+    settings: Arc<Settings>,
+    start: Option<Arc<Start<C>>>,
+    /// The first setting that made no sense.
+    mistake: Option<Error>,
+}
+
+struct Start<C: Model> {
+    state: Arc<C::State>,
+    /// Finding it reads the whole state, so it waits until a `Var` is needed.
+    first_var: OnceLock<u32>,
+}
+
+/// What a sequence remembers of its generator, so that shrinking obeys it too.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settings {
+    length: Option<(usize, usize)>,
+    swarm: bool,
+    weights: Vec<(String, u32)>,
+    pub floor: usize,
+}
+
+impl Settings {
+    #[inline]
+    pub fn freq<C: Model>(&self, state: &C::State, kind: usize) -> u32 {
+        if self.weights.is_empty() {
+            return C::freq(state, kind);
+        }
+        let name = C::name(state, kind);
+        let weight = self.weights.iter().rfind(|weight| weight.0 == name);
+        weight.map_or_else(|| C::freq(state, kind), |weight| weight.1)
+    }
+}
+
+impl<C: Model> Generator<C> {
+    /// A generator of 1 to 100 commands that follows `freq` exactly.
+    #[must_use]
+    pub fn new() -> Self {
+        Self {
+            settings: Arc::default(),
+            start: None,
+            mistake: None,
+        }
+    }
+
+    /// Sets the number of commands, up to 100 million. A range with no end
+    /// reaches 100 past its start.
+    ///
+    /// A sequence falls short only if it reaches a state in which no command is
+    /// possible. Shrinking ignores the minimum: see
+    /// [`shrink_floor`](Self::shrink_floor).
+    #[must_use]
+    pub fn length(mut self, range: impl RangeBounds<usize>) -> Self {
+        match lengths(&range, DEFAULT_LENGTH) {
+            Some(ends) if ends.1 <= MAX_LENGTH => self.settings_mut().length = Some(ends),
+            Some((_, end)) => self.refuse(format!("`length` is {end}; the limit is {MAX_LENGTH}")),
+            None => self.refuse("`length` was given an empty range".to_owned()),
+        }
+        self
+    }
+
+    /// Keeps shrinking from going below `floor` commands. Default: 0.
+    #[must_use]
+    pub fn shrink_floor(mut self, floor: usize) -> Self {
+        self.settings_mut().floor = floor;
+        self
+    }
+
+    /// Varies weights and value habits from one sequence to the next, which
+    /// finds more bugs but no longer follows `freq` exactly. Default: off.
+    ///
+    /// What is possible stays the same: a `freq` of 0 still means never.
+    #[must_use]
+    pub fn swarm(mut self, on: bool) -> Self {
+        self.settings_mut().swarm = on;
+        self
+    }
+
+    /// Overrides the `freq` of the kind called `name`.
+    #[must_use]
+    pub fn weight(mut self, name: &str, weight: u32) -> Self {
+        if !C::NAMES.is_empty() && !C::NAMES.contains(&name) {
+            let names = C::NAMES.join(", ");
+            self.refuse(format!("`weight` names `{name}`, but the commands are {names}"));
+        }
+        self.settings_mut().weights.push((name.to_owned(), weight));
+        self
+    }
+
+    /// Starts every sequence from `state`, instead of calling `init`.
+    ///
+    /// Fresh [`Var`]s are numbered above those that the state's `Debug` shows.
+    #[must_use]
+    pub fn starting_from(mut self, state: C::State) -> Self {
+        self.start = Some(Arc::new(Start {
+            state: Arc::new(state),
+            first_var: OnceLock::new(),
+        }));
+        self
+    }
+
+    /// Makes the sequence that belongs to `seed`.
+    ///
+    /// # Panics
+    ///
+    /// Where [`try_generate`](Self::try_generate) returns an error.
+    #[must_use]
+    #[track_caller]
+    pub fn generate(&self, seed: u64) -> Commands<C> {
+        match self.try_generate(seed) {
+            Ok(commands) => commands,
+            Err(error) => panic!("{error}"),
+        }
+    }
+
+    /// Makes a sequence with a seed from quickcheck, for the `Arbitrary` impl of
+    /// a wrapper type that needs its own settings. Unless a
+    /// [`length`](Self::length) is set, it has at most `source.size()` commands.
+    ///
+    /// # Panics
+    ///
+    /// Where [`try_generate`](Self::try_generate) returns an error.
+    #[track_caller]
+    pub fn arbitrary(&self, source: &mut Gen) -> Commands<C> {
+        // quickcheck's integers lean to extremes, so one alone would repeat.
+        let seed = <[u64; 8]>::arbitrary(source).into_iter().fold(0, chain);
+        match self.settings.length {
+            Some(_) => self.generate(seed),
+            None => {
+                let size = source.size().min(MAX_LENGTH);
+                self.clone().length(size.min(1)..=size).generate(seed)
+            }
+        }
+    }
+
+    /// Makes the sequence that belongs to `seed`.
+    ///
+    /// # Errors
+    ///
+    /// If a setting makes no sense, a model function panics, or the model cannot
+    /// make a first command.
+    pub fn try_generate(&self, seed: u64) -> Result<Commands<C>, Error> {
+        if let Some(mistake) = &self.mistake {
+            return Err(mistake.clone());
+        }
+        let known = self.start.as_ref().and_then(|start| start.first_var.get());
+        let first_var = known.copied().unwrap_or(0);
+        let mut walk = Walk::new(self, seed, first_var);
+        let sequence = match guard(|| walk.sequence()) {
+            Ok(sequence) => sequence?,
+            Err(message) => return Err(walk.blame(message, seed)),
+        };
+        if let Some(start) = &self.start
+            && walk.draw.dice().next_var > first_var
+            && *start.first_var.get_or_init(|| Var::first_unused_in(&start.state)) != first_var
+        {
+            return self.try_generate(seed);
+        }
+        Ok(Commands::from_sequence(sequence))
+    }
+
+    fn settings_mut(&mut self) -> &mut Settings {
+        Arc::make_mut(&mut self.settings)
+    }
+
+    fn refuse(&mut self, message: String) {
+        self.mistake.get_or_insert(Error::Setting(message));
+    }
+}
+
+impl<C: Model> Default for Generator<C> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<C: Model> Clone for Generator<C> {
+    fn clone(&self) -> Self {
+        Self {
+            settings: Arc::clone(&self.settings),
+            start: self.start.clone(),
+            mistake: self.mistake.clone(),
+        }
+    }
+}
+
+/// The calls that make this generator.
+impl<C: Model> Debug for Generator<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Generator::<{}>::new()", type_name::<C>())?;
+        if let Some((shortest, longest)) = self.settings.length {
+            write!(f, ".length({shortest}..={longest})")?;
+        }
+        if self.settings.swarm {
+            f.write_str(".swarm(true)")?;
+        }
+        for (name, weight) in &self.settings.weights {
+            write!(f, ".weight({name:?}, {weight})")?;
+        }
+        if self.start.is_some() {
+            f.write_str(".starting_from(..)")?;
+        }
+        Ok(())
+    }
+}
+
+/// One sequence in the making. It outlives a panic, to say where that was.
+struct Walk<'a, C: Model> {
+    generator: &'a Generator<C>,
+    length: usize,
+    first_var: u32,
+    draw: Draw,
+    chooser: Chooser,
+    state: Option<C::State>,
+    commands: Vec<C>,
+}
+
+impl<'a, C: Model> Walk<'a, C> {
+    fn new(generator: &'a Generator<C>, seed: u64, first_var: u32) -> Self {
+        let settings = &generator.settings;
+        let (shortest, longest) = settings.length.unwrap_or((1, DEFAULT_LENGTH));
+        let mut random = Random::new(seed);
+        let length = shortest + random.up_to((longest - shortest) as u128) as usize;
+        Self {
+            generator,
+            length,
+            first_var,
+            draw: Draw {
+                source: Source::Dice(Dice::new(random, settings.swarm, first_var)),
+            },
+            chooser: Chooser::new(Arc::clone(settings)),
+            state: None,
+            commands: Vec::with_capacity(length),
+        }
+    }
+
+    fn sequence(&mut self) -> Result<Sequence<C>, Error> {
+        self.draw.dice().tape.reserve(2 * self.length);
+        let mut rejections = 0;
+        for _ in 0..INITIAL_STATES {
+            self.chooser.calling = (Function::Init, 0);
+            let initial = match &self.generator.start {
+                Some(start) => Some(Arc::clone(&start.state)),
+                None => attempt(|| Arc::new(C::init(&mut self.draw))),
+            };
+            let drawn = self.draw.dice().tape.len();
+            if let Some(initial) = initial
+                && let Some(sequence) = self.walk_from(initial)
+            {
+                return Ok(sequence);
+            }
+            self.draw.dice().rewind(0, self.first_var);
+            rejections += self.chooser.efforts.iter().map(|e| e.rejections).sum::<u64>();
+            // Stop if every state will be the same, or each is dear to rule out.
+            if drawn == 0 || rejections > 10_000_000 {
+                break;
+            }
+        }
+        Err(self.no_first_command())
+    }
+
+    fn walk_from(&mut self, initial: Arc<C::State>) -> Option<Sequence<C>> {
+        let state = self.state.insert(C::State::clone(&initial));
+        let mut heads = Vec::with_capacity(self.length + 1);
+        let mut start = self.draw.dice().tape.len();
+        heads.push((0, start as u32));
+        while self.commands.len() < self.length {
+            let Some((kind, command)) = self.chooser.command::<C>(state, &mut self.draw) else {
+                break;
+            };
+            self.chooser.calling = (Function::NextState, kind);
+            command.next_state(state);
+            self.commands.push(command);
+            let end = self.draw.dice().tape.len();
+            heads.push((kind as u32, (end - start) as u32));
+            start = end;
+        }
+        if self.commands.is_empty() && self.length > 0 {
+            return None;
+        }
+        let tape = Tape {
+            words: std::mem::take(&mut self.draw.dice().tape),
+            heads,
+            first_var: self.first_var,
+            rejections: self.chooser.efforts.iter().map(|e| e.rejections).collect(),
+        };
+        Some(Sequence {
+            initial,
+            commands: std::mem::take(&mut self.commands),
+            last: self.state.take()?,
+            settings: Arc::clone(&self.generator.settings),
+            origin: Origin::Generated(tape),
+        })
+    }
+
+    fn no_first_command(&self) -> Error {
+        let Some(state) = &self.state else {
+            return Error::Setting("`init` always draws from an empty range or collection".into());
+        };
+        let reason = |kind| (C::name(state, kind).to_owned(), self.chooser.obstacle::<C>(state, kind));
+        Error::NoFirstCommand {
+            state: brief(state),
+            reasons: (0..C::kinds(state)).map(reason).collect(),
+        }
+    }
+
+    fn blame(&self, message: String, seed: u64) -> Error {
+        let (function, kind) = self.chooser.calling;
+        let mut place = match function {
+            Function::Init => "`init`",
+            Function::Run => "`run`",
+            Function::Freq => "`freq`",
+            Function::Args => "`args`",
+            Function::Valid => "`valid`",
+            Function::NextState => "`next_state`",
+        }
+        .to_owned();
+        if let Some(state) = self.state.as_ref().filter(|_| !matches!(function, Function::Init)) {
+            // A `next_state` that stopped half-way may have changed the kinds.
+            let name = guard(|| C::name(state, kind).to_owned()).unwrap_or(format!("kind {kind}"));
+            _ = write!(place, " of {name}, at command {}", self.commands.len() + 1);
+        }
+        Error::Model {
+            place,
+            message,
+            seed,
+            settings: format!("{:?}", self.generator),
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! The model trait, generator and shrinker of fugato.
+//!
+//! A [`Model`] says which commands may come next and what they do to an
+//! abstract state. A [`Generator`] turns it into [`Commands`]: a valid sequence
+//! that implements [`quickcheck::Arbitrary`]. This crate never runs a real
+//! system and prints nothing.
+//!
+//! Most users want the `fugato` crate, which adds the derive and a runner.
+
+mod chooser;
+mod commands;
+mod draw;
+mod error;
+mod fingerprint;
+mod generator;
+mod hash;
+mod key;
+mod model;
+mod record;
+#[cfg(feature = "serde")]
+mod serialize;
+mod shrink;
+mod steps;
+mod unwind;
+mod var;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+pub use commands::{Commands, Iter};
+pub use draw::{Draw, Scalar};
+pub use error::Error;
+pub use generator::Generator;
+pub use key::Key;
+pub use model::Model;
+pub use quickcheck;
+pub use shrink::Candidates;
+pub use steps::{Snapshot, Step, Steps};
+pub use unwind::fail;
+pub use var::Var;

@@ -1,0 +1,129 @@
+use std::fmt::Debug;
+
+use crate::{Draw, Key};
+
+/// A type of commands, with the rules for making them and their effect on an
+/// abstract state.
+///
+/// Commands come in *kinds*, numbered from 0; for a derived enum a kind is a
+/// variant. To make the next command, a generator chooses by [`freq`] among the
+/// kinds that [`run`] allows, calls [`args`] until the result is [`valid`], and
+/// applies [`next_state`].
+///
+/// Every function must depend on its arguments alone, since shrinking calls
+/// them again. A function that cannot do its work calls [`fail`](crate::fail).
+///
+/// ```
+/// use fugato_core::{Draw, Generator, Model};
+///
+/// #[derive(Clone, Debug)]
+/// enum Command {
+///     Push(u8),
+///     Pop,
+/// }
+///
+/// impl Model for Command {
+///     type State = Vec<u8>;
+///     const NAMES: &[&str] = &["Push", "Pop"];
+///
+///     fn init(_: &mut Draw) -> Vec<u8> {
+///         Vec::new()
+///     }
+///
+///     fn kind(&self) -> usize {
+///         matches!(self, Self::Pop).into()
+///     }
+///
+///     fn run(stack: &Vec<u8>, kind: usize) -> bool {
+///         kind == 0 || !stack.is_empty()
+///     }
+///
+///     fn args(_: &Vec<u8>, kind: usize, draw: &mut Draw) -> Self {
+///         if kind == 0 { Self::Push(draw.any()) } else { Self::Pop }
+///     }
+///
+///     fn next_state(&self, stack: &mut Vec<u8>) {
+///         match self {
+///             Self::Push(value) => stack.push(*value),
+///             Self::Pop => _ = stack.pop(),
+///         }
+///     }
+/// }
+///
+/// let commands = Generator::<Command>::new().length(20..=20).generate(7);
+/// assert_eq!(commands.len(), 20);
+/// ```
+///
+/// [`freq`]: Model::freq
+/// [`run`]: Model::run
+/// [`args`]: Model::args
+/// [`valid`]: Model::valid
+/// [`next_state`]: Model::next_state
+#[diagnostic::on_unimplemented(note = "put `#[derive(Model)]` on the enum of commands")]
+#[allow(unused_variables, reason = "the names document the defaults")]
+pub trait Model: Clone + Debug + 'static {
+    /// What the model knows of the system.
+    type State: Clone + Debug + 'static;
+
+    /// The name of each kind.
+    ///
+    /// A model whose kinds are known only at run time leaves this empty, and
+    /// overrides [`kinds`](Model::kinds) and [`name`](Model::name).
+    const NAMES: &'static [&'static str];
+
+    /// A promise that [`kinds`](Model::kinds) and [`freq`](Model::freq) ignore
+    /// the state, which spares a look at every kind for every command.
+    const FIXED_FREQ: bool = false;
+
+    /// Makes an initial state. What it draws shrinks too.
+    ///
+    /// A model with no initial state of its own calls [`fail`](crate::fail),
+    /// and is used with [`starting_from`](crate::Generator::starting_from).
+    fn init(draw: &mut Draw) -> Self::State;
+
+    /// The number of kinds in this state.
+    #[inline]
+    fn kinds(state: &Self::State) -> usize {
+        Self::NAMES.len()
+    }
+
+    /// The name of a kind in this state.
+    fn name(state: &Self::State, kind: usize) -> &str {
+        Self::NAMES[kind]
+    }
+
+    /// The kind of this command.
+    fn kind(&self) -> usize;
+
+    /// Whether a command of this kind may be generated now. Executes nothing.
+    #[inline]
+    fn run(state: &Self::State, kind: usize) -> bool {
+        true
+    }
+
+    /// The relative frequency of a kind that can [`run`](Model::run). 0 means
+    /// never.
+    #[inline]
+    fn freq(state: &Self::State, kind: usize) -> u32 {
+        1
+    }
+
+    /// Makes a command of this kind.
+    fn args(state: &Self::State, kind: usize, draw: &mut Draw) -> Self;
+
+    /// An extra condition that every generated and every shrunk command meets.
+    #[inline]
+    fn valid(&self, state: &Self::State) -> bool {
+        true
+    }
+
+    /// Applies this command to the state.
+    fn next_state(&self, state: &mut Self::State);
+
+    /// A value that is equal for two states exactly when they behave alike.
+    ///
+    /// Without one, the shrinker compares states by their `Debug` text.
+    fn key(state: &Self::State) -> Option<Key> {
+        None
+    }
+}

@@ -1,0 +1,312 @@
+//! What a command drew, in the form that the shrinker edits.
+
+use std::panic::Location;
+use std::sync::Arc;
+
+use crate::Var;
+use crate::draw::Kept;
+use crate::hash::chain;
+
+/// The recipe for one command, or for the initial state.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Record {
+    pub kind: usize,
+    pub choices: Arc<[Choice]>,
+    /// The fingerprint of the command that these choices made, where replay
+    /// needs it. Editing a choice clears it.
+    pub made: Option<u64>,
+    /// For a command written by hand, its index in the written sequence.
+    pub written: Option<usize>,
+}
+
+impl Record {
+    pub fn new(kind: usize, choices: Arc<[Choice]>) -> Self {
+        Self {
+            kind,
+            choices,
+            made: None,
+            written: None,
+        }
+    }
+
+    /// Equal for records that make the same command in the same state.
+    pub fn id(&self) -> u64 {
+        let start = chain(self.kind as u64, self.made.unwrap_or(0));
+        let ids = self.choices.iter().map(|choice| choice.answer.id());
+        ids.fold(start, chain)
+    }
+
+    pub fn set(&mut self, index: usize, answer: Answer) {
+        Arc::make_mut(&mut self.choices)[index].answer = answer;
+        self.made = None;
+    }
+}
+
+/// The call that drew a choice. It keeps later choices with their own calls
+/// when an edit sends `args` down another branch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Site(u32);
+
+impl Site {
+    /// Answers whichever call comes next.
+    pub const ANY: Self = Self(0);
+
+    #[inline(always)]
+    #[track_caller]
+    pub fn caller() -> Self {
+        let location = Location::caller();
+        Self(location.line() << 10 ^ location.column())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Choice {
+    pub site: Site,
+    pub answer: Answer,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Answer {
+    /// A word of the generator's tape, which only its own draw can interpret.
+    Word(u64),
+    Number(Number),
+    Float(Float),
+    Pick(Pick),
+    Fresh(Var),
+    Kept(Kept),
+    /// Opens a list, and says how short it may be.
+    List(usize),
+    /// Starts each element of a list.
+    Element,
+    /// Closes a list.
+    End,
+}
+
+impl Answer {
+    /// The identity of the value, which equal values share across draws.
+    pub fn id(&self) -> u64 {
+        match self {
+            Self::Word(word) => *word,
+            Self::Number(number) => number.id(),
+            Self::Float(float) => float.value.to_bits(),
+            Self::Pick(pick) => pick.item.id,
+            Self::Fresh(var) => var.id(),
+            Self::Kept(kept) => kept.id(),
+            Self::List(_) => u64::from_be_bytes(*b"listopen"),
+            Self::Element => u64::from_be_bytes(*b"listitem"),
+            Self::End => u64::from_be_bytes(*b"listshut"),
+        }
+    }
+
+    /// Whether this is a value that another command could also hold, as opposed
+    /// to a decision about the shape of this one.
+    pub fn is_value(&self) -> bool {
+        match self {
+            Self::Number(number) => number.role == Role::Value,
+            Self::Pick(pick) => pick.role == Role::Value,
+            Self::Float(_) | Self::Fresh(_) | Self::Kept(_) => true,
+            Self::Word(_) | Self::List(_) | Self::Element | Self::End => false,
+        }
+    }
+
+    pub fn range(&self) -> Option<(i128, i128)> {
+        match self {
+            Self::Number(number) => Some((number.low, number.high)),
+            _ => None,
+        }
+    }
+
+    /// The place in the order of simplicity. Lower is simpler.
+    pub fn rank(&self) -> u128 {
+        match self {
+            Self::Number(number) => number.rank(),
+            Self::Float(float) => float.rank(),
+            Self::Pick(pick) => u128::from(pick.item.complexity) << 64 | u128::from(pick.item.id),
+            Self::Fresh(var) => var.0.into(),
+            Self::Kept(kept) => kept.rank(),
+            Self::Word(_) | Self::List(_) | Self::Element | Self::End => 0,
+        }
+    }
+
+    /// This draw, asked for the value of `other`. `None` if it cannot give it.
+    pub fn like(&self, other: &Self) -> Option<Self> {
+        match (self, other) {
+            (Self::Number(own), Self::Number(other)) => Some(own.with(other.value)),
+            (Self::Number(own), Self::Pick(pick)) => own.with_id(pick.item.id),
+            (Self::Pick(own), _) => Some(own.with(Item::unranked(other.id()))),
+            (Self::Float(_), Self::Float(_)) | (Self::Fresh(_), Self::Fresh(_)) => {
+                Some(other.clone())
+            }
+            (Self::Kept(own), Self::Kept(kept)) if own.has_type_of(kept) => Some(other.clone()),
+            _ => None,
+        }
+    }
+}
+
+/// What a number or pick stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Role {
+    Value,
+    /// A position in a slice.
+    Index,
+    /// A boolean or a weighted choice.
+    Branch,
+}
+
+/// An integer, and the inclusive range that it came from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Number {
+    pub value: i128,
+    pub low: i128,
+    pub high: i128,
+    pub role: Role,
+}
+
+impl Number {
+    pub fn id(&self) -> u64 {
+        let narrow = i128::from(i64::MIN)..=i128::from(u64::MAX);
+        if narrow.contains(&self.value) {
+            self.value as u64
+        } else {
+            chain((self.value >> 64) as u64, self.value as u64)
+        }
+    }
+
+    /// Zero, or the end of the range nearest it.
+    pub fn origin(&self) -> i128 {
+        0.clamp(self.low, self.high)
+    }
+
+    /// 0, 1, -1, 2, -2 and so on, whatever the range.
+    fn rank(&self) -> u128 {
+        self.value.unsigned_abs().saturating_mul(2) - u128::from(self.value > 0)
+    }
+
+    pub fn contains(&self, value: i128) -> bool {
+        (self.low..=self.high).contains(&value)
+    }
+
+    pub fn with(&self, value: i128) -> Answer {
+        Answer::Number(Self { value, ..*self })
+    }
+
+    /// The number in range that has this identity.
+    pub fn value_of(&self, id: u64) -> Option<i128> {
+        let readings = [i128::from(id), i128::from(id as i64)];
+        readings.into_iter().find(|&value| self.contains(value))
+    }
+
+    pub fn with_id(&self, id: u64) -> Option<Answer> {
+        self.value_of(id).map(|value| self.with(value))
+    }
+}
+
+/// A finite float, and the inclusive range that it came from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Float {
+    pub value: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Float {
+    /// More decimal places than this are all equally ugly.
+    pub const PLACES: i32 = 9;
+
+    pub fn origin(&self) -> f64 {
+        0f64.clamp(self.low, self.high)
+    }
+
+    /// The origin, then fewer decimal places, then smaller.
+    fn rank(&self) -> u128 {
+        if self.value == self.origin() {
+            return 0;
+        }
+        let exact = |&places: &i32| {
+            let scale = 10f64.powi(places);
+            (self.value * scale).round() / scale == self.value
+        };
+        let places = (0..=Self::PLACES).find(exact).unwrap_or(Self::PLACES + 1);
+        (places as u128 + 1) << 64 | u128::from(self.value.to_bits().rotate_left(1))
+    }
+
+    pub fn with(&self, value: f64) -> Answer {
+        Answer::Float(Self { value, ..*self })
+    }
+}
+
+/// One of the things that a pick could take. Sorts simplest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Item {
+    pub complexity: u64,
+    pub id: u64,
+}
+
+impl Item {
+    /// An item to ask for. Replay fills in the complexity.
+    pub fn unranked(id: u64) -> Self {
+        Self { complexity: 0, id }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Pick {
+    pub item: Item,
+    pub role: Role,
+    /// Absent in long sequences, where it would cost more than it helps.
+    pub menu: Option<Arc<Menu>>,
+}
+
+impl Pick {
+    pub fn with(&self, item: Item) -> Answer {
+        Answer::Pick(Self {
+            item,
+            ..self.clone()
+        })
+    }
+
+    /// The items that were on offer, simplest first.
+    pub fn options(&self) -> &[Item] {
+        self.menu.as_ref().map_or(&[], |menu| &menu.items)
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Menu {
+    /// The simplest [`Menu::LIMIT`] items, in order.
+    pub items: Vec<Item>,
+    /// A hash of all the items, to tell cheaply that nothing changed.
+    pub digest: u64,
+}
+
+impl Menu {
+    pub const LIMIT: usize = 128;
+}
+
+/// The index just past the choice at `start`, or past its whole list.
+pub(crate) fn past(choices: &[Choice], start: usize) -> usize {
+    let mut depth = 0usize;
+    for (index, choice) in choices.iter().enumerate().skip(start) {
+        match choice.answer {
+            Answer::List(_) => depth += 1,
+            Answer::End => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth == 0 {
+            return index + 1;
+        }
+    }
+    choices.len()
+}
+
+/// The index of each choice from `start` to the end of the enclosing list, if
+/// any. A nested list counts once.
+pub(crate) fn siblings(choices: &[Choice], start: usize) -> impl Iterator<Item = usize> + Clone {
+    let inside = |index: usize| (choices.get(index)?.answer != Answer::End).then_some(index);
+    std::iter::successors(inside(start), move |&index| inside(past(choices, index)))
+}
+
+/// The index of each `Element` marker of the list opened at `list`.
+pub(crate) fn elements(choices: &[Choice], list: usize) -> impl Iterator<Item = usize> {
+    siblings(choices, list + 1).filter(|&index| choices[index].answer == Answer::Element)
+}

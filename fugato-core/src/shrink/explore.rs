@@ -1,0 +1,207 @@
+//! Passes that search the model, which is nearly free, to save executions.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::delete::{MAX_EDITS, pairs};
+use super::edit::Edit;
+use super::passes::Spot;
+use super::replay::{Replayer, SHORT, arguments, print_state, scripted};
+use super::trace::{Trace, View};
+use crate::Model;
+use crate::draw::Fit;
+use crate::fingerprint::Fingerprint;
+use crate::hash::{StableMap, StableSet};
+use crate::record::Record;
+use crate::unwind::guard;
+
+/// The most commands of one kind to try in a state.
+const MOVES_PER_KIND: usize = 24;
+/// The most commands that a search for a shortcut applies.
+const SEARCH_BUDGET: usize = 1000;
+
+/// What passes may ask of the model, whatever its type.
+pub(super) trait Explore {
+    /// Whether commands may be made up or moved, as opposed to only deleted.
+    fn invents(&self) -> bool;
+    /// The fingerprint of each state of the trace, or none at all.
+    fn states(&self, trace: &Trace) -> &[Fingerprint];
+    /// Some commands that could follow the first `count` of the trace.
+    fn moves_after(&self, view: &View, count: usize) -> Vec<Record>;
+    /// Ways between states of the trace that are shorter than its own.
+    fn shortcuts(&self, view: &View) -> Vec<Shortcut>;
+}
+
+pub(super) struct Shortcut {
+    from: usize,
+    to: usize,
+    records: Vec<Record>,
+}
+
+/// Drops what lies between two visits of one model state.
+pub(super) fn cut_loops(view: &View, model: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
+    let states = model.states(&view.trace);
+    let end = view.body().end.checked_sub(1 + spot.position).filter(|_| !states.is_empty())?;
+    let same = |&start: &usize| states[start].hash == states[end].hash;
+    let moved = |&start: &usize| !same(&(start + 1));
+    let start = (0..end.saturating_sub(1)).rev().filter(same).find(moved);
+    Some(Vec::from_iter(start.map(|start| Edit::exact().without_all(start + 1..end + 1))))
+}
+
+/// Takes a shorter way to a state that the sequence passes through.
+pub(super) fn shortcuts(view: &View, model: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
+    spot.only().filter(|()| model.invents() && view.len() <= SHORT)?;
+    let mut shortcuts = model.shortcuts(view);
+    shortcuts.sort_by_key(|way| Reverse(way.to - way.from - way.records.len()));
+    let take = |way: Shortcut| {
+        let edit = Edit::exact().without_all(way.from + 1..way.to + 1);
+        (way.from + 1..).zip(way.records).fold(edit, |edit, (at, record)| edit.put(at, record))
+    };
+    Some(shortcuts.into_iter().map(take).collect())
+}
+
+/// Replaces two commands by any one that the model allows in place of either.
+pub(super) fn replace_two(view: &View, model: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
+    spot.only().filter(|()| model.invents() && view.len() <= SHORT)?;
+    let (mut edits, mut moves) = (Vec::new(), StableMap::default());
+    for (first, second) in pairs(view) {
+        let moves = moves.entry(first).or_insert_with(|| model.moves_after(view, first - 1));
+        let replace = |record: &Record| Edit::nearest().put(first, record.clone()).without(second);
+        edits.extend(moves.iter().map(replace));
+        if edits.len() >= MAX_EDITS {
+            break;
+        }
+    }
+    Some(edits)
+}
+
+impl<C: Model> Explore for Replayer<C> {
+    fn invents(&self) -> bool {
+        self.invents()
+    }
+
+    fn states(&self, trace: &Trace) -> &[Fingerprint] {
+        self.prints(trace)
+    }
+
+    fn moves_after(&self, view: &View, count: usize) -> Vec<Record> {
+        let moves = guard(|| {
+            let mut state = C::State::clone(&self.initial);
+            let commands = self.commands(&view.trace).iter().take(count);
+            commands.for_each(|command| command.next_state(&mut state));
+            self.moves(view, &state)
+        });
+        (moves.unwrap_or_default().into_iter()).map(|(_, record)| record).collect()
+    }
+
+    fn shortcuts(&self, view: &View) -> Vec<Shortcut> {
+        let mut found = Vec::new();
+        _ = guard(|| self.search(view, &mut found));
+        found
+    }
+}
+
+/// A state that the search has reached.
+struct Node<S> {
+    state: S,
+    /// The number of commands from the initial state.
+    cost: usize,
+    /// The node before and the command from there, unless this is on the trace.
+    step: Option<(usize, Record)>,
+}
+
+impl<C: Model> Replayer<C> {
+    /// Commands that are possible in `state`: those of the trace, and for each
+    /// kind its combinations of options and of values that the trace uses.
+    fn moves(&self, view: &View, state: &C::State) -> Vec<(C, Record)> {
+        let mut draw = scripted(&view.trace, Fit::Nearest, true);
+        let (mut moves, mut seen) = (Vec::new(), StableSet::default());
+        for kind in (0..C::kinds(state)).filter(|&kind| self.allows(state, kind)) {
+            let own = view.trace.records[1..].iter().filter(|record| record.kind == kind);
+            let mut queue: Vec<_> = own.map(|record| (record.clone(), usize::MAX)).collect();
+            queue.truncate(MOVES_PER_KIND / 3);
+            queue.push((Record::new(kind, [].into()), 0));
+            for next in 0..MOVES_PER_KIND {
+                let Some((script, fixed)) = queue.get(next).cloned() else {
+                    break;
+                };
+                let command = arguments::<C>(state, &script, &mut draw);
+                let record = Record::new(kind, draw.script().given.as_slice().into());
+                for (index, choice) in record.choices.iter().enumerate().skip(fixed) {
+                    for answer in view.alternatives(choice) {
+                        if queue.len() < MOVES_PER_KIND {
+                            let mut varied = Record::new(kind, record.choices[..=index].into());
+                            varied.set(index, answer);
+                            queue.push((varied, index + 1));
+                        }
+                    }
+                }
+                moves.extend(command.filter(|_| seen.insert(record.id())).map(|c| (c, record)));
+            }
+        }
+        moves
+    }
+
+    /// Best-first search from every state of the trace toward every later one.
+    fn search(&self, view: &View, found: &mut Vec<Shortcut>) {
+        let targets = self.prints(&view.trace);
+        // The most promising node looks like a state that it has time to beat.
+        let promise = |print: &Fingerprint, cost: usize| {
+            let later = targets.iter().skip(cost + 2);
+            later.map(|target| target.distance(print)).min()
+        };
+        let (mut nodes, mut queue) = (Vec::new(), BinaryHeap::new());
+        let mut costs = StableMap::default();
+        let mut state = C::State::clone(&self.initial);
+        for ((cost, print), command) in targets.iter().enumerate().zip(self.commands(&view.trace)) {
+            costs.entry(print.hash).or_insert(cost);
+            queue.extend(promise(print, cost).map(|promise| Reverse((promise, cost))));
+            nodes.push(Node {
+                state: state.clone(),
+                cost,
+                step: None,
+            });
+            command.next_state(&mut state);
+        }
+
+        let mut budget = SEARCH_BUDGET;
+        while let Some(Reverse((_, parent))) = queue.pop().filter(|_| budget > 0) {
+            let cost = nodes[parent].cost + 1;
+            let moves = self.moves(view, &nodes[parent].state);
+            budget = budget.saturating_sub(moves.len() + 1);
+            for (command, record) in moves {
+                let mut state = nodes[parent].state.clone();
+                command.next_state(&mut state);
+                let Some(print) = print_state::<C>(&state) else {
+                    continue;
+                };
+                if costs.get(&print.hash).is_some_and(|&known| known <= cost) {
+                    continue;
+                }
+                costs.insert(print.hash, cost);
+                let step = Some((parent, record));
+                nodes.push(Node { state, cost, step });
+                let node = nodes.len() - 1;
+                match (cost + 1..targets.len()).find(|&to| targets[to].hash == print.hash) {
+                    Some(to) => found.push(shortcut(&nodes, node, to)),
+                    None => queue.extend(promise(&print, cost).map(|near| Reverse((near, node)))),
+                }
+            }
+        }
+    }
+}
+
+fn shortcut<S>(nodes: &[Node<S>], mut node: usize, to: usize) -> Shortcut {
+    let mut records = Vec::new();
+    while let Some((parent, record)) = &nodes[node].step {
+        records.push(record.clone());
+        node = *parent;
+    }
+    records.reverse();
+    Shortcut {
+        from: nodes[node].cost,
+        to,
+        records,
+    }
+}
+

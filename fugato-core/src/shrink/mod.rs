@@ -1,0 +1,242 @@
+//! The shrinker: edit the records, replay the model, offer what is smaller.
+//!
+//! The caller runs the candidates and asks the first that fails for its own. So
+//! the search has no loop of its own; each candidate carries a [`Cursor`].
+
+mod delete;
+mod edit;
+mod explore;
+mod passes;
+mod replay;
+mod rewrite;
+mod trace;
+mod values;
+
+use std::collections::VecDeque;
+use std::fmt::{self, Debug};
+use std::iter::FusedIterator;
+use std::sync::Arc;
+
+use edit::Edit;
+use passes::{PASSES, Resume, Spot, Tier};
+use replay::{Replay, Replayer};
+pub(crate) use trace::Trace;
+use trace::View;
+
+use crate::hash::StableSet;
+use crate::{Commands, Model};
+
+/// The most commands that one costly pass replays to rank its edits.
+const RANKING_BUDGET: usize = 100_000;
+/// The most candidates that polishing offers, plus this many for each choice.
+/// Two values that must stay close can otherwise descend one step at a time.
+const POLISH_BUDGET: (usize, usize) = (2000, 200);
+
+/// Where a search stands.
+#[derive(Clone, Default)]
+pub(crate) struct Cursor {
+    pass: usize,
+    spot: Spot,
+    /// The index of the next edit at this spot.
+    index: usize,
+    /// Whether the sequence changed since the cheap passes last began.
+    changed: bool,
+    /// The kinds of the sequence that the costly passes last gave up on.
+    settled: Option<u64>,
+    polished: usize,
+    offered: Arc<StableSet<u64>>,
+}
+
+impl Cursor {
+    pub fn finished() -> Self {
+        Self {
+            pass: PASSES.len(),
+            ..Self::default()
+        }
+    }
+
+    fn at(&self, pass: usize) -> Self {
+        Self {
+            pass,
+            spot: Spot::default(),
+            index: 0,
+            ..self.clone()
+        }
+    }
+
+    /// Where to go on from if the edit at this cursor still fails.
+    fn after_success(&self) -> Self {
+        let pass = &PASSES[self.pass];
+        let mut next = match pass.resume {
+            Resume::SameEdit => self.clone(),
+            Resume::SameSpot => Self {
+                spot: self.spot.again(),
+                index: 0,
+                ..self.clone()
+            },
+            Resume::NextPass => self.at(self.pass + 1),
+            Resume::CheapPasses => self.at(Tier::Cheap.start()),
+        };
+        next.changed |= pass.tier != Tier::Opening && pass.resume != Resume::CheapPasses;
+        next
+    }
+
+    fn next_pass(&mut self, shape: u64) {
+        let mut pass = self.pass + 1;
+        if pass == Tier::Polish.start() {
+            self.settled = Some(shape);
+        }
+        if self.changed && (pass == Tier::Costly.start() || pass == PASSES.len()) {
+            self.changed = false;
+            pass = Tier::Cheap.start();
+        } else if pass == Tier::Costly.start() && self.settled == Some(shape) {
+            pass = Tier::Polish.start();
+        }
+        *self = self.at(pass);
+    }
+}
+
+/// The iterator of [`Commands::candidates`]. It does its work lazily.
+#[must_use]
+pub struct Candidates<C: Model> {
+    failed: Commands<C>,
+    cursor: Cursor,
+    /// How far the failing test read.
+    read: usize,
+    search: Option<Search<C>>,
+    pass: &'static str,
+}
+
+struct Search<C: Model> {
+    replayer: Replayer<C>,
+    view: View,
+    /// What is left of the edits at the cursor's spot. `None` before they are made.
+    edits: Option<VecDeque<Edit>>,
+}
+
+impl<C: Model> Candidates<C> {
+    pub(crate) fn new(failed: &Commands<C>) -> Self {
+        Self {
+            failed: failed.clone(),
+            cursor: failed.take_cursor().unwrap_or_default(),
+            read: failed.read(),
+            search: None,
+            pass: "",
+        }
+    }
+
+    /// The name of the pass that made the latest candidate.
+    #[must_use]
+    pub fn pass(&self) -> &'static str {
+        self.pass
+    }
+
+    /// Starts the search, and offers the cut after the failure if there is one.
+    fn begin(&mut self) -> Option<Commands<C>> {
+        let Some((replayer, trace)) = Replayer::new(self.failed.sequence()) else {
+            self.cursor = Cursor::finished();
+            return None;
+        };
+        let (length, floor) = (trace.len(), replayer.floor());
+        let stepwise = (1..=length).contains(&self.read);
+        let search = self.search.insert(Search {
+            replayer,
+            view: View::new(trace, stepwise),
+            edits: None,
+        });
+        let kept = self.read.max(floor);
+        if !stepwise || kept >= length {
+            return None;
+        }
+        self.pass = "cut after the failure";
+        let replay = search.smaller(&Edit::exact().without_all(kept + 1..length + 1), &self.cursor)?;
+        Arc::make_mut(&mut self.cursor.offered).insert(replay.id());
+        Some(search.replayer.offer(replay, self.cursor.clone()))
+    }
+}
+
+impl<C: Model> Search<C> {
+    /// What an edit gives, if that is smaller, new and not below the floor.
+    fn smaller(&self, edit: &Edit, cursor: &Cursor) -> Option<Replay<C>> {
+        let trace = &self.view.trace;
+        let replay = self.replayer.replay(trace, edit)?;
+        let allowed = replay.commands.len() >= self.replayer.floor().min(trace.len());
+        let good = allowed && replay.trace.is_smaller_than(trace);
+        (good && !cursor.offered.contains(&replay.id())).then_some(replay)
+    }
+
+    /// The edits at the cursor's spot, or `None` at the end of the pass.
+    fn edits_at(&self, cursor: &Cursor) -> Option<VecDeque<Edit>> {
+        let pass = &PASSES[cursor.pass];
+        let budget = POLISH_BUDGET.0 + POLISH_BUDGET.1 * self.view.slots().len();
+        if cursor.polished > budget && pass.tier == Tier::Polish {
+            return None;
+        }
+        let edits = (pass.edits)(&self.view, &self.replayer, cursor.spot)?;
+        Some(match pass.quota {
+            Some(quota) => self.likeliest(edits, quota, cursor),
+            None => edits.into_iter().skip(cursor.index).collect(),
+        })
+    }
+
+    /// The edits that end nearest the model state in which the test failed.
+    fn likeliest(&self, edits: Vec<Edit>, quota: usize, cursor: &Cursor) -> VecDeque<Edit> {
+        let affordable = RANKING_BUDGET / (self.view.trace.len() + 1);
+        let mut seen = StableSet::default();
+        let mut ranked: Vec<_> = (edits.into_iter().take(affordable))
+            .filter_map(|edit| {
+                let replay = self.smaller(&edit, cursor)?;
+                let new = seen.insert(replay.id());
+                new.then(|| (self.replayer.distance(&self.view.trace, &replay), edit))
+            })
+            .collect();
+        ranked.sort_by_key(|(distance, _)| *distance);
+        ranked.into_iter().take(quota).map(|(_, edit)| edit).collect()
+    }
+}
+
+impl<C: Model> Iterator for Candidates<C> {
+    type Item = Commands<C>;
+
+    fn next(&mut self) -> Option<Commands<C>> {
+        if self.search.is_none()
+            && self.cursor.pass < PASSES.len()
+            && let Some(cut) = self.begin()
+        {
+            return Some(cut);
+        }
+        let (search, cursor) = (self.search.as_mut()?, &mut self.cursor);
+        while let Some(pass) = PASSES.get(cursor.pass) {
+            if search.edits.is_none() {
+                search.edits = search.edits_at(cursor);
+            }
+            let Some(edits) = &mut search.edits else {
+                cursor.next_pass(search.view.shape());
+                continue;
+            };
+            let Some(edit) = edits.pop_front() else {
+                (search.edits, cursor.spot, cursor.index) = (None, cursor.spot.next(), 0);
+                continue;
+            };
+            let candidate = search.smaller(&edit, cursor).map(|replay| {
+                Arc::make_mut(&mut cursor.offered).insert(replay.id());
+                cursor.polished += usize::from(pass.tier == Tier::Polish);
+                search.replayer.offer(replay, cursor.after_success())
+            });
+            cursor.index += 1;
+            if candidate.is_some() {
+                self.pass = pass.name;
+                return candidate;
+            }
+        }
+        None
+    }
+}
+
+impl<C: Model> FusedIterator for Candidates<C> {}
+
+impl<C: Model> Debug for Candidates<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Candidates").field("pass", &self.pass)).finish_non_exhaustive()
+    }
+}

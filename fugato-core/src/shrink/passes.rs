@@ -1,0 +1,133 @@
+//! The passes of the shrinker, in the order that they run.
+
+use super::edit::Edit;
+use super::explore::Explore;
+use super::trace::View;
+use super::{delete, explore, rewrite, values};
+
+pub(super) const PASSES: &[Pass] = &[
+    opening("keep what shares a value with the last", delete::keep_related),
+    opening("keep a suffix", delete::keep_suffix),
+    opening("drop a kind", delete::drop_kind).resuming(Resume::SameEdit),
+    opening("drop chunks", delete::drop_chunks).resuming(Resume::SameEdit),
+    cheap("drop one", delete::drop_one),
+    cheap("cut a loop", explore::cut_loops),
+    cheap("simplest values", values::simplest),
+    costly("shortcut", explore::shortcuts, 4),
+    costly("merge amounts", rewrite::merge_amounts, 6),
+    costly("drop two", delete::drop_two, 10),
+    costly("drop a span", delete::drop_span, 4),
+    costly("equate and drop", rewrite::equate_and_drop, 8),
+    costly("re-point and drop", rewrite::repoint_and_drop, 8),
+    costly("mirror and drop", rewrite::mirror_and_drop, 4),
+    costly("swap and drop", rewrite::swap_and_drop, 6),
+    costly("replace two by one", explore::replace_two, 6),
+    polish("shorten lists", values::shorten_lists),
+    polish("sort neighbours", rewrite::sort_neighbours),
+    polish("move an amount", values::move_amount),
+    polish("lower values", values::lower),
+    polish("close gaps", values::close_gaps),
+    polish("renumber variables", values::renumber),
+];
+
+pub(super) struct Pass {
+    pub name: &'static str,
+    pub tier: Tier,
+    pub resume: Resume,
+    /// If set, the model ranks the edits and only this many are offered.
+    pub quota: Option<usize>,
+    pub edits: Edits,
+}
+
+/// The edits to try at one spot, or `None` past the last spot.
+type Edits = fn(&View, &dyn Explore, Spot) -> Option<Vec<Edit>>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tier {
+    /// Large cuts, made once.
+    Opening,
+    /// Repeated until none helps.
+    Cheap,
+    /// Ways out of a local minimum, tried once for each sequence of kinds.
+    Costly,
+    /// Simpler values and order. Any gain leads back to the cheap passes.
+    Polish,
+}
+
+impl Tier {
+    pub fn start(self) -> usize {
+        let first = PASSES.iter().position(|pass| pass.tier == self);
+        first.unwrap_or(PASSES.len())
+    }
+}
+
+/// Where the search goes on after an edit of a pass has succeeded.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Resume {
+    /// What came after the deleted commands has moved into their place.
+    SameEdit,
+    SameSpot,
+    NextPass,
+    CheapPasses,
+}
+
+/// A place in a pass, such as one command or one value.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Spot {
+    pub position: usize,
+    /// Whether an edit here has just succeeded.
+    pub again: bool,
+}
+
+impl Spot {
+    pub fn next(self) -> Self {
+        Self {
+            position: self.position + 1,
+            again: false,
+        }
+    }
+
+    pub fn again(self) -> Self {
+        Self { again: true, ..self }
+    }
+
+    /// For a pass with a single spot.
+    pub fn only(self) -> Option<()> {
+        (self.position == 0).then_some(())
+    }
+}
+
+impl Pass {
+    const fn new(name: &'static str, tier: Tier, resume: Resume, edits: Edits) -> Self {
+        Self {
+            name,
+            tier,
+            resume,
+            quota: None,
+            edits,
+        }
+    }
+
+    const fn resuming(self, resume: Resume) -> Self {
+        Self { resume, ..self }
+    }
+}
+
+const fn opening(name: &'static str, edits: Edits) -> Pass {
+    Pass::new(name, Tier::Opening, Resume::NextPass, edits)
+}
+
+const fn cheap(name: &'static str, edits: Edits) -> Pass {
+    Pass::new(name, Tier::Cheap, Resume::SameSpot, edits)
+}
+
+const fn costly(name: &'static str, edits: Edits, quota: usize) -> Pass {
+    Pass {
+        quota: Some(quota),
+        ..Pass::new(name, Tier::Costly, Resume::CheapPasses, edits)
+    }
+}
+
+const fn polish(name: &'static str, edits: Edits) -> Pass {
+    Pass::new(name, Tier::Polish, Resume::SameSpot, edits)
+}

@@ -1,0 +1,283 @@
+//! Turns records back into commands, by asking the model as the generator does.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use super::Cursor;
+use super::edit::Edit;
+use super::trace::Trace;
+use crate::commands::{Origin, Sequence, Tape, refusal};
+use crate::draw::{Fit, Script, Source};
+use crate::fingerprint::Fingerprint;
+use crate::generator::Settings;
+use crate::hash::chain;
+use crate::record::{Answer, Choice, Record, Role, Site};
+use crate::unwind::{attempt, guard};
+use crate::{Commands, Draw, Model};
+
+/// Sequences up to this long get the careful, slower kind of replay.
+pub(super) const SHORT: usize = 256;
+/// The longest `Debug` text of a state that is worth comparing.
+const STATE_TEXT: usize = 4096;
+/// How far to look for an element that has moved in its slice.
+const ELEMENT_REACH: i128 = 24;
+
+pub(super) struct Replayer<C: Model> {
+    pub initial: Arc<C::State>,
+    settings: Arc<Settings>,
+    written: Arc<[C]>,
+    commands: OnceCell<Vec<C>>,
+    prints: OnceCell<Vec<Fingerprint>>,
+}
+
+pub(super) struct Replay<C: Model> {
+    pub trace: Trace,
+    pub commands: Vec<C>,
+    initial: Arc<C::State>,
+    last: C::State,
+}
+
+impl<C: Model> Replay<C> {
+    pub fn id(&self) -> u64 {
+        let ids = self.trace.records.iter().map(Record::id);
+        ids.fold(0, |hash, id| chain(chain(hash, id), 0))
+    }
+}
+
+impl<C: Model> Replayer<C> {
+    /// A replayer for a sequence, and the sequence's records.
+    pub fn new(sequence: &Sequence<C>) -> Option<(Self, Arc<Trace>)> {
+        let mut replayer = Self {
+            initial: Arc::clone(&sequence.initial),
+            settings: Arc::clone(&sequence.settings),
+            written: Arc::default(),
+            commands: OnceCell::new(),
+            prints: OnceCell::new(),
+        };
+        let trace = match &sequence.origin {
+            Origin::Shrunk(trace, written) => {
+                replayer.written = Arc::clone(written);
+                Arc::clone(trace)
+            }
+            Origin::Written => {
+                replayer.written = sequence.commands.as_slice().into();
+                Arc::new(written_trace(&sequence.commands))
+            }
+            Origin::Generated(tape) => {
+                let bare = bare_trace(tape);
+                // Putting a record back is what makes `init` run again.
+                let init = Edit::nearest().put(0, bare.records[0].clone());
+                Arc::new(replayer.replay(&bare, &init)?.trace)
+            }
+        };
+        Some((replayer, trace))
+    }
+
+    pub fn floor(&self) -> usize {
+        self.settings.floor
+    }
+
+    /// Whether commands may be made up, as opposed to only deleted.
+    pub fn invents(&self) -> bool {
+        self.written.is_empty()
+    }
+
+    pub fn offer(&self, replay: Replay<C>, cursor: Cursor) -> Commands<C> {
+        let sequence = Sequence {
+            initial: replay.initial,
+            commands: replay.commands,
+            last: replay.last,
+            settings: Arc::clone(&self.settings),
+            origin: Origin::Shrunk(Arc::new(replay.trace), Arc::clone(&self.written)),
+        };
+        Commands::with_cursor(Arc::new(sequence), Some(cursor))
+    }
+
+    /// The sequence that an edited trace makes, less the commands that the model
+    /// no longer allows. `None` if the model panics.
+    pub fn replay(&self, trace: &Trace, edit: &Edit) -> Option<Replay<C>> {
+        let mut plan = edit.apply(trace);
+        plan.retain(Option::is_some);
+        let mut draw = scripted(trace, edit.fit, plan.len() <= SHORT);
+        let mut records = Vec::with_capacity(plan.len());
+        let mut commands = Vec::with_capacity(plan.len());
+        let mut plan = plan.into_iter().flatten();
+        let mut replay = || {
+            let (initial, init) = self.init(trace, plan.next()?, &mut draw)?;
+            records.push(init);
+            let mut state = C::State::clone(&initial);
+            for record in &mut plan {
+                if let Some((command, record)) = self.command(&state, &record, &mut draw) {
+                    command.next_state(&mut state);
+                    commands.push(command);
+                    records.push(record);
+                }
+            }
+            Some((initial, state))
+        };
+        let (initial, last) = guard(&mut replay).ok()??;
+        let vars = trace.vars.start..draw.script().vars_end().max(trace.vars.end);
+        Some(Replay {
+            trace: Trace { records, vars },
+            commands,
+            initial,
+            last,
+        })
+    }
+
+    fn init(
+        &self,
+        trace: &Trace,
+        record: Cow<'_, Record>,
+        draw: &mut Draw,
+    ) -> Option<(Arc<C::State>, Record)> {
+        if record.choices.is_empty() || std::ptr::eq(&*record, &trace.records[0]) {
+            draw.script().reserve_vars(&record.choices);
+            return Some((Arc::clone(&self.initial), record.into_owned()));
+        }
+        draw.script().load(&record.choices);
+        let state = attempt(|| C::init(draw))?;
+        Some((Arc::new(state), Record::new(0, draw.script().commit())))
+    }
+
+    /// The command that a record makes in this state, and its new record.
+    pub fn command(&self, state: &C::State, old: &Record, draw: &mut Draw) -> Option<(C, Record)> {
+        if let Some(index) = old.written {
+            let command = &self.written[index];
+            return refusal(command, state).is_none().then(|| (command.clone(), old.clone()));
+        }
+        if !self.allows(state, old.kind) {
+            return None;
+        }
+        let command = match old.made {
+            Some(made) => same_elements(state, old, made, draw),
+            None => arguments::<C>(state, old, draw),
+        }?;
+        let mut record = Record::new(old.kind, draw.script().commit());
+        if record.choices.iter().any(is_element) {
+            record.made = Some(print(&command));
+        }
+        Some((command, record))
+    }
+
+    pub fn allows(&self, state: &C::State, kind: usize) -> bool {
+        kind < C::kinds(state) && C::run(state, kind) && self.settings.freq::<C>(state, kind) > 0
+    }
+
+    /// The commands of the failing trace.
+    pub fn commands(&self, trace: &Trace) -> &[C] {
+        let replay = || self.replay(trace, &Edit::exact()).map(|replay| replay.commands);
+        let whole = |commands: &Vec<C>| commands.len() == trace.len();
+        self.commands.get_or_init(|| replay().filter(whole).unwrap_or_default())
+    }
+
+    /// The fingerprint of the initial state and of the state after each command.
+    /// Empty if the trace is long or a state is large.
+    pub fn prints(&self, trace: &Trace) -> &[Fingerprint] {
+        let prints = || {
+            let mut state = C::State::clone(&self.initial);
+            let mut prints = vec![print_state::<C>(&state)?];
+            for command in self.commands(trace) {
+                command.next_state(&mut state);
+                prints.push(print_state::<C>(&state)?);
+            }
+            (prints.len() == trace.records.len()).then_some(prints)
+        };
+        let affordable = || (trace.len() <= 4 * SHORT).then(|| guard(prints).ok()?)?;
+        self.prints.get_or_init(|| affordable().unwrap_or_default())
+    }
+
+    /// How unlike the end of the failing trace the end of a candidate is.
+    pub fn distance(&self, trace: &Trace, replay: &Replay<C>) -> u32 {
+        let ends = self.prints(trace).last().zip(print_state::<C>(&replay.last));
+        let last = |trace: &Trace| trace.records.last().map(|record| record.kind);
+        let other_kind = u32::from(last(trace) != last(&replay.trace));
+        100 * other_kind + ends.map_or(0, |(ours, theirs)| ours.distance(&theirs))
+    }
+}
+
+pub(super) fn scripted(trace: &Trace, fit: Fit, careful: bool) -> Draw {
+    Draw {
+        source: Source::Script(Script::new(fit, careful, trace.vars.end)),
+    }
+}
+
+pub(super) fn print_state<C: Model>(state: &C::State) -> Option<Fingerprint> {
+    guard(|| Fingerprint::of_state::<C>(state, STATE_TEXT)).ok()?
+}
+
+fn print<C: Model>(command: &C) -> u64 {
+    Fingerprint::of(command, usize::MAX).map_or(0, |print| print.hash)
+}
+
+/// `args` answered from a record, then `valid`.
+pub(super) fn arguments<C: Model>(state: &C::State, record: &Record, draw: &mut Draw) -> Option<C> {
+    draw.script().load(&record.choices);
+    let command = attempt(|| C::args(state, record.kind, draw))?;
+    (!draw.script().broken && command.valid(state)).then_some(command)
+}
+
+fn is_element(choice: &Choice) -> bool {
+    matches!(choice.answer, Answer::Number(number) if number.role == Role::Index)
+}
+
+/// Replays `Draw::element` by value. Its elements cannot be compared, but the
+/// commands made from them can, so this tries nearby indexes for the same one.
+fn same_elements<C: Model>(state: &C::State, old: &Record, made: u64, draw: &mut Draw) -> Option<C> {
+    let (fit, careful) = (draw.script().fit, draw.script().careful);
+    let mut same = |record: &Record, fit| {
+        draw.script().fit = fit;
+        arguments::<C>(state, record, draw).filter(|command| print(command) == made)
+    };
+    let indexes = || (0..old.choices.len()).filter(|&index| is_element(&old.choices[index]));
+    let shifted = |(shift, only): (i128, Option<usize>)| {
+        let mut record = old.clone();
+        for index in indexes().filter(|&index| only.is_none_or(|only| only == index)) {
+            if let Answer::Number(number) = old.choices[index].answer {
+                record.set(index, number.with(number.value + shift));
+            }
+        }
+        record
+    };
+    let reach = if careful { ELEMENT_REACH } else { 0 };
+    let several = if indexes().count() > 1 { 4 } else { 0 };
+    let subsets = || [None].into_iter().chain(indexes().take(several).map(Some));
+    let shifts = (1..=reach).flat_map(|distance| [-distance, distance]);
+    let mut moved = shifts.flat_map(|shift| subsets().map(move |only| (shift, only)));
+
+    let found = same(old, Fit::Nearest)
+        .or_else(|| same(old, Fit::FromTop))
+        .or_else(|| moved.find_map(|shift| same(&shifted(shift), Fit::Nearest)));
+    draw.script().fit = fit;
+    let gone = careful && fit == Fit::Exact;
+    found.or_else(|| (!gone).then(|| arguments(state, old, draw))?)
+}
+
+/// A tape's words as records, which one replay turns into real ones.
+fn bare_trace(tape: &Tape) -> Trace {
+    let mut words = tape.words.iter().map(|&word| Choice {
+        site: Site::ANY,
+        answer: Answer::Word(word),
+    });
+    let record = |&(kind, count): &(u32, u32)| {
+        Record::new(kind as usize, words.by_ref().take(count as usize).collect())
+    };
+    Trace {
+        records: tape.heads.iter().map(record).collect(),
+        vars: tape.first_var..tape.first_var,
+    }
+}
+
+fn written_trace<C: Model>(commands: &[C]) -> Trace {
+    let records = commands.iter().enumerate().map(|(index, command)| Record {
+        kind: command.kind(),
+        made: Some(print(command)),
+        written: Some(index),
+        ..Record::default()
+    });
+    Trace {
+        records: [Record::default()].into_iter().chain(records).collect(),
+        vars: 0..0,
+    }
+}

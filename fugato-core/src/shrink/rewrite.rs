@@ -1,0 +1,125 @@
+//! Passes that change one thing so that a command can go, or move commands.
+
+use super::delete::{MAX_EDITS, pairs};
+use super::edit::Edit;
+use super::explore::Explore;
+use super::passes::Spot;
+use super::trace::{Slot, View};
+use crate::record::Number;
+
+/// The most other values to try in one slot.
+const ALTERNATIVES: usize = 6;
+
+/// Each of `edits` together with each single deletion.
+fn and_drop(view: &View, edits: impl Iterator<Item = Edit>) -> Vec<Edit> {
+    let each = |edit: Edit| view.body().rev().map(move |index| edit.clone().without(index));
+    edits.flat_map(each).take(MAX_EDITS).collect()
+}
+
+/// Drops a command and gives its amount to others, or takes it from one.
+pub(super) fn merge_amounts(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
+    spot.only()?;
+    let numbers = |record| view.slots_of(record).filter_map(|slot| Some((slot, view.number(slot)?)));
+    let mut edits = Vec::new();
+    let both_ways = pairs(view).flat_map(|(a, b)| [(a, b), (b, a)]);
+    for (giver, taker) in both_ways.take(MAX_EDITS) {
+        for (from, amount) in numbers(giver).take(ALTERNATIVES) {
+            for (to, number) in numbers(taker).take(ALTERNATIVES) {
+                let edit = Edit::nearest().without(giver);
+                if view.draw(from) == view.draw(to) {
+                    edits.push(pour(view, edit, amount.value, from, to));
+                } else if let Some(rest) = number.value.checked_sub(amount.value)
+                    && number.contains(rest)
+                    && from.choice == to.choice
+                {
+                    edits.push(edit.set(to, number.with(rest)));
+                }
+            }
+        }
+    }
+    edits.truncate(MAX_EDITS);
+    Some(edits)
+}
+
+/// Adds `amount` to the slot `to`, and what overflows to the same draw of other
+/// commands.
+fn pour(view: &View, mut edit: Edit, mut amount: i128, from: Slot, to: Slot) -> Edit {
+    let others = view.slots().iter().rev().filter(|&&slot| {
+        slot != to && slot.record != from.record && view.draw(slot) == view.draw(from)
+    });
+    for &slot in [to].iter().chain(others) {
+        let Some(number @ Number { value, low, high, .. }) = view.number(slot) else {
+            continue;
+        };
+        let filled = value.saturating_add(amount).clamp(low, high);
+        amount -= filled - value;
+        edit = edit.set(slot, number.with(filled));
+        if amount == 0 {
+            break;
+        }
+    }
+    edit
+}
+
+/// Makes two values one, and drops a command that named one of them.
+pub(super) fn equate_and_drop(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
+    spot.only()?;
+    let mut edits = Vec::new();
+    for domain in view.domains() {
+        let values = view.values_in(domain);
+        for (old, new) in values.iter().flat_map(|a| values.iter().map(move |b| (a, b))) {
+            if old != new && edits.len() < MAX_EDITS {
+                let edit = Edit::nearest().set_all(view, old, view.answer(new[0]));
+                let users = old.iter().chain(new).map(|slot| slot.record);
+                let droppable = users.filter(|record| view.body().contains(record));
+                edits.extend(droppable.map(|record| edit.clone().without(record)));
+            }
+        }
+    }
+    Some(edits)
+}
+
+/// Points one argument at something else, and drops a command.
+pub(super) fn repoint_and_drop(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
+    spot.only()?;
+    let edits = view.slots().iter().rev().flat_map(|&slot| {
+        let others = view.alternatives(view.choice(slot)).into_iter().take(ALTERNATIVES);
+        others.map(move |answer| Edit::nearest().set(slot, answer))
+    });
+    Some(and_drop(view, edits))
+}
+
+/// Reverses the order of a domain's values, which turns tie-breaks around, and
+/// drops a command.
+pub(super) fn mirror_and_drop(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
+    spot.only()?;
+    let mirror = |domain: &Vec<Slot>| {
+        let mut values = view.values_in(domain);
+        values.retain(|value| view.number(value[0]).is_some());
+        values.sort_by_key(|value| view.number(value[0]).map(|number| number.value));
+        let opposites = values.iter().zip(values.iter().rev());
+        let set = |edit: Edit, (old, new): (&Vec<Slot>, &Vec<Slot>)| {
+            edit.set_all(view, old, view.answer(new[0]))
+        };
+        (values.len() > 1).then(|| opposites.fold(Edit::nearest(), set))
+    };
+    Some(and_drop(view, view.domains().iter().filter_map(mirror)))
+}
+
+fn swap(view: &View, first: usize) -> Edit {
+    let [a, b] = [first, first + 1].map(|index| view.record(index).clone());
+    Edit::exact().put(first, b).put(first + 1, a)
+}
+
+/// Swaps two neighbours, and drops a command.
+pub(super) fn swap_and_drop(view: &View, model: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
+    spot.only().filter(|()| model.invents())?;
+    let firsts = (1..view.body().end.saturating_sub(1)).rev();
+    Some(and_drop(view, firsts.map(|first| swap(view, first))))
+}
+
+/// Puts commands whose order does not matter in the order of their variants.
+pub(super) fn sort_neighbours(view: &View, model: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
+    let first = 1 + spot.position;
+    (model.invents() && view.body().contains(&(first + 1))).then(|| vec![swap(view, first)])
+}

@@ -1,0 +1,210 @@
+//! The records of a whole sequence, and the indexes that passes read them by.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::hash::{StableMap, StableSet, chain};
+use crate::record::{Answer, Choice, Number, Record, Role, Site};
+
+/// The record of `init` at index 0, then that of each command.
+pub(crate) struct Trace {
+    pub records: Vec<Record>,
+    /// The numbers that fresh `Var`s have had.
+    pub vars: Range<u32>,
+}
+
+impl Trace {
+    /// The number of commands, which is also the index of the last.
+    pub fn len(&self) -> usize {
+        self.records.len() - 1
+    }
+
+    /// The total order that shrinking descends: fewer commands, then earlier
+    /// kinds, then fewer choices, then simpler ones from the front.
+    pub fn is_smaller_than(&self, other: &Self) -> bool {
+        (self.len().cmp(&other.len()))
+            .then_with(|| self.kinds().cmp(other.kinds()))
+            .then_with(|| self.ranks().count().cmp(&other.ranks().count()))
+            .then_with(|| self.ranks().cmp(other.ranks()))
+            .is_lt()
+    }
+
+    fn kinds(&self) -> impl Iterator<Item = usize> {
+        self.records.iter().map(|record| record.kind)
+    }
+
+    fn ranks(&self) -> impl Iterator<Item = u128> {
+        let choices = self.records.iter().flat_map(|record| &*record.choices);
+        choices.map(|choice| choice.answer.rank())
+    }
+}
+
+/// The place of one choice in a trace.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Slot {
+    pub record: usize,
+    pub choice: usize,
+}
+
+/// A failing trace, as the passes see it.
+pub(super) struct View {
+    pub trace: Arc<Trace>,
+    /// Whether the test stopped at a command, as opposed to reading them all.
+    pub stepwise: bool,
+    slots: OnceCell<Vec<Slot>>,
+    groups: OnceCell<Vec<Vec<Slot>>>,
+    domains: OnceCell<Vec<Vec<Slot>>>,
+}
+
+impl View {
+    pub fn new(trace: Arc<Trace>, stepwise: bool) -> Self {
+        Self {
+            trace,
+            stepwise,
+            slots: OnceCell::new(),
+            groups: OnceCell::new(),
+            domains: OnceCell::new(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.trace.len()
+    }
+
+    /// The commands worth deleting: all but the one where the test stopped.
+    pub fn body(&self) -> Range<usize> {
+        1..self.len() + usize::from(!self.stepwise)
+    }
+
+    /// A hash of the kinds, in any order.
+    pub fn shape(&self) -> u64 {
+        let kinds = self.trace.kinds().map(|kind| chain(kind as u64, 0));
+        kinds.fold(0, u64::wrapping_add)
+    }
+
+    pub fn record(&self, index: usize) -> &Record {
+        &self.trace.records[index]
+    }
+
+    pub fn choice(&self, slot: Slot) -> &Choice {
+        &self.record(slot.record).choices[slot.choice]
+    }
+
+    pub fn answer(&self, slot: Slot) -> &Answer {
+        &self.choice(slot).answer
+    }
+
+    /// Equal for slots that hold the same argument of the same kind of command.
+    /// The site alone would not do: one helper may draw them all.
+    pub fn draw(&self, slot: Slot) -> (Site, usize, usize) {
+        (self.choice(slot).site, self.record(slot.record).kind, slot.choice)
+    }
+
+    /// The number in a slot, if it is an amount or key.
+    pub fn number(&self, slot: Slot) -> Option<Number> {
+        match *self.answer(slot) {
+            Answer::Number(number) if number.role == Role::Value => Some(number),
+            _ => None,
+        }
+    }
+
+    pub fn slots_of(&self, record: usize) -> impl Iterator<Item = Slot> + use<> {
+        (0..self.record(record).choices.len()).map(move |choice| Slot { record, choice })
+    }
+
+    pub fn slots(&self) -> &[Slot] {
+        let all = || (0..=self.len()).flat_map(|record| self.slots_of(record));
+        self.slots.get_or_init(|| all().collect())
+    }
+
+    /// Sets of slots to change as one: equal values of one domain, equal values
+    /// of any, then each slot alone.
+    pub fn groups(&self) -> &[Vec<Slot>] {
+        self.groups.get_or_init(|| {
+            let id = |slot: Slot| self.answer(slot).id();
+            let in_domains = (self.domains().iter()).flat_map(|domain| self.values_in(domain));
+            let values = self.slots().iter().filter(|&&slot| self.answer(slot).is_value());
+            let anywhere = group_by(values.copied(), id);
+            let alone = self.slots().iter().map(|&slot| vec![slot]);
+            let mut seen = StableSet::default();
+            let all = in_domains.chain(anywhere).chain(alone);
+            all.filter(|group| seen.insert(group.clone())).collect()
+        })
+    }
+
+    /// The value slots, split by what they seem to range over. Numbers drawn by
+    /// one call, or from equal ranges, belong together; a pick goes with the
+    /// latest earlier slot that holds its value.
+    pub fn domains(&self) -> &[Vec<Slot>] {
+        self.domains.get_or_init(|| {
+            let mut domains: Vec<Vec<Slot>> = Vec::new();
+            let (mut by_site, mut by_range) = (StableMap::default(), StableMap::default());
+            let mut by_value = StableMap::default();
+            for &slot in self.slots() {
+                let (site, answer) = (&self.draw(slot), self.answer(slot));
+                if !answer.is_value() {
+                    continue;
+                }
+                let range = answer.range();
+                let source = by_value.get(&answer.id()).filter(|_| range.is_none());
+                let known = by_site.get(site).or(source).or(range.and_then(|r| by_range.get(&r)));
+                let domain = known.copied().unwrap_or_else(|| {
+                    domains.push(Vec::new());
+                    domains.len() - 1
+                });
+                domains[domain].push(slot);
+                by_site.insert(*site, domain);
+                by_value.entry(answer.id()).or_insert(domain);
+                by_range.extend(range.map(|range| (range, domain)));
+            }
+            domains
+        })
+    }
+
+/// The other answers worth trying for a draw: its few options, or else the
+/// values of its domain.
+pub fn alternatives(&self, choice: &Choice) -> Vec<Answer> {
+    let own = &choice.answer;
+    let mut answers: Vec<Answer> = match own {
+        Answer::Pick(pick) => pick.options().iter().map(|&item| pick.with(item)).collect(),
+        Answer::Number(number) if number.high.abs_diff(number.low) < 4 => {
+            (number.low..=number.high).map(|value| number.with(value)).collect()
+        }
+        Answer::Number(_) | Answer::Float(_) | Answer::Kept(_) => {
+            let holding = |test: &dyn Fn(&Choice) -> bool| {
+                let mut domains = self.domains().iter();
+                domains.find(|domain| domain.iter().any(|&slot| test(self.choice(slot))))
+            };
+            let domain = holding(&|other| other.answer.range().is_some_and(|r| Some(r) == own.range()))
+                .or_else(|| holding(&|other| other.site == choice.site));
+            let values = domain.map(|domain| self.values_in(domain)).unwrap_or_default();
+            values.iter().filter_map(|value| own.like(self.answer(value[0]))).collect()
+        }
+        _ => Vec::new(),
+    };
+    answers.retain(|answer| answer.id() != own.id());
+    answers
+}
+
+    /// The slots of a domain, split by value, in order of first use.
+    pub fn values_in(&self, domain: &[Slot]) -> Vec<Vec<Slot>> {
+        group_by(domain.iter().copied(), |slot| self.answer(slot).id())
+    }
+}
+
+/// Splits items by a key, keeping the order of first appearance.
+pub(super) fn group_by<T: Copy>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(T) -> u64,
+) -> Vec<Vec<T>> {
+    let (mut groups, mut places) = (Vec::<Vec<T>>::new(), StableMap::default());
+    for item in items {
+        let place = *places.entry(key(item)).or_insert(groups.len());
+        if place == groups.len() {
+            groups.push(Vec::new());
+        }
+        groups[place].push(item);
+    }
+    groups
+}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::draw::Random;
 use crate::generator::Settings;
-use crate::hash::{chain, mix};
+use crate::hash::chain;
 use crate::unwind::attempt;
 use crate::{Draw, Model};
 
@@ -74,7 +74,7 @@ impl Skew {
 
     #[inline]
     fn apply(&self, kind: usize, freq: u32) -> u64 {
-        let level = |exponents: [u8; 4]| exponents[(mix(chain(kind as u64, self.salt)) >> 62) as usize];
+        let level = |exponents: [u8; 4]| exponents[(chain(kind as u64, self.salt) >> 62) as usize];
         u64::from(freq) << self.exponents.map_or(0, level)
     }
 }
@@ -105,7 +105,8 @@ impl Chooser {
     /// The next command and its kind, or `None` if no command is possible.
     #[inline]
     pub fn command<C: Model>(&mut self, state: &C::State, draw: &mut Draw) -> Option<(usize, C)> {
-        self.search(state, draw, false).or_else(|| self.insist(state, draw))
+        self.search(state, draw, false)
+            .or_else(|| self.insist(state, draw))
     }
 
     #[cold]
@@ -120,7 +121,10 @@ impl Chooser {
     /// A command for `Draw::command`, with its kind put on the tape before it.
     pub fn nested<C: Model>(state: &C::State, draw: &mut Draw) -> Option<C> {
         let dice = draw.dice();
-        let known = dice.nested.iter().position(|(id, _)| *id == TypeId::of::<C>());
+        let known = dice
+            .nested
+            .iter()
+            .position(|(id, _)| *id == TypeId::of::<C>());
         let mut chooser = known.map_or_else(Self::default, |at| dice.nested.swap_remove(at).1);
         let kind_at = dice.tape.len();
         dice.tape.push(0);
@@ -232,7 +236,14 @@ impl Chooser {
             draw.dice().rewind(start, next_var);
             tries += if invalid { 1 } else { UNWIND_COST };
             let effort = self.rejected(kind, invalid);
-            if hopeless || tries >= if last_chance { LAST_TRIES } else { effort.patience() } {
+            if hopeless
+                || tries
+                    >= if last_chance {
+                        LAST_TRIES
+                    } else {
+                        effort.patience()
+                    }
+            {
                 effort.give_ups = effort.give_ups.saturating_add(u32::from(!hopeless)).min(16);
                 return None;
             }

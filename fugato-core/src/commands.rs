@@ -2,8 +2,8 @@ use std::fmt::{self, Debug, Display};
 use std::iter::FusedIterator;
 use std::ops::Index;
 use std::slice;
-use std::sync::{Arc, Mutex};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use quickcheck::{Arbitrary, Gen};
 
@@ -73,7 +73,8 @@ impl<C: Model> Commands<C> {
                 }
                 refusal.map(str::to_owned)
             });
-            if let Some(reason) = refusal.unwrap_or_else(|m| Some(format!("the model failed: {m}"))) {
+            if let Some(reason) = refusal.unwrap_or_else(|m| Some(format!("the model failed: {m}")))
+            {
                 return Err(Error::Refused {
                     number: index + 1,
                     command: brief(command),
@@ -114,6 +115,16 @@ impl<C: Model> Commands<C> {
 
     pub(crate) fn read(&self) -> usize {
         self.0.read.load(Relaxed)
+    }
+
+    /// By kind, how many draws were impossible or not `valid` while this was
+    /// generated. Kinds past the end had none.
+    #[must_use]
+    pub fn rejections(&self) -> &[u64] {
+        match &self.sequence().origin {
+            Origin::Generated(tape) => &tape.rejections,
+            Origin::Written | Origin::Shrunk(..) => &[],
+        }
     }
 
     /// The number of commands.
@@ -231,7 +242,9 @@ impl<C: Model> Display for Commands<C> {
         write!(f, "{:width$}  {:?}", "", self.initial_state())?;
         (1..)
             .zip(self.as_slice())
-            .try_for_each(|(number, command): (usize, _)| write!(f, "\n{number:width$}  {command:?}"))
+            .try_for_each(|(number, command): (usize, _)| {
+                write!(f, "\n{number:width$}  {command:?}")
+            })
     }
 }
 

@@ -106,7 +106,9 @@ impl<C: Model> Generator<C> {
     pub fn weight(mut self, name: &str, weight: u32) -> Self {
         if !C::NAMES.is_empty() && !C::NAMES.contains(&name) {
             let names = C::NAMES.join(", ");
-            self.refuse(format!("`weight` names `{name}`, but the commands are {names}"));
+            self.refuse(format!(
+                "`weight` names `{name}`, but the commands are {names}"
+            ));
         }
         self.settings_mut().weights.push((name.to_owned(), weight));
         self
@@ -177,7 +179,10 @@ impl<C: Model> Generator<C> {
         };
         if let Some(start) = &self.start
             && walk.draw.dice().next_var > first_var
-            && *start.first_var.get_or_init(|| Var::first_unused_in(&start.state)) != first_var
+            && *start
+                .first_var
+                .get_or_init(|| Var::first_unused_in(&start.state))
+                != first_var
         {
             return self.try_generate(seed);
         }
@@ -275,7 +280,12 @@ impl<'a, C: Model> Walk<'a, C> {
                 return Ok(sequence);
             }
             self.draw.dice().rewind(0, self.first_var);
-            rejections += self.chooser.efforts.iter().map(|e| e.rejections).sum::<u64>();
+            rejections += self
+                .chooser
+                .efforts
+                .iter()
+                .map(|e| e.rejections)
+                .sum::<u64>();
             // Stop if every state will be the same, or each is dear to rule out.
             if drawn == 0 || rejections > 10_000_000 {
                 break;
@@ -322,7 +332,12 @@ impl<'a, C: Model> Walk<'a, C> {
         let Some(state) = &self.state else {
             return Error::Setting("`init` always draws from an empty range or collection".into());
         };
-        let reason = |kind| (C::name(state, kind).to_owned(), self.chooser.obstacle::<C>(state, kind));
+        let reason = |kind| {
+            (
+                C::name(state, kind).to_owned(),
+                self.chooser.obstacle::<C>(state, kind),
+            )
+        };
         Error::NoFirstCommand {
             state: brief(state),
             reasons: (0..C::kinds(state)).map(reason).collect(),
@@ -340,7 +355,11 @@ impl<'a, C: Model> Walk<'a, C> {
             Function::NextState => "`next_state`",
         }
         .to_owned();
-        if let Some(state) = self.state.as_ref().filter(|_| !matches!(function, Function::Init)) {
+        if let Some(state) = self
+            .state
+            .as_ref()
+            .filter(|_| !matches!(function, Function::Init))
+        {
             // A `next_state` that stopped half-way may have changed the kinds.
             let name = guard(|| C::name(state, kind).to_owned()).unwrap_or(format!("kind {kind}"));
             _ = write!(place, " of {name}, at command {}", self.commands.len() + 1);

@@ -15,7 +15,9 @@ pub(crate) fn mix(word: u64) -> u64 {
 /// Adds a word to a running hash.
 #[inline(always)]
 pub(crate) fn chain(hash: u64, word: u64) -> u64 {
-    mix(hash.wrapping_add(GOLDEN)) ^ word
+    mix(mix(hash.wrapping_add(GOLDEN))
+        .rotate_left(23)
+        .wrapping_add(word))
 }
 
 /// The identity of a value. That of a lone integer is the integer, which is how
@@ -47,7 +49,7 @@ impl<const MEASURE: bool> Default for Digest<MEASURE> {
     #[inline(always)]
     fn default() -> Self {
         Self {
-            // The start for which `chain` returns the first word unchanged.
+            // The start for which `add` leaves the first word unchanged.
             id: GOLDEN.wrapping_neg(),
             complexity: 0,
         }
@@ -57,7 +59,7 @@ impl<const MEASURE: bool> Default for Digest<MEASURE> {
 impl<const MEASURE: bool> Digest<MEASURE> {
     #[inline(always)]
     fn add(&mut self, word: u64, complexity: u64) {
-        self.id = chain(self.id, word);
+        self.id = mix(self.id.wrapping_add(GOLDEN)) ^ word;
         if MEASURE {
             self.complexity = self.complexity.saturating_add(complexity);
         }

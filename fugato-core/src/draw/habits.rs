@@ -104,10 +104,20 @@ impl Habits {
             return None;
         } else {
             let id = self.recall(random, span as u64)?;
-            let old = if low < 0 { (id as i64).into() } else { i128::from(id) };
-            old + if roll - edge < reuse { 0 } else { stride(random, span) }
+            let old = if low < 0 {
+                (id as i64).into()
+            } else {
+                i128::from(id)
+            };
+            old + if roll - edge < reuse {
+                0
+            } else {
+                stride(random, span)
+            }
         };
-        (value >= low).then(|| value.abs_diff(low)).filter(|&offset| offset <= span)
+        (value >= low)
+            .then(|| value.abs_diff(low))
+            .filter(|&offset| offset <= span)
     }
 
     /// A recent value, if possible from a pick or a range of this size.
@@ -148,7 +158,11 @@ impl Habits {
         } else {
             uniform
         };
-        let value = if (low..=high).contains(&leaning) { leaning } else { uniform };
+        let value = if (low..=high).contains(&leaning) {
+            leaning
+        } else {
+            uniform
+        };
         remember(&mut self.floats, value);
         value
     }
@@ -203,7 +217,11 @@ impl Habits {
 fn landmark(random: &mut Random, low: i128, span: u128) -> i128 {
     let high = low.wrapping_add(span as i128);
     let origin = 0.clamp(low, high);
-    let sign = if low < 0 && (high <= 0 || random.one_in(2)) { -1 } else { 1 };
+    let sign = if low < 0 && (high <= 0 || random.one_in(2)) {
+        -1
+    } else {
+        1
+    };
     match random.below(8) {
         0 | 1 => low,
         2 | 3 => high,

@@ -66,10 +66,11 @@ impl Script {
 
     /// Notes the `Var`s of a record that is kept without being replayed.
     pub fn reserve_vars(&mut self, record: &[Choice]) {
-        self.vars.extend(record.iter().filter_map(|choice| match choice.answer {
-            Answer::Fresh(var) => Some(var),
-            _ => None,
-        }));
+        self.vars
+            .extend(record.iter().filter_map(|choice| match choice.answer {
+                Answer::Fresh(var) => Some(var),
+                _ => None,
+            }));
     }
 
     /// The number above those of all the `Var`s made.
@@ -206,7 +207,10 @@ impl Script {
         let moves = found.is_none() || (changed && self.fit == Fit::FromTop && role == Role::Value);
         let mut menu = old_menu.clone().filter(|_| !changed);
         if changed && (moves || self.careful) {
-            menu = Some(make_menu(items.clone().map(|item| rank(&item)).collect(), digest));
+            menu = Some(make_menu(
+                items.clone().map(|item| rank(&item)).collect(),
+                digest,
+            ));
         }
         if let Some(menu) = menu.as_ref().filter(|_| moves) {
             let old_items = old_menu.as_ref().map_or(&[][..], |menu| &menu.items);
@@ -264,7 +268,8 @@ impl Script {
             Answer::Word(length) => length as usize,
             _ => elements(&self.record, index).count(),
         });
-        let marked = found.is_some_and(|index| matches!(self.record[index].answer, Answer::List(_)));
+        let marked =
+            found.is_some_and(|index| matches!(self.record[index].answer, Answer::List(_)));
         self.lists.push(marked);
         self.cursor = found.map_or(self.cursor, |index| index + 1);
 
@@ -309,7 +314,9 @@ fn heir<'a>(wanted: Option<u64>, old: &[Item], new: &'a [Item], fit: Fit) -> Opt
         return new.get(last.saturating_sub(old.len() - 1 - place));
     }
     // An item that went while another came was most likely renamed.
-    let gone_before = old[..place].iter().filter(|item| new.binary_search(item).is_err());
+    let gone_before = old[..place]
+        .iter()
+        .filter(|item| new.binary_search(item).is_err());
     let arrivals = new.iter().filter(|item| old.binary_search(item).is_err());
     let renamed = arrivals.take(gone_before.count() + 1).last();
     renamed.or(new.get(place.min(last)))

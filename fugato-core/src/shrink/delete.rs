@@ -1,5 +1,7 @@
 //! Passes that only delete commands.
 
+use std::ops::Range;
+
 use super::edit::Edit;
 use super::explore::Explore;
 use super::passes::Spot;
@@ -15,12 +17,16 @@ pub(super) fn keep_related(view: &View, _: &dyn Explore, spot: Spot) -> Option<V
     spot.only().filter(|()| view.stepwise && view.len() > 6)?;
     let values = |record| {
         let answers = view.slots_of(record).map(|slot| view.answer(slot));
-        answers.filter(|answer| answer.is_value()).map(|answer| answer.id())
+        answers
+            .filter(|answer| answer.is_value())
+            .map(|answer| answer.id())
     };
     let wanted: StableSet<u64> = values(view.len()).collect();
     let related = |record| values(record).any(|id| wanted.contains(&id));
     let plain = |record| values(record).next().is_none();
-    let strangers = view.body().filter(|&record| !related(record) && !plain(record));
+    let strangers = view
+        .body()
+        .filter(|&record| !related(record) && !plain(record));
     (!wanted.is_empty()).then(|| vec![Edit::exact().without_each(strangers)])
 }
 
@@ -45,9 +51,15 @@ pub(super) fn drop_kind(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<
 
 /// Chunks of halving size, from the back, since later commands lean on earlier.
 pub(super) fn drop_chunks(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
-    let size = (1usize << 30).checked_shr(spot.position as u32).filter(|&size| size > 1)?;
+    let size = (1usize << 30)
+        .checked_shr(spot.position as u32)
+        .filter(|&size| size > 1)?;
     let body = view.body();
-    let count = if 3 * size / 2 <= body.len() { body.len().div_ceil(size) } else { 0 };
+    let count = if 3 * size / 2 <= body.len() {
+        body.len().div_ceil(size)
+    } else {
+        0
+    };
     let chunk = |index| {
         let end: usize = body.end - index * size;
         Edit::exact().without_all(end.saturating_sub(size).max(1)..end)
@@ -57,32 +69,41 @@ pub(super) fn drop_chunks(view: &View, _: &dyn Explore, spot: Spot) -> Option<Ve
 
 /// Each command from the back, with its dependents dropped or re-pointed.
 pub(super) fn drop_one(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
-    let index = view.len().checked_sub(spot.position).filter(|&index| index > 0)?;
-    if view.stepwise && index == view.len() && index > 1 {
-        return Some(Vec::new());
-    }
+    let index = view.body().nth_back(spot.position)?;
     let fits = [Fit::Exact, Fit::Nearest, Fit::FromTop];
     Some(fits.map(|fit| Edit::new(fit).without(index)).into())
 }
 
 /// Pairs of commands to work on, closest first.
-pub(super) fn pairs(view: &View) -> impl Iterator<Item = (usize, usize)> + use<> {
-    let body = view.body();
-    let at_gap = move |gap| (1..body.end - gap).rev().map(move |first| (first, first + gap));
-    (1..view.body().len()).flat_map(at_gap)
+pub(super) fn pairs(commands: Range<usize>) -> impl Iterator<Item = (usize, usize)> {
+    let Range { start, end } = commands;
+    let at_gap = move |gap| {
+        (start..end - gap)
+            .rev()
+            .map(move |first| (first, first + gap))
+    };
+    (1..commands.len()).flat_map(at_gap)
 }
 
 /// Two commands that undo each other can only go together.
 pub(super) fn drop_two(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
     spot.only()?;
-    let drop = |(first, second)| [Fit::Exact, Fit::Nearest].map(|fit| Edit::new(fit).without(first).without(second));
-    Some(pairs(view).flat_map(drop).take(MAX_EDITS).collect())
+    let drop = |(first, second)| {
+        [Fit::Exact, Fit::Nearest].map(|fit| Edit::new(fit).without(first).without(second))
+    };
+    Some(pairs(view.body()).flat_map(drop).take(MAX_EDITS).collect())
 }
 
 /// A detour of three commands or more.
 pub(super) fn drop_span(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
     spot.only()?;
-    let spans = pairs(view).filter(|(first, last)| last - first > 1);
+    let spans = pairs(view.body()).filter(|(first, last)| last - first > 1);
     let drop = |(first, last)| Edit::nearest().without_all(first..last + 1);
     Some(spans.map(drop).take(MAX_EDITS).collect())
+}
+
+/// Where a test stopped is only a hint, so in the end it is checked.
+pub(super) fn drop_last(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
+    spot.only().filter(|()| view.stepwise)?;
+    Some(vec![Edit::exact().without(view.len())])
 }

@@ -68,7 +68,11 @@ impl Edit {
 
     /// The records after this edit, with `None` for those dropped.
     pub fn apply<'a>(&'a self, trace: &'a Trace) -> Vec<Option<Cow<'a, Record>>> {
-        let mut records: Vec<_> = trace.records.iter().map(|r| Some(Cow::Borrowed(r))).collect();
+        let mut records: Vec<_> = trace
+            .records
+            .iter()
+            .map(|r| Some(Cow::Borrowed(r)))
+            .collect();
         for change in &self.changes {
             match change {
                 Change::Drop(range) => records[range.clone()].fill(None),

@@ -41,31 +41,43 @@ pub(super) struct Shortcut {
 /// Drops what lies between two visits of one model state.
 pub(super) fn cut_loops(view: &View, model: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
     let states = model.states(&view.trace);
-    let end = view.body().end.checked_sub(1 + spot.position).filter(|_| !states.is_empty())?;
+    let end = view
+        .body()
+        .end
+        .checked_sub(1 + spot.position)
+        .filter(|_| !states.is_empty())?;
     let same = |&start: &usize| states[start].hash == states[end].hash;
     let moved = |&start: &usize| !same(&(start + 1));
     let start = (0..end.saturating_sub(1)).rev().filter(same).find(moved);
-    Some(Vec::from_iter(start.map(|start| Edit::exact().without_all(start + 1..end + 1))))
+    Some(Vec::from_iter(
+        start.map(|start| Edit::exact().without_all(start + 1..end + 1)),
+    ))
 }
 
 /// Takes a shorter way to a state that the sequence passes through.
 pub(super) fn shortcuts(view: &View, model: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
-    spot.only().filter(|()| model.invents() && view.len() <= SHORT)?;
+    spot.only()
+        .filter(|()| model.invents() && view.len() <= SHORT)?;
     let mut shortcuts = model.shortcuts(view);
     shortcuts.sort_by_key(|way| Reverse(way.to - way.from - way.records.len()));
     let take = |way: Shortcut| {
         let edit = Edit::exact().without_all(way.from + 1..way.to + 1);
-        (way.from + 1..).zip(way.records).fold(edit, |edit, (at, record)| edit.put(at, record))
+        (way.from + 1..)
+            .zip(way.records)
+            .fold(edit, |edit, (at, record)| edit.put(at, record))
     };
     Some(shortcuts.into_iter().map(take).collect())
 }
 
 /// Replaces two commands by any one that the model allows in place of either.
 pub(super) fn replace_two(view: &View, model: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
-    spot.only().filter(|()| model.invents() && view.len() <= SHORT)?;
+    spot.only()
+        .filter(|()| model.invents() && view.len() <= SHORT)?;
     let (mut edits, mut moves) = (Vec::new(), StableMap::default());
-    for (first, second) in pairs(view) {
-        let moves = moves.entry(first).or_insert_with(|| model.moves_after(view, first - 1));
+    for (first, second) in pairs(view.commands()) {
+        let moves = moves
+            .entry(first)
+            .or_insert_with(|| model.moves_after(view, first - 1));
         let replace = |record: &Record| Edit::nearest().put(first, record.clone()).without(second);
         edits.extend(moves.iter().map(replace));
         if edits.len() >= MAX_EDITS {
@@ -91,7 +103,9 @@ impl<C: Model> Explore for Replayer<C> {
             commands.for_each(|command| command.next_state(&mut state));
             self.moves(view, &state)
         });
-        (moves.unwrap_or_default().into_iter()).map(|(_, record)| record).collect()
+        (moves.unwrap_or_default().into_iter())
+            .map(|(_, record)| record)
+            .collect()
     }
 
     fn shortcuts(&self, view: &View) -> Vec<Shortcut> {
@@ -117,7 +131,9 @@ impl<C: Model> Replayer<C> {
         let mut draw = scripted(&view.trace, Fit::Nearest, true);
         let (mut moves, mut seen) = (Vec::new(), StableSet::default());
         for kind in (0..C::kinds(state)).filter(|&kind| self.allows(state, kind)) {
-            let own = view.trace.records[1..].iter().filter(|record| record.kind == kind);
+            let own = view.trace.records[1..]
+                .iter()
+                .filter(|record| record.kind == kind);
             let mut queue: Vec<_> = own.map(|record| (record.clone(), usize::MAX)).collect();
             queue.truncate(MOVES_PER_KIND / 3);
             queue.push((Record::new(kind, [].into()), 0));
@@ -136,7 +152,11 @@ impl<C: Model> Replayer<C> {
                         }
                     }
                 }
-                moves.extend(command.filter(|_| seen.insert(record.id())).map(|c| (c, record)));
+                moves.extend(
+                    command
+                        .filter(|_| seen.insert(record.id()))
+                        .map(|c| (c, record)),
+                );
             }
         }
         moves
@@ -204,4 +224,3 @@ fn shortcut<S>(nodes: &[Node<S>], mut node: usize, to: usize) -> Shortcut {
         records,
     }
 }
-

@@ -138,18 +138,23 @@ impl<C: Model> Candidates<C> {
             return None;
         };
         let (length, floor) = (trace.len(), replayer.floor());
-        let stepwise = (1..=length).contains(&self.read);
+        // If the test stopped earlier, the rest is tried only when cutting there
+        // has passed, and so has shown the hint to be wrong.
+        let stepwise = self.read == length && length > 0;
         let search = self.search.insert(Search {
             replayer,
             view: View::new(trace, stepwise),
             edits: None,
         });
         let kept = self.read.max(floor);
-        if !stepwise || kept >= length {
+        if self.read == 0 || kept >= length {
             return None;
         }
         self.pass = "cut after the failure";
-        let replay = search.smaller(&Edit::exact().without_all(kept + 1..length + 1), &self.cursor)?;
+        let replay = search.smaller(
+            &Edit::exact().without_all(kept + 1..length + 1),
+            &self.cursor,
+        )?;
         Arc::make_mut(&mut self.cursor.offered).insert(replay.id());
         Some(search.replayer.offer(replay, self.cursor.clone()))
     }
@@ -191,7 +196,11 @@ impl<C: Model> Search<C> {
             })
             .collect();
         ranked.sort_by_key(|(distance, _)| *distance);
-        ranked.into_iter().take(quota).map(|(_, edit)| edit).collect()
+        ranked
+            .into_iter()
+            .take(quota)
+            .map(|(_, edit)| edit)
+            .collect()
     }
 }
 

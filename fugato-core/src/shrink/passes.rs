@@ -6,7 +6,10 @@ use super::trace::View;
 use super::{delete, explore, rewrite, values};
 
 pub(super) const PASSES: &[Pass] = &[
-    opening("keep what shares a value with the last", delete::keep_related),
+    opening(
+        "keep what shares a value with the last",
+        delete::keep_related,
+    ),
     opening("keep a suffix", delete::keep_suffix),
     opening("drop a kind", delete::drop_kind).resuming(Resume::SameEdit),
     opening("drop chunks", delete::drop_chunks).resuming(Resume::SameEdit),
@@ -28,6 +31,8 @@ pub(super) const PASSES: &[Pass] = &[
     polish("lower values", values::lower),
     polish("close gaps", values::close_gaps),
     polish("renumber variables", values::renumber),
+    polish("exchange values", values::exchange),
+    polish("drop the last", delete::drop_last),
 ];
 
 pub(super) struct Pass {
@@ -88,7 +93,10 @@ impl Spot {
     }
 
     pub fn again(self) -> Self {
-        Self { again: true, ..self }
+        Self {
+            again: true,
+            ..self
+        }
     }
 
     /// For a pass with a single spot.

@@ -41,7 +41,7 @@ pub(super) struct Replay<C: Model> {
 impl<C: Model> Replay<C> {
     pub fn id(&self) -> u64 {
         let ids = self.trace.records.iter().map(Record::id);
-        ids.fold(0, |hash, id| chain(chain(hash, id), 0))
+        ids.fold(0, chain)
     }
 }
 
@@ -145,7 +145,9 @@ impl<C: Model> Replayer<C> {
     pub fn command(&self, state: &C::State, old: &Record, draw: &mut Draw) -> Option<(C, Record)> {
         if let Some(index) = old.written {
             let command = &self.written[index];
-            return refusal(command, state).is_none().then(|| (command.clone(), old.clone()));
+            return refusal(command, state)
+                .is_none()
+                .then(|| (command.clone(), old.clone()));
         }
         if !self.allows(state, old.kind) {
             return None;
@@ -167,9 +169,13 @@ impl<C: Model> Replayer<C> {
 
     /// The commands of the failing trace.
     pub fn commands(&self, trace: &Trace) -> &[C] {
-        let replay = || self.replay(trace, &Edit::exact()).map(|replay| replay.commands);
+        let replay = || {
+            self.replay(trace, &Edit::exact())
+                .map(|replay| replay.commands)
+        };
         let whole = |commands: &Vec<C>| commands.len() == trace.len();
-        self.commands.get_or_init(|| replay().filter(whole).unwrap_or_default())
+        self.commands
+            .get_or_init(|| replay().filter(whole).unwrap_or_default())
     }
 
     /// The fingerprint of the initial state and of the state after each command.
@@ -190,7 +196,10 @@ impl<C: Model> Replayer<C> {
 
     /// How unlike the end of the failing trace the end of a candidate is.
     pub fn distance(&self, trace: &Trace, replay: &Replay<C>) -> u32 {
-        let ends = self.prints(trace).last().zip(print_state::<C>(&replay.last));
+        let ends = self
+            .prints(trace)
+            .last()
+            .zip(print_state::<C>(&replay.last));
         let last = |trace: &Trace| trace.records.last().map(|record| record.kind);
         let other_kind = u32::from(last(trace) != last(&replay.trace));
         100 * other_kind + ends.map_or(0, |(ours, theirs)| ours.distance(&theirs))
@@ -224,7 +233,12 @@ fn is_element(choice: &Choice) -> bool {
 
 /// Replays `Draw::element` by value. Its elements cannot be compared, but the
 /// commands made from them can, so this tries nearby indexes for the same one.
-fn same_elements<C: Model>(state: &C::State, old: &Record, made: u64, draw: &mut Draw) -> Option<C> {
+fn same_elements<C: Model>(
+    state: &C::State,
+    old: &Record,
+    made: u64,
+    draw: &mut Draw,
+) -> Option<C> {
     let (fit, careful) = (draw.script().fit, draw.script().careful);
     let mut same = |record: &Record, fit| {
         draw.script().fit = fit;

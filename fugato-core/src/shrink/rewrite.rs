@@ -12,16 +12,23 @@ const ALTERNATIVES: usize = 6;
 
 /// Each of `edits` together with each single deletion.
 fn and_drop(view: &View, edits: impl Iterator<Item = Edit>) -> Vec<Edit> {
-    let each = |edit: Edit| view.body().rev().map(move |index| edit.clone().without(index));
+    let each = |edit: Edit| {
+        view.body()
+            .rev()
+            .map(move |index| edit.clone().without(index))
+    };
     edits.flat_map(each).take(MAX_EDITS).collect()
 }
 
 /// Drops a command and gives its amount to others, or takes it from one.
 pub(super) fn merge_amounts(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
     spot.only()?;
-    let numbers = |record| view.slots_of(record).filter_map(|slot| Some((slot, view.number(slot)?)));
+    let numbers = |record| {
+        view.slots_of(record)
+            .filter_map(|slot| Some((slot, view.number(slot)?)))
+    };
     let mut edits = Vec::new();
-    let both_ways = pairs(view).flat_map(|(a, b)| [(a, b), (b, a)]);
+    let both_ways = pairs(view.commands()).flat_map(|(a, b)| [(a, b), (b, a)]);
     for (giver, taker) in both_ways.take(MAX_EDITS) {
         for (from, amount) in numbers(giver).take(ALTERNATIVES) {
             for (to, number) in numbers(taker).take(ALTERNATIVES) {
@@ -48,7 +55,12 @@ fn pour(view: &View, mut edit: Edit, mut amount: i128, from: Slot, to: Slot) -> 
         slot != to && slot.record != from.record && view.draw(slot) == view.draw(from)
     });
     for &slot in [to].iter().chain(others) {
-        let Some(number @ Number { value, low, high, .. }) = view.number(slot) else {
+        let Some(
+            number @ Number {
+                value, low, high, ..
+            },
+        ) = view.number(slot)
+        else {
             continue;
         };
         let filled = value.saturating_add(amount).clamp(low, high);
@@ -67,7 +79,10 @@ pub(super) fn equate_and_drop(view: &View, _: &dyn Explore, spot: Spot) -> Optio
     let mut edits = Vec::new();
     for domain in view.domains() {
         let values = view.values_in(domain);
-        for (old, new) in values.iter().flat_map(|a| values.iter().map(move |b| (a, b))) {
+        for (old, new) in values
+            .iter()
+            .flat_map(|a| values.iter().map(move |b| (a, b)))
+        {
             if old != new && edits.len() < MAX_EDITS {
                 let edit = Edit::nearest().set_all(view, old, view.answer(new[0]));
                 let users = old.iter().chain(new).map(|slot| slot.record);
@@ -83,7 +98,10 @@ pub(super) fn equate_and_drop(view: &View, _: &dyn Explore, spot: Spot) -> Optio
 pub(super) fn repoint_and_drop(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
     spot.only()?;
     let edits = view.slots().iter().rev().flat_map(|&slot| {
-        let others = view.alternatives(view.choice(slot)).into_iter().take(ALTERNATIVES);
+        let others = view
+            .alternatives(view.choice(slot))
+            .into_iter()
+            .take(ALTERNATIVES);
         others.map(move |answer| Edit::nearest().set(slot, answer))
     });
     Some(and_drop(view, edits))

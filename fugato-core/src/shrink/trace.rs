@@ -72,6 +72,10 @@ impl View {
         self.trace.len()
     }
 
+    pub fn commands(&self) -> Range<usize> {
+        1..self.len() + 1
+    }
+
     /// The commands worth deleting: all but the one where the test stopped.
     pub fn body(&self) -> Range<usize> {
         1..self.len() + usize::from(!self.stepwise)
@@ -98,7 +102,11 @@ impl View {
     /// Equal for slots that hold the same argument of the same kind of command.
     /// The site alone would not do: one helper may draw them all.
     pub fn draw(&self, slot: Slot) -> (Site, usize, usize) {
-        (self.choice(slot).site, self.record(slot.record).kind, slot.choice)
+        (
+            self.choice(slot).site,
+            self.record(slot.record).kind,
+            slot.choice,
+        )
     }
 
     /// The number in a slot, if it is an amount or key.
@@ -124,7 +132,10 @@ impl View {
         self.groups.get_or_init(|| {
             let id = |slot: Slot| self.answer(slot).id();
             let in_domains = (self.domains().iter()).flat_map(|domain| self.values_in(domain));
-            let values = self.slots().iter().filter(|&&slot| self.answer(slot).is_value());
+            let values = self
+                .slots()
+                .iter()
+                .filter(|&&slot| self.answer(slot).is_value());
             let anywhere = group_by(values.copied(), id);
             let alone = self.slots().iter().map(|&slot| vec![slot]);
             let mut seen = StableSet::default();
@@ -148,7 +159,10 @@ impl View {
                 }
                 let range = answer.range();
                 let source = by_value.get(&answer.id()).filter(|_| range.is_none());
-                let known = by_site.get(site).or(source).or(range.and_then(|r| by_range.get(&r)));
+                let known = by_site
+                    .get(site)
+                    .or(source)
+                    .or(range.and_then(|r| by_range.get(&r)));
                 let domain = known.copied().unwrap_or_else(|| {
                     domains.push(Vec::new());
                     domains.len() - 1
@@ -162,30 +176,37 @@ impl View {
         })
     }
 
-/// The other answers worth trying for a draw: its few options, or else the
-/// values of its domain.
-pub fn alternatives(&self, choice: &Choice) -> Vec<Answer> {
-    let own = &choice.answer;
-    let mut answers: Vec<Answer> = match own {
-        Answer::Pick(pick) => pick.options().iter().map(|&item| pick.with(item)).collect(),
-        Answer::Number(number) if number.high.abs_diff(number.low) < 4 => {
-            (number.low..=number.high).map(|value| number.with(value)).collect()
-        }
-        Answer::Number(_) | Answer::Float(_) | Answer::Kept(_) => {
-            let holding = |test: &dyn Fn(&Choice) -> bool| {
-                let mut domains = self.domains().iter();
-                domains.find(|domain| domain.iter().any(|&slot| test(self.choice(slot))))
-            };
-            let domain = holding(&|other| other.answer.range().is_some_and(|r| Some(r) == own.range()))
-                .or_else(|| holding(&|other| other.site == choice.site));
-            let values = domain.map(|domain| self.values_in(domain)).unwrap_or_default();
-            values.iter().filter_map(|value| own.like(self.answer(value[0]))).collect()
-        }
-        _ => Vec::new(),
-    };
-    answers.retain(|answer| answer.id() != own.id());
-    answers
-}
+    /// The other answers worth trying for a draw: its few options, or else the
+    /// values of its domain.
+    pub fn alternatives(&self, choice: &Choice) -> Vec<Answer> {
+        let own = &choice.answer;
+        let mut answers: Vec<Answer> = match own {
+            Answer::Pick(pick) => pick.options().iter().map(|&item| pick.with(item)).collect(),
+            Answer::Number(number) if number.high.abs_diff(number.low) < 4 => (number.low
+                ..=number.high)
+                .map(|value| number.with(value))
+                .collect(),
+            Answer::Number(_) | Answer::Float(_) | Answer::Kept(_) => {
+                let holding = |test: &dyn Fn(&Choice) -> bool| {
+                    let mut domains = self.domains().iter();
+                    domains.find(|domain| domain.iter().any(|&slot| test(self.choice(slot))))
+                };
+                let domain =
+                    holding(&|other| other.answer.range().is_some_and(|r| Some(r) == own.range()))
+                        .or_else(|| holding(&|other| other.site == choice.site));
+                let values = domain
+                    .map(|domain| self.values_in(domain))
+                    .unwrap_or_default();
+                values
+                    .iter()
+                    .filter_map(|value| own.like(self.answer(value[0])))
+                    .collect()
+            }
+            _ => Vec::new(),
+        };
+        answers.retain(|answer| answer.id() != own.id());
+        answers
+    }
 
     /// The slots of a domain, split by value, in order of first use.
     pub fn values_in(&self, domain: &[Slot]) -> Vec<Vec<Slot>> {

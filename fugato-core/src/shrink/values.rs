@@ -6,7 +6,7 @@ use super::passes::Spot;
 use super::trace::{Slot, View};
 use crate::Var;
 use crate::hash::StableMap;
-use crate::record::{Answer, Float, Number, Record, elements, past};
+use crate::record::{Answer, Float, Number, Record, Role, elements, past};
 
 /// How many of a pick's simplest options to try.
 const OPTIONS: usize = 4;
@@ -18,9 +18,11 @@ pub(super) fn simplest(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<E
     values.retain(|value| view.number(value[0]).is_some());
     let assign = |values: &[Vec<Slot>], step: i128| {
         let set = |edit: Edit, (index, value): (i128, &Vec<Slot>)| match view.number(value[0]) {
-            Some(number) => {
-                edit.set_all(view, value, &number.with(number.origin().saturating_add(index * step)))
-            }
+            Some(number) => edit.set_all(
+                view,
+                value,
+                &number.with(number.origin().saturating_add(index * step)),
+            ),
             None => edit,
         };
         (0..).zip(values).fold(Edit::nearest(), set)
@@ -45,7 +47,36 @@ pub(super) fn lower(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit
         _ => Vec::new(),
     };
     let set = |answer| Edit::nearest().set_all(view, group, answer);
-    Some(simpler.iter().map(set).collect())
+    let mut edits: Vec<_> = simpler.iter().map(set).collect();
+    edits.extend(borrow(view, group[0]));
+    Some(edits)
+}
+
+/// Turns a flag off and raises the number after it, as a borrow does in
+/// subtraction.
+fn borrow(view: &View, flag: Slot) -> Option<Edit> {
+    let next = view.slots_of(flag.record).nth(flag.choice + 1)?;
+    let (Answer::Number(bit), Some(number)) = (view.answer(flag), view.number(next)) else {
+        return None;
+    };
+    let edit = Edit::nearest().set(flag, bit.with(0));
+    (bit.role == Role::Branch && bit.value > 0).then(|| edit.set(next, number.with(i128::MAX)))
+}
+
+/// Exchanges two values wherever they are picked, or wherever they stand, so
+/// that the one used first is the simpler.
+pub(super) fn exchange(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
+    let domain = view.domains().get(spot.position)?;
+    let is_pick = |slot: &Slot| matches!(view.answer(*slot), Answer::Pick(_));
+    let picks: Vec<_> = domain.iter().copied().filter(is_pick).collect();
+    let mut edits = Vec::new();
+    for values in [view.values_in(domain), view.values_in(&picks)] {
+        edits.extend(values.windows(2).take(OPTIONS).map(|pair| {
+            let edit = Edit::nearest().set_all(view, &pair[0], view.answer(pair[1][0]));
+            edit.set_all(view, &pair[1], view.answer(pair[0][0]))
+        }));
+    }
+    Some(edits)
 }
 
 /// Smaller sizes to try in place of `size`, smallest first.
@@ -64,7 +95,9 @@ fn descent(size: u128, search: bool) -> Vec<u128> {
         sizes.push(size.saturating_sub(1));
     }
     // Clearing high bits keeps the low ones, on which parity and hashing depend.
-    let cleared = bits().take(if search { usize::MAX } else { 1 }).map(|bit| size ^ 1 << bit);
+    let cleared = bits()
+        .take(if search { usize::MAX } else { 1 })
+        .map(|bit| size ^ 1 << bit);
     sizes.extend(cleared.chain([size.saturating_sub(2)]));
     sizes.retain(|&smaller| smaller < size);
     sizes
@@ -76,7 +109,10 @@ fn simpler_numbers(number: &Number, search: bool) -> Vec<Answer> {
         true => origin.wrapping_sub_unsigned(size),
         false => origin.wrapping_add_unsigned(size),
     };
-    let mut values: Vec<_> = descent(number.value.abs_diff(origin), search).into_iter().map(toward).collect();
+    let mut values: Vec<_> = descent(number.value.abs_diff(origin), search)
+        .into_iter()
+        .map(toward)
+        .collect();
     if let Some(opposite) = number.value.checked_neg().filter(|&value| value > 0) {
         values.insert(1.min(values.len()), opposite);
     }
@@ -100,7 +136,10 @@ fn simpler_floats(float: &Float, search: bool) -> Vec<Answer> {
     // Past 2^53 a step of one changes nothing.
     values.extend([size.sqrt(), size / 2.0].map(|size| sign * size.floor()));
     values.retain(|value| (float.low..=float.high).contains(value));
-    values.into_iter().map(|value| float.with(value + 0.0)).collect()
+    values
+        .into_iter()
+        .map(|value| float.with(value + 0.0))
+        .collect()
 }
 
 /// Lowers a value and all greater ones of its domain by one amount, which keeps
@@ -109,7 +148,9 @@ pub(super) fn close_gaps(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec
     let mut position = spot.position;
     for domain in view.domains() {
         let values = view.values_in(domain).into_iter();
-        let mut values: Vec<_> = values.filter_map(|v| Some((view.number(v[0])?, v))).collect();
+        let mut values: Vec<_> = values
+            .filter_map(|v| Some((view.number(v[0])?, v)))
+            .collect();
         values.retain(|(number, _)| number.value > number.origin());
         values.sort_by_key(|(number, _)| number.value);
         // The greatest value alone is the business of `lower`.
@@ -118,13 +159,17 @@ pub(super) fn close_gaps(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec
             continue;
         }
         let (below, moving) = values.split_at(position);
-        let floor = below.last().map_or(moving[0].0.origin(), |below| below.0.value);
+        let floor = below
+            .last()
+            .map_or(moving[0].0.origin(), |below| below.0.value);
         let gap = moving[0].0.value.abs_diff(floor);
         let shift = |smaller: u128| {
-            moving.iter().fold(Edit::nearest(), |edit, (number, slots)| {
-                let value = number.value.saturating_sub_unsigned(gap - smaller);
-                edit.set_all(view, slots, &number.with(value))
-            })
+            moving
+                .iter()
+                .fold(Edit::nearest(), |edit, (number, slots)| {
+                    let value = number.value.saturating_sub_unsigned(gap - smaller);
+                    edit.set_all(view, slots, &number.with(value))
+                })
         };
         return Some(descent(gap, spot.again).into_iter().map(shift).collect());
     }
@@ -135,10 +180,16 @@ pub(super) fn close_gaps(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec
 /// that a sum always splits the same way.
 pub(super) fn move_amount(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
     let (&from, later) = view.slots().get(spot.position..)?.split_first()?;
-    let Some(giver) = view.number(from).filter(|n| n.value.abs_diff(n.origin()) > 2) else {
+    let Some(giver) = view
+        .number(from)
+        .filter(|n| n.value.abs_diff(n.origin()) > 2)
+    else {
         return Some(Vec::new());
     };
-    let takers = later.iter().rev().filter(|&&to| view.draw(to) == view.draw(from));
+    let takers = later
+        .iter()
+        .rev()
+        .filter(|&&to| view.draw(to) == view.draw(from));
     let transfer = |&to: &Slot| {
         let taker = view.number(to)?;
         let filled = taker.value.checked_add(giver.value - giver.origin())?;
@@ -159,22 +210,34 @@ pub(super) fn shorten_lists(view: &View, _: &dyn Explore, spot: Spot) -> Option<
     let spare = length.saturating_sub(list.shortest);
     let sizes = std::iter::successors(Some(spare), |&size| (size > 1).then_some(size / 2));
     let chunks = sizes.filter(|&size| size > 0).flat_map(|size| {
-        (size..=length).rev().step_by(size).map(move |end| (end - size, end))
+        (size..=length)
+            .rev()
+            .step_by(size)
+            .map(move |end| (end - size, end))
     });
     let chunks: Vec<_> = chunks.collect();
     let cut = |lists: &[List<'_>], (start, end): (usize, usize)| {
         let mut edit = Edit::nearest();
         for lists in lists.chunk_by(|a, b| a.slot.record == b.slot.record) {
             let record = lists[0].record;
-            let gone = |index| lists.iter().any(|l| (l.starts[start]..l.starts[end]).contains(&index));
+            let gone = |index| {
+                lists
+                    .iter()
+                    .any(|l| (l.starts[start]..l.starts[end]).contains(&index))
+            };
             let kept = (record.choices.iter().enumerate()).filter(|&(index, _)| !gone(index));
             let choices = kept.map(|(_, choice)| choice.clone()).collect();
             edit = edit.put(lists[0].slot.record, Record::new(record.kind, choices));
         }
         edit
     };
-    let together = chunks.iter().filter(|_| equals.len() > 1).map(|&chunk| cut(&equals, chunk));
-    let alone = chunks.iter().map(|&chunk| cut(std::slice::from_ref(&list), chunk));
+    let together = chunks
+        .iter()
+        .filter(|_| equals.len() > 1)
+        .map(|&chunk| cut(&equals, chunk));
+    let alone = chunks
+        .iter()
+        .map(|&chunk| cut(std::slice::from_ref(&list), chunk));
     Some(together.chain(alone).collect())
 }
 
@@ -197,7 +260,9 @@ impl<'a> List<'a> {
             slot,
             record,
             shortest,
-            starts: elements(&record.choices, slot.choice).chain([end]).collect(),
+            starts: elements(&record.choices, slot.choice)
+                .chain([end])
+                .collect(),
         })
     }
 

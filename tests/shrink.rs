@@ -1,0 +1,236 @@
+//! The shrinker's promises, and bugs with known minima.
+
+mod support;
+
+use std::collections::{BTreeMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use fugato::{Commands, Draw, Generator, Model, Var};
+use support::{assert_minimum, failures, line};
+
+#[derive(Clone, Debug, Default)]
+struct Bank {
+    limit: u64,
+    balances: BTreeMap<Var, u64>,
+}
+
+#[derive(Clone, Debug, Model)]
+#[model(state = Bank, init = |draw| Bank { limit: draw.range(10..=100), ..Bank::default() })]
+enum Op {
+    #[model(run = |bank| bank.balances.len() < 5)]
+    #[model(next_state = |bank, id| bank.balances.insert(*id, 0))]
+    Open(Var),
+    #[model(freq = 2, next_state = |bank, id, amount| *bank.balance(id) += amount)]
+    Deposit(
+        #[model(args = Bank::account)] Var,
+        #[model(args = |bank, draw| draw.range(1..=bank.limit))] u64,
+    ),
+    #[model(args = Bank::transfer, valid = |_, from, to, _| from != to)]
+    #[model(next_state = |bank, from, to, amount| {
+        *bank.balance(from) -= amount;
+        *bank.balance(to) += amount;
+    })]
+    Move(Var, Var, u64),
+    #[model(args = Bank::account, next_state = |bank, id| bank.balances.remove(id))]
+    Close(Var),
+    Audit,
+    #[model(freq = 0)]
+    Never,
+}
+
+impl Bank {
+    fn balance(&mut self, id: &Var) -> &mut u64 {
+        self.balances.get_mut(id).unwrap()
+    }
+
+    fn account(&self, draw: &mut Draw) -> Var {
+        *draw.pick(self.balances.keys())
+    }
+
+    fn transfer(&self, draw: &mut Draw) -> (Var, Var, u64) {
+        let from = self.account(draw);
+        (
+            from,
+            self.account(draw),
+            draw.range(1..=self.balances[&from]),
+        )
+    }
+}
+
+/// The rules of `Op`, stated again without the generator.
+fn assert_possible(ops: &Commands<Op>) {
+    assert!((10..=100).contains(&ops.initial_state().limit));
+    let mut made = HashSet::new();
+    for step in ops.steps() {
+        let (balances, limit) = (&step.before.balances, step.before.limit);
+        let open = |id| balances.contains_key(id);
+        let possible = match step.command {
+            Op::Open(id) => balances.len() < 5 && made.insert(*id),
+            Op::Deposit(id, amount) => open(id) && (1..=limit).contains(amount),
+            Op::Move(from, to, amount) => {
+                open(from) && open(to) && from != to && (1..=balances[from]).contains(amount)
+            }
+            Op::Close(id) => open(id),
+            Op::Audit => true,
+            Op::Never => false,
+        };
+        assert!(possible, "{:?} in {ops:?}", step.command);
+    }
+}
+
+#[test]
+fn under_any_verdicts_candidates_are_possible_new_and_no_longer_and_shrinking_ends() {
+    for seed in 0..60 {
+        let mut smallest = Generator::<Op>::new().swarm(seed % 2 == 0).generate(seed);
+        assert_possible(&smallest);
+        let (mut seen, floor) = (HashSet::new(), seed as usize % 12);
+        loop {
+            let longest = smallest.len();
+            let fails = |candidate: &Commands<Op>| {
+                assert_possible(candidate);
+                assert!(candidate.len() <= longest);
+                assert!(seen.insert(candidate.to_string()), "twice: {candidate:?}");
+                assert!(seen.len() < 20_000);
+                let mut hasher = DefaultHasher::new();
+                candidate.to_string().hash(&mut hasher);
+                _ = candidate.iter().nth(hasher.finish() as usize % 50);
+                candidate.len() >= floor && hasher.finish() % 4 == 0
+            };
+            match smallest.candidates().find(fails) {
+                Some(smaller) => smallest = smaller,
+                None => break,
+            }
+        }
+    }
+}
+
+#[test]
+fn a_transfer_shrinks_to_its_prerequisites() {
+    let minimum = "Open(Var(0)) Open(Var(1)) Deposit(Var(0), 7) Move(Var(0), Var(1), 7)";
+    assert_minimum(minimum, |ops: &Commands<Op>| {
+        ops.iter().any(|op| matches!(op, Op::Move(_, _, 7..)))
+    });
+}
+
+#[test]
+fn amounts_merge_and_the_initial_state_shrinks() {
+    let rich = |ops: &Commands<Op>| {
+        ops.steps()
+            .any(|step| step.after.balances.values().any(|&b| b >= 10))
+    };
+    for failure in failures(25, rich) {
+        let minimal = failure.minimize(rich);
+        assert_eq!(line(&minimal), "Open(Var(0)) Deposit(Var(0), 10)");
+        assert_eq!(minimal.initial_state().limit, 10);
+    }
+}
+
+#[test]
+fn a_misleading_read_is_only_a_hint() {
+    assert_minimum("Audit Audit Audit", |ops: &Commands<Op>| {
+        _ = ops.iter().next();
+        ops.as_slice()
+            .iter()
+            .filter(|op| matches!(op, Op::Audit))
+            .count()
+            >= 3
+    });
+}
+
+#[test]
+fn shrinking_stops_at_the_floor() {
+    let generator = Generator::<Op>::new().length(30..60).shrink_floor(7);
+    for seed in 0..20 {
+        let minimal = generator.generate(seed).minimize(|ops| {
+            assert!(ops.len() >= 7);
+            ops.iter().next().is_some()
+        });
+        assert_eq!(minimal.len(), 7);
+    }
+}
+
+#[test]
+fn shrinking_obeys_weights_and_the_starting_state() {
+    let start = Bank {
+        limit: 50,
+        balances: BTreeMap::from([(Var(0), 5)]),
+    };
+    let generator = Generator::<Op>::new()
+        .length(40..)
+        .weight("Deposit", 0)
+        .starting_from(start);
+    for seed in 0..10 {
+        let minimal = generator.generate(seed).minimize(|ops| {
+            assert!(!line(ops).contains("Deposit") && ops.initial_state().limit == 50);
+            ops.iter().any(|op| matches!(op, Op::Open(_)))
+        });
+        assert_eq!(line(&minimal), "Open(Var(1))");
+    }
+}
+
+#[test]
+fn a_written_sequence_only_loses_commands_and_survives_a_model_that_panics() {
+    let (a, b) = (Var(8), Var(3));
+    let written = [
+        Op::Open(a),
+        Op::Audit,
+        Op::Open(b),
+        Op::Deposit(b, 9),
+        Op::Deposit(a, 5),
+    ];
+    let ops = Commands::new(Bank::default(), written).unwrap();
+    // Deleting `Open(b)` makes `next_state` panic on its deposit.
+    let minimal = ops.minimize(|ops| line(ops).contains(", 9)"));
+    assert_eq!(line(&minimal), "Open(Var(3)) Deposit(Var(3), 9)");
+}
+
+#[derive(Clone, Debug, Model)]
+#[model(state = ())]
+enum Plain {
+    Say(#[model(args = 0..1_000_000)] u32),
+}
+
+fn numbers(commands: &Commands<Plain>) -> Vec<u32> {
+    commands.iter().map(|&Plain::Say(number)| number).collect()
+}
+
+#[test]
+fn values_that_must_stay_close_descend_together() {
+    assert_minimum("Say(1001) Say(1002)", |commands: &Commands<Plain>| {
+        numbers(commands)
+            .windows(2)
+            .any(|pair| pair[0] > 1000 && pair[1] == pair[0] + 1)
+    });
+}
+
+#[test]
+fn three_needles_in_a_long_sequence_take_few_executions() {
+    let commands = Generator::<Plain>::new().length(5000..=5000).generate(3);
+    let needles = [700, 2500, 4100].map(|index| numbers(&commands)[index]);
+    let mut until_three = 0;
+    let minimal = commands.minimize(|candidate| {
+        let fails = needles
+            .iter()
+            .all(|needle| numbers(candidate).contains(needle));
+        until_three += usize::from(candidate.len() > 3);
+        fails
+    });
+    assert_eq!(minimal.len(), 3);
+    assert!(until_three < 100, "{until_three}");
+}
+
+#[test]
+fn the_model_finds_a_shorter_route() {
+    #[derive(Clone, Debug, Model)]
+    #[model(state = u32)]
+    enum Calculator {
+        #[model(next_state = |n| *n = (*n + 1) % 40)]
+        Increment,
+        #[model(next_state = |n| *n = *n * 3 % 40)]
+        Triple,
+    }
+    let minimum = "Increment Triple Increment Triple Increment";
+    assert_minimum(minimum, |keys: &Commands<Calculator>| {
+        keys.steps().any(|step| *step.after == 13)
+    });
+}

@@ -1,0 +1,52 @@
+//! Helpers that several test programs share.
+#![allow(dead_code, reason = "each test program uses some")]
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use fugato::{Commands, Generator, Model};
+
+/// The commands on one line.
+pub fn line<C: Model>(commands: &Commands<C>) -> String {
+    let each: Vec<_> = commands
+        .as_slice()
+        .iter()
+        .map(|c| format!("{c:?}"))
+        .collect();
+    each.join(" ")
+}
+
+/// For each of `runs` streams of seeds, the first sequence that fails.
+pub fn failures<C: Model>(
+    runs: u64,
+    fails: impl Fn(&Commands<C>) -> bool,
+) -> impl Iterator<Item = Commands<C>> {
+    let generator = Generator::new().swarm(true);
+    (0..runs).map(move |run| {
+        let mut sequences = (0..5000).map(|case| generator.generate(run << 32 | case));
+        sequences.find(&fails).expect("the bug shows")
+    })
+}
+
+/// Asserts that the bug shrinks to exactly `minimum` from many seeds.
+#[track_caller]
+pub fn assert_minimum<C: Model>(minimum: &str, fails: impl Fn(&Commands<C>) -> bool) {
+    for failure in failures(25, &fails) {
+        assert_eq!(line(&failure.minimize(&fails)), minimum, "from {failure:?}");
+    }
+}
+
+/// The message that `action` panics with.
+#[track_caller]
+pub fn panic_of<T>(action: impl FnOnce() -> T) -> String {
+    let payload = catch_unwind(AssertUnwindSafe(action))
+        .err()
+        .expect("a panic");
+    *payload.downcast::<String>().expect("a formatted message")
+}
+
+#[track_caller]
+pub fn assert_contains(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no {part:?} in:\n{text}");
+    }
+}

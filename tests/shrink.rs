@@ -94,7 +94,7 @@ fn under_any_verdicts_candidates_are_possible_new_and_no_longer_and_shrinking_en
                 let mut hasher = DefaultHasher::new();
                 candidate.to_string().hash(&mut hasher);
                 _ = candidate.iter().nth(hasher.finish() as usize % 50);
-                candidate.len() >= floor && hasher.finish() % 4 == 0
+                candidate.len() >= floor && hasher.finish().is_multiple_of(4)
             };
             match smallest.candidates().find(fails) {
                 Some(smaller) => smallest = smaller,

@@ -38,7 +38,6 @@ pub struct Draw {
     pub(crate) source: Source,
 }
 
-#[expect(clippy::large_enum_variant, reason = "there is one for each sequence")]
 pub(crate) enum Source {
     Dice(Dice),
     Script(Script),

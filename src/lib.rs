@@ -1,7 +1,26 @@
 #![doc = include_str!("../README.md")]
 
+mod check;
+mod execute;
+mod failure;
+mod panics;
+mod report;
+mod search;
+mod summary;
+mod system;
+mod vars;
+mod verdict;
+mod watchdog;
+
+pub use check::Check;
+pub use execute::{run, run_async};
+pub use failure::{Failure, FailureKind};
 pub use fugato_core::*;
 pub use fugato_derive::Model;
+pub use summary::Summary;
+pub use system::{AsyncSystem, System};
+pub use vars::Vars;
+pub use verdict::{Conclusion, Fault, Verdict};
 
 /// Makes the examples in the manual run as tests.
 #[cfg(doctest)]
@@ -10,4 +29,6 @@ mod manual {
     struct Derive;
     #[doc = include_str!("../docs/generating.md")]
     struct Generating;
+    #[doc = include_str!("../docs/runner.md")]
+    struct Runner;
 }

@@ -7,7 +7,7 @@ use quickcheck::{Arbitrary, Gen};
 
 use crate::chooser::{Chooser, Function};
 use crate::commands::{Origin, Sequence, Tape};
-use crate::draw::{Dice, Random, Source, lengths};
+use crate::draw::{Dice, Random, Script, Source, lengths};
 use crate::error::brief;
 use crate::hash::chain;
 use crate::unwind::{attempt, guard};
@@ -40,12 +40,16 @@ struct Start<C: Model> {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {
     length: Option<(usize, usize)>,
-    swarm: bool,
+    swarm: Option<bool>,
     weights: Vec<(String, u32)>,
     pub floor: usize,
 }
 
 impl Settings {
+    fn swarms(&self) -> bool {
+        self.swarm == Some(true)
+    }
+
     #[inline]
     pub fn freq<C: Model>(&self, state: &C::State, kind: usize) -> u32 {
         if self.weights.is_empty() {
@@ -97,7 +101,7 @@ impl<C: Model> Generator<C> {
     /// What is possible stays the same: a `freq` of 0 still means never.
     #[must_use]
     pub fn swarm(mut self, on: bool) -> Self {
-        self.settings_mut().swarm = on;
+        self.settings_mut().swarm = Some(on);
         self
     }
 
@@ -189,6 +193,46 @@ impl<C: Model> Generator<C> {
         Ok(Commands::from_sequence(sequence))
     }
 
+    /// A written sequence, checked as by [`Commands::new`], that starts from the
+    /// [given state](Self::starting_from) or else the simplest that `init` makes.
+    ///
+    /// # Errors
+    ///
+    /// If the model refuses a command, or a model function panics.
+    pub fn written(&self, commands: impl IntoIterator<Item = C>) -> Result<Commands<C>, Error> {
+        let initial = match &self.start {
+            Some(start) => C::State::clone(&start.state),
+            None => {
+                let source = Source::Script(Script::default());
+                guard(|| C::init(&mut Draw { source }))
+                    .map_err(|message| Error::Setting(format!("`init` failed: {message}")))?
+            }
+        };
+        Commands::new(initial, commands)
+    }
+
+    /// This generator with a runner's choices for what the user left unset.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn __or_else(mut self, length: (usize, usize)) -> Self {
+        let settings = self.settings_mut();
+        settings.swarm.get_or_insert(true);
+        settings.length.get_or_insert(length);
+        self
+    }
+
+    /// A way to make this generator again on another thread. There is none if it
+    /// holds a state, which may not be `Send`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn __portable(&self) -> Option<impl Fn() -> Self + Send + use<C>> {
+        let settings = Arc::clone(&self.settings);
+        self.start.is_none().then_some(move || Self {
+            settings: Arc::clone(&settings),
+            ..Self::new()
+        })
+    }
+
     fn settings_mut(&mut self) -> &mut Settings {
         Arc::make_mut(&mut self.settings)
     }
@@ -221,7 +265,7 @@ impl<C: Model> Debug for Generator<C> {
         if let Some((shortest, longest)) = self.settings.length {
             write!(f, ".length({shortest}..={longest})")?;
         }
-        if self.settings.swarm {
+        if self.settings.swarms() {
             f.write_str(".swarm(true)")?;
         }
         for (name, weight) in &self.settings.weights {
@@ -256,7 +300,7 @@ impl<'a, C: Model> Walk<'a, C> {
             length,
             first_var,
             draw: Draw {
-                source: Source::Dice(Dice::new(random, settings.swarm, first_var)),
+                source: Source::Dice(Dice::new(random, settings.swarms(), first_var)),
             },
             chooser: Chooser::new(Arc::clone(settings)),
             state: None,

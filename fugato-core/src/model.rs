@@ -75,6 +75,10 @@ pub trait Model: Clone + Debug + 'static {
     /// the state, which spares a look at every kind for every command.
     const FIXED_FREQ: bool = false;
 
+    /// The kind, position and written type of fields, for pasteable reports.
+    #[doc(hidden)]
+    const FIELD_TYPES: &'static [(usize, usize, &'static str)] = &[];
+
     /// Makes an initial state. What it draws shrinks too.
     ///
     /// A model with no initial state of its own calls [`fail`](crate::fail),

@@ -142,3 +142,9 @@ impl<State, T, F: FnOnce(&State, &mut Draw) -> T> Args<State, T, Function> for F
         self(state, draw)
     }
 }
+
+/// Adds a word to a running hash that is the same in every run.
+#[must_use]
+pub fn chain(hash: u64, word: u64) -> u64 {
+    crate::hash::chain(hash, word)
+}

@@ -49,6 +49,7 @@ pub fn model(model: &Model) -> TokenStream {
             const FIXED_FREQ: bool = true;
         )
     });
+    let field_types = field_types(model);
     let methods = [
         Some(emit.init()),
         Some(emit.kind()),
@@ -65,9 +66,28 @@ pub fn model(model: &Model) -> TokenStream {
             type State = #state_type;
             const NAMES: &'static [&'static str] = &[#(#names),*];
             #fixed_freq
+            #field_types
             #(#methods)*
         }
     }
+}
+
+/// The types of the fields that are not primitives, for reports to write their
+/// values as Rust.
+fn field_types(model: &Model) -> Option<TokenStream> {
+    let mut entries = Vec::new();
+    for (kind, variant) in model.variants.iter().enumerate() {
+        for (index, field) in variant.fields.iter().enumerate() {
+            let text = field.ty.to_token_stream().to_string().replace(' ', "");
+            if text.contains(char::is_uppercase) && text != "String" && text != "Var" {
+                let [kind, index] = [kind, index].map(Literal::usize_unsuffixed);
+                entries.push(quote!((#kind, #index, #text)));
+            }
+        }
+    }
+    (!entries.is_empty()).then(
+        || quote!(const FIELD_TYPES: &'static [(usize, usize, &'static str)] = &[#(#entries),*];),
+    )
 }
 
 struct Emitter<'a> {

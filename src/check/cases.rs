@@ -1,0 +1,169 @@
+//! Where the cases of a check come from, and when they run out.
+
+use std::hash::{BuildHasher, RandomState};
+use std::time::Instant;
+
+use fugato_core::__private::chain;
+
+use super::Options;
+use crate::panics::catch;
+use crate::search::Supply;
+use crate::{Commands, Generator, Model};
+
+const DEFAULT_CASES: u64 = 256;
+/// Some bugs need size, so one case in this many is long.
+const LONG_EVERY: u64 = 32;
+const USUAL_LENGTH: (usize, usize) = (1, 100);
+const LONG_LENGTH: (usize, usize) = (100, 1000);
+/// A check gives up after this many inconclusive cases, plus this many for each
+/// that passed.
+const PATIENCE: (u64, u64) = (100, 10);
+
+/// A generated case: the seed of its check, and its place in that check.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct CaseId {
+    pub seed: u64,
+    pub index: u64,
+}
+
+impl CaseId {
+    pub fn sequence_seed(self) -> u64 {
+        chain(self.seed, self.index)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Source {
+    Replay,
+    /// With its number in the file, from 1.
+    Regression(usize),
+    Remembered(CaseId),
+    Generated(CaseId),
+}
+
+impl Source {
+    pub fn id(self) -> Option<CaseId> {
+        match self {
+            Self::Remembered(id) | Self::Generated(id) => Some(id),
+            Self::Replay | Self::Regression(_) => None,
+        }
+    }
+}
+
+pub(super) struct Cases<C: Model> {
+    pub options: Options,
+    pub seed: u64,
+    /// Where the latest new case came from.
+    pub source: Source,
+    /// Why no more cases could be made.
+    pub error: Option<String>,
+    pub written: std::vec::IntoIter<(Source, Commands<C>)>,
+    pub remembered: Option<CaseId>,
+    pub generates: bool,
+    generators: [Generator<C>; 2],
+    index: u64,
+    passed: u64,
+    inconclusive: u64,
+    started: Instant,
+    shrinking_since: Option<Instant>,
+}
+
+impl<C: Model> Cases<C> {
+    pub fn new(generator: &Generator<C>, options: Options) -> Self {
+        Self {
+            seed: options
+                .seed
+                .unwrap_or_else(|| RandomState::new().hash_one(())),
+            options,
+            source: Source::Replay,
+            error: None,
+            written: Vec::new().into_iter(),
+            remembered: None,
+            generates: true,
+            generators: [USUAL_LENGTH, LONG_LENGTH]
+                .map(|length| generator.clone().__or_else(length)),
+            index: 0,
+            passed: 0,
+            inconclusive: 0,
+            started: Instant::now(),
+            shrinking_since: None,
+        }
+    }
+
+    pub fn generator(&self, id: CaseId) -> &Generator<C> {
+        &self.generators[usize::from(id.index % LONG_EVERY == LONG_EVERY - 1)]
+    }
+
+    /// Notes that the latest new case passed, or was inconclusive.
+    pub fn count(&mut self, passed: bool) {
+        if self.source.id().is_some() {
+            *(if passed {
+                &mut self.passed
+            } else {
+                &mut self.inconclusive
+            }) += 1;
+        }
+    }
+
+    pub fn gave_up(&self) -> bool {
+        self.inconclusive >= PATIENCE.0 + PATIENCE.1 * self.passed
+    }
+
+    fn is_spent(&self) -> bool {
+        let out_of_time = |budget| self.index > 0 && self.started.elapsed() >= budget;
+        !self.generates
+            || case_limit(&self.options).is_some_and(|limit| self.passed >= limit)
+            || self.options.time.is_some_and(out_of_time)
+            || self.gave_up()
+    }
+}
+
+fn case_limit(options: &Options) -> Option<u64> {
+    options
+        .cases
+        .or(options.time.is_none().then_some(DEFAULT_CASES))
+}
+
+/// Whether a check with these options is sure to get as far as case `index`.
+pub(super) fn reaches(options: &Options, index: u64) -> bool {
+    options.time.is_none() && case_limit(options).is_some_and(|limit| index < limit)
+}
+
+impl<C: Model> Supply<Commands<C>> for Cases<C> {
+    fn fresh(&mut self) -> Option<(Commands<C>, bool)> {
+        if let Some((source, commands)) = self.written.next() {
+            self.source = source;
+            return Some((commands, false));
+        }
+        if self.is_spent() {
+            return None;
+        }
+        self.source = self
+            .remembered
+            .take()
+            .map(Source::Remembered)
+            .unwrap_or_else(|| {
+                self.index += 1;
+                Source::Generated(CaseId {
+                    seed: self.seed,
+                    index: self.index - 1,
+                })
+            });
+        let id = self.source.id()?;
+        // The error will say what the panic said, so that is muted.
+        let generated = catch(|| self.generator(id).try_generate(id.sequence_seed()));
+        let generated = generated.map_err(|fault| fault.to_string());
+        match generated.and_then(|generated| generated.map_err(|error| error.to_string())) {
+            Ok(commands) => Some((commands, true)),
+            Err(error) => {
+                self.error = Some(error);
+                None
+            }
+        }
+    }
+
+    fn may_shrink(&mut self, runs: u64) -> bool {
+        let since = self.shrinking_since.get_or_insert_with(Instant::now);
+        runs <= self.options.shrink_runs && since.elapsed() < self.options.shrink_time
+    }
+}

@@ -1,0 +1,71 @@
+//! Settings from environment variables.
+
+use std::env;
+use std::io::{IsTerminal, stderr};
+use std::time::Duration;
+
+use super::Options;
+
+/// Applies the variables that are set. A malformed one is an error.
+pub(super) fn apply(mut options: Options) -> Result<Options, String> {
+    let hex = |text: &str| u64::from_str_radix(text.trim_start_matches("0x"), 16).ok();
+    let seed = read("FUGATO_SEED", "up to 16 hexadecimal digits", hex)?;
+    options.seed = seed.or(options.seed);
+
+    let positive = |text: &str| {
+        text.replace('_', "")
+            .parse()
+            .ok()
+            .filter(|&cases| cases > 0)
+    };
+    let cases = read("FUGATO_CASES", "a whole number above 0", positive)?;
+    let time = read(
+        "FUGATO_TIME",
+        "a time such as 500ms, 30s, 10m or 2h",
+        duration,
+    )?;
+    // Either one replaces both limits, or the other could end the run first.
+    if cases.is_some() || time.is_some() {
+        (options.cases, options.time) = (cases, time);
+    }
+
+    let flag = |text: &str| ["0", "1"].iter().position(|&known| known == text);
+    let trace = read("FUGATO_TRACE", "0 or 1", flag)?;
+    options.trace = trace.map_or(options.trace, |flag| flag == 1);
+    Ok(options)
+}
+
+fn read<T>(
+    name: &str,
+    wanted: &str,
+    parse: impl Fn(&str) -> Option<T>,
+) -> Result<Option<T>, String> {
+    let Some(value) = env::var_os(name) else {
+        return Ok(None);
+    };
+    let parsed = value
+        .to_str()
+        .and_then(|text| parse(&text.trim().to_lowercase()));
+    parsed
+        .map(Some)
+        .ok_or_else(|| format!("{name} is {value:?}, but must be {wanted}"))
+}
+
+/// A number of seconds, or a number with a unit.
+fn duration(text: &str) -> Option<Duration> {
+    let units = [
+        ("ms", 0.001),
+        ("s", 1.0),
+        ("m", 60.0),
+        ("h", 3600.0),
+        ("", 1.0),
+    ];
+    let (number, unit) =
+        (units.iter()).find_map(|&(name, unit)| Some((text.strip_suffix(name)?, unit)))?;
+    Duration::try_from_secs_f64(number.trim().parse::<f64>().ok()? * unit).ok()
+}
+
+pub(super) fn wants_colour() -> bool {
+    let refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    !refused && env::var_os("TERM").is_none_or(|term| term != "dumb") && stderr().is_terminal()
+}

@@ -1,0 +1,323 @@
+//! The runner: its settings, and a thin driver for each way of running a case.
+
+mod cases;
+mod environment;
+mod invocation;
+mod memory;
+#[cfg(feature = "serde")]
+mod regressions;
+mod session;
+
+use std::any::type_name;
+use std::fmt::{self, Debug};
+use std::sync::Arc;
+use std::time::Duration;
+
+use session::Session;
+
+use crate::execute::{execute, test_property};
+use crate::system::{Blocking, complete};
+use crate::{AsyncSystem, Commands, Conclusion, Failure, Generator, Model, Summary, System};
+
+/// Runs generated sequences on a real system, and shrinks the first that fails.
+///
+/// `FUGATO_SEED`, `FUGATO_CASES`, `FUGATO_TIME` and `FUGATO_TRACE` override the
+/// settings of the same names.
+#[must_use = "a check does nothing until it is given a system or a property"]
+pub struct Check<C: Model> {
+    generator: Generator<C>,
+    options: Options,
+    labels: Vec<Label<C>>,
+    replay: Option<Vec<C>>,
+    store: Option<Arc<dyn Store<C>>>,
+}
+
+#[derive(Clone, Debug)]
+struct Options {
+    name: Option<String>,
+    seed: Option<u64>,
+    cases: Option<u64>,
+    time: Option<Duration>,
+    timeout: Option<Duration>,
+    hang_time: Duration,
+    shrink_runs: u64,
+    shrink_time: Duration,
+    trace: bool,
+    cover_all: bool,
+}
+
+#[derive(Clone)]
+struct Label<C: Model> {
+    name: String,
+    share: f64,
+    applies: Arc<Predicate<C>>,
+}
+
+type Predicate<C> = dyn Fn(&Commands<C>) -> bool + Send + Sync;
+
+/// Somewhere that failing sequences are kept. Errors are ready to show.
+trait Store<C: Model>: Send + Sync {
+    fn name(&self) -> String;
+    fn load(&self, generator: &Generator<C>) -> Result<Vec<Commands<C>>, String>;
+    /// `usual_start` says that the initial state is that of a written sequence.
+    fn save(&self, commands: &Commands<C>, usual_start: bool, note: String) -> Result<(), String>;
+}
+
+impl<C: Model> Check<C> {
+    /// A check of 256 cases with swarm testing. Most have up to 100 commands, and
+    /// one in 32 has up to 1,000.
+    pub fn new() -> Self {
+        Self::with(Generator::new())
+    }
+
+    /// A check whose cases come from `generator`. Where that leaves `length` or
+    /// `swarm` unset, they are as for [`new`](Self::new).
+    pub fn with(generator: Generator<C>) -> Self {
+        Self {
+            generator,
+            options: Options {
+                name: None,
+                seed: None,
+                cases: None,
+                time: None,
+                timeout: None,
+                hang_time: Duration::from_secs(60),
+                shrink_runs: 20_000,
+                shrink_time: Duration::from_secs(300),
+                trace: false,
+                cover_all: false,
+            },
+            labels: Vec::new(),
+            replay: None,
+            store: None,
+        }
+    }
+
+    /// Sets how many generated cases must pass. Default: 256, or no limit if a
+    /// [`time`](Self::time) is set.
+    pub fn cases(mut self, cases: u64) -> Self {
+        self.options.cases = Some(cases);
+        self
+    }
+
+    /// Starts no new case after this long. Default: no limit.
+    pub fn time(mut self, budget: Duration) -> Self {
+        self.options.time = Some(budget);
+        self
+    }
+
+    /// Fixes the seed. Default: a new one for each run.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.options.seed = Some(seed);
+        self
+    }
+
+    /// Names the check in its report. Default: the name of the test.
+    pub fn name(mut self, name: &str) -> Self {
+        self.options.name = Some(name.to_owned());
+        self
+    }
+
+    /// Fails a call of `apply`, `invariant`, `finish` or the property that takes
+    /// longer than `limit`. Default: none.
+    ///
+    /// An async call is dropped at the deadline. A call that blocks cannot be
+    /// stopped, and fails when it returns. If it has not returned 5 s past the
+    /// limit its sequence is printed, and at [`hang_time`](Self::hang_time) past
+    /// the limit **the process exits** with status 101.
+    pub fn timeout(mut self, limit: Duration) -> Self {
+        self.options.timeout = Some(limit);
+        self
+    }
+
+    /// Sets how long a call may run before its sequence and seed are printed to
+    /// stderr. Default: 60 s.
+    pub fn hang_time(mut self, time: Duration) -> Self {
+        self.options.hang_time = time;
+        self
+    }
+
+    /// Stops shrinking after this many runs of the system. Default: 20,000.
+    pub fn shrink_runs(mut self, runs: u64) -> Self {
+        self.options.shrink_runs = runs;
+        self
+    }
+
+    /// Stops shrinking after this long. Default: 5 minutes.
+    pub fn shrink_time(mut self, time: Duration) -> Self {
+        self.options.shrink_time = time;
+        self
+    }
+
+    /// Prints a line for each candidate that shrinking tries. Default: off.
+    pub fn trace(mut self, on: bool) -> Self {
+        self.options.trace = on;
+        self
+    }
+
+    /// Fails the check if any kind of command never ran.
+    pub fn cover_all(mut self) -> Self {
+        self.options.cover_all = true;
+        self
+    }
+
+    /// Counts in the [`Summary`] the cases for which `applies` is true.
+    pub fn label(
+        self,
+        name: &str,
+        applies: impl Fn(&Commands<C>) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        self.cover(name, 0.0, applies)
+    }
+
+    /// Like [`label`](Self::label), and fails the check unless the label applies
+    /// to at least `share` of the cases, from 0 to 1.
+    pub fn cover(
+        mut self,
+        name: &str,
+        share: f64,
+        applies: impl Fn(&Commands<C>) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        self.labels.push(Label {
+            name: name.to_owned(),
+            share,
+            applies: Arc::new(applies),
+        });
+        self
+    }
+
+    /// Runs just this [written](Generator::written) sequence, and does not shrink
+    /// it. A report ends with such a call, to paste into a test.
+    pub fn replay(mut self, commands: impl IntoIterator<Item = C>) -> Self {
+        self.replay = Some(commands.into_iter().collect());
+        self
+    }
+
+    /// Runs each case on a new system from `set_up`, which is given the model's
+    /// initial state.
+    ///
+    /// # Panics
+    ///
+    /// With the report, if the check fails.
+    #[track_caller]
+    pub fn sequential<S: System<C>>(&self, set_up: impl FnMut(&C::State) -> S) -> Summary {
+        passed(self.try_sequential(set_up))
+    }
+
+    /// [`sequential`](Self::sequential), returning the failure.
+    ///
+    /// # Errors
+    ///
+    /// If the check fails.
+    pub fn try_sequential<S: System<C>>(
+        &self,
+        mut set_up: impl FnMut(&C::State) -> S,
+    ) -> Result<Summary, Failure<C>> {
+        let set_up = async |state: &C::State| Blocking(set_up(state));
+        complete(self.drive("sequential(set_up)", set_up))
+    }
+
+    /// [`sequential`](Self::sequential) for an [`AsyncSystem`], on whichever
+    /// runtime awaits it. Write `set_up` as `async |state| ..`.
+    ///
+    /// # Panics
+    ///
+    /// With the report, if the check fails.
+    pub async fn sequential_async<S: AsyncSystem<C>>(
+        &self,
+        set_up: impl AsyncFnMut(&C::State) -> S,
+    ) -> Summary {
+        passed(self.try_sequential_async(set_up).await)
+    }
+
+    /// [`sequential_async`](Self::sequential_async), returning the failure.
+    ///
+    /// # Errors
+    ///
+    /// If the check fails.
+    pub async fn try_sequential_async<S: AsyncSystem<C>>(
+        &self,
+        set_up: impl AsyncFnMut(&C::State) -> S,
+    ) -> Result<Summary, Failure<C>> {
+        self.drive("sequential_async(set_up).await", set_up).await
+    }
+
+    async fn drive<S: AsyncSystem<C>>(
+        &self,
+        method: &'static str,
+        mut set_up: impl AsyncFnMut(&C::State) -> S,
+    ) -> Result<Summary, Failure<C>> {
+        let mut session = Session::start(self, method, type_name::<S>())?;
+        while let Some(commands) = session.next() {
+            let system = async { set_up(commands.initial_state()).await };
+            let outcome = execute(&commands, system, session.pulse()).await;
+            session.record(commands, outcome);
+        }
+        session.finish()
+    }
+
+    /// Gives each case to `property`, which runs it in its own way and returns
+    /// `()`, a `bool` or a [`Verdict`](crate::Verdict), or panics.
+    ///
+    /// # Panics
+    ///
+    /// With the report, if the check fails.
+    #[track_caller]
+    pub fn property<R: Conclusion>(&self, property: impl FnMut(&Commands<C>) -> R) -> Summary {
+        passed(self.try_property(property))
+    }
+
+    /// [`property`](Self::property), returning the failure.
+    ///
+    /// # Errors
+    ///
+    /// If the check fails.
+    pub fn try_property<R: Conclusion>(
+        &self,
+        mut property: impl FnMut(&Commands<C>) -> R,
+    ) -> Result<Summary, Failure<C>> {
+        let mut session = Session::start(self, "property(property)", "")?;
+        while let Some(commands) = session.next() {
+            let outcome = test_property(&commands, &mut property, session.pulse());
+            session.record(commands, outcome);
+        }
+        session.finish()
+    }
+}
+
+#[track_caller]
+fn passed<C: Model>(result: Result<Summary, Failure<C>>) -> Summary {
+    match result {
+        Ok(summary) => summary,
+        Err(failure) if environment::wants_colour() => panic!("{failure:#}"),
+        Err(failure) => panic!("{failure}"),
+    }
+}
+
+impl<C: Model> Default for Check<C> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<C: Model> Clone for Check<C> {
+    fn clone(&self) -> Self {
+        Self {
+            generator: self.generator.clone(),
+            options: self.options.clone(),
+            labels: self.labels.clone(),
+            replay: self.replay.clone(),
+            store: self.store.clone(),
+        }
+    }
+}
+
+impl<C: Model> Debug for Check<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Check");
+        (fields
+            .field("generator", &self.generator)
+            .field("options", &self.options))
+        .finish_non_exhaustive()
+    }
+}

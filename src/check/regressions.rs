@@ -1,0 +1,219 @@
+//! Shrunk sequences in a JSON file, meant for version control.
+
+use std::error::Error;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
+
+use super::{Check, Store};
+use crate::report::canonical;
+use crate::{Commands, Generator, Model};
+
+const VERSION: u32 = 1;
+
+impl<C> Check<C>
+where
+    C: Model<State: Serialize + DeserializeOwned> + Serialize + DeserializeOwned,
+{
+    /// Runs the sequences in the JSON file at `path` first, and adds each new
+    /// shrunk failure to it. Needs the feature `serde`.
+    ///
+    /// Tests of one model may share a file. A sequence that no longer fits the
+    /// model fails the check until it is mended or removed.
+    pub fn regressions(mut self, path: impl AsRef<Path>) -> Self {
+        self.store = Some(Arc::new(Regressions(path.as_ref().to_owned())));
+        self
+    }
+}
+
+struct Regressions(PathBuf);
+
+/// Values stay as raw text, so that a rewrite cannot change them and each
+/// command keeps to one line.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Contents {
+    version: u32,
+    sequences: Vec<Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    #[serde(default)]
+    note: String,
+    #[serde(
+        default,
+        deserialize_with = "present",
+        skip_serializing_if = "Option::is_none"
+    )]
+    initial: Option<Box<RawValue>>,
+    commands: Vec<Box<RawValue>>,
+}
+
+/// A state may be `null`, which is not the same as no state.
+fn present<'de, D: serde::Deserializer<'de>>(value: D) -> Result<Option<Box<RawValue>>, D::Error> {
+    Deserialize::deserialize(value).map(Some)
+}
+
+impl Entry {
+    fn text(&self) -> impl Iterator<Item = &str> {
+        self.initial
+            .iter()
+            .chain(&self.commands)
+            .map(|value| value.get())
+    }
+}
+
+type Fallible<T> = Result<T, Box<dyn Error>>;
+
+fn read(path: &Path) -> Fallible<Vec<Entry>> {
+    #[derive(Deserialize)]
+    struct Header {
+        version: u32,
+    }
+    let text = match fs::read_to_string(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+        text => text?,
+    };
+    let text = text.trim_start_matches('\u{feff}');
+    if text.trim().is_empty() {
+        return Ok(Vec::new());
+    }
+    match serde_json::from_str::<Header>(text)?.version {
+        VERSION => Ok(serde_json::from_str::<Contents>(text)?.sequences),
+        other => Err(format!(
+            "it has format version {other}, and this fugato reads version {VERSION}"
+        )
+        .into()),
+    }
+}
+
+fn append(path: &Path, entry: Entry) -> Fallible<()> {
+    // Through a link, the file that it points to is the one to replace.
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().ok_or("it is not a file")?;
+    fs::create_dir_all(folder)?;
+    let _lock = lock(folder)?;
+
+    let mut sequences = read(&path)?;
+    if sequences.iter().any(|old| old.text().eq(entry.text())) {
+        return Ok(());
+    }
+    sequences.push(entry);
+    let text = serde_json::to_string_pretty(&Contents {
+        version: VERSION,
+        sequences,
+    })?;
+    // Made by `File`, so that it gets the usual permissions.
+    let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    writeln!(draft, "{text}")?;
+    if let Ok(old) = fs::metadata(&path) {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    Ok(())
+}
+
+/// Keeps out other threads and processes until it is dropped. The file itself
+/// cannot hold the lock, since it gets replaced.
+fn lock(folder: &Path) -> io::Result<File> {
+    let file = if cfg!(unix) {
+        File::open(folder)?
+    } else {
+        File::create(folder.join(".fugato.lock"))?
+    };
+    file.lock()?;
+    Ok(file)
+}
+
+fn decode<T: DeserializeOwned>(value: &RawValue, what: &str) -> Fallible<T> {
+    serde_json::from_str(value.get()).map_err(|error| {
+        // Its line and column are within the value, and would mislead.
+        let cause = error.to_string();
+        let cause = cause
+            .rsplit_once(" at line ")
+            .map_or(&*cause, |(cause, _)| cause);
+        format!(
+            "{what}, {}, cannot be read: {cause}",
+            canonical::clip(value.get(), 200)
+        )
+        .into()
+    })
+}
+
+/// JSON for a value, unless that would read back as something else, as NaN does.
+fn encode<T: Serialize + DeserializeOwned + std::fmt::Debug>(value: &T) -> Fallible<Box<RawValue>> {
+    let json = to_raw_value(value)?;
+    let text = canonical::text(value);
+    match serde_json::from_str::<T>(json.get()) {
+        Ok(again) if canonical::text(&again) == text => Ok(json),
+        _ => Err(format!(
+            "{} does not survive a trip through JSON",
+            canonical::clip(&text, 200)
+        )
+        .into()),
+    }
+}
+
+impl<C> Store<C> for Regressions
+where
+    C: Model<State: Serialize + DeserializeOwned> + Serialize + DeserializeOwned,
+{
+    fn name(&self) -> String {
+        self.0.display().to_string()
+    }
+
+    fn load(&self, generator: &Generator<C>) -> Result<Vec<Commands<C>>, String> {
+        let sequence = |entry: &Entry| -> Fallible<Commands<C>> {
+            let commands = (1..).zip(&entry.commands);
+            let commands = commands
+                .map(|(number, json): (usize, _)| decode(json, &format!("command {number}")));
+            let commands = commands.collect::<Fallible<Vec<C>>>()?;
+            Ok(match &entry.initial {
+                Some(json) => Commands::new(decode(json, "the initial state")?, commands)?,
+                None => generator.written(commands)?,
+            })
+        };
+        let file = self.0.display();
+        let entries = read(&self.0).map_err(|error| format!("{file} cannot be read: {error}"))?;
+        let (mut sequences, mut misfits) = (Vec::new(), String::new());
+        for (number, entry) in (1usize..).zip(&entries) {
+            match sequence(entry) {
+                Ok(commands) => sequences.push(commands),
+                Err(error) => misfits += &format!("\n  sequence {number}: {error}"),
+            }
+        }
+        if misfits.is_empty() {
+            return Ok(sequences);
+        }
+        Err(format!(
+            "{file} no longer fits the model{misfits}\n\
+             Mend or remove these sequences. Each model needs a file of its own."
+        ))
+    }
+
+    fn save(&self, commands: &Commands<C>, usual_start: bool, note: String) -> Result<(), String> {
+        let save = || {
+            let entry = Entry {
+                note: canonical::clip(&note, 200).into_owned(),
+                initial: (!usual_start)
+                    .then(|| encode(commands.initial_state()))
+                    .transpose()?,
+                commands: commands
+                    .as_slice()
+                    .iter()
+                    .map(encode)
+                    .collect::<Fallible<_>>()?,
+            };
+            append(&self.0, entry)
+        };
+        save().map_err(|error| format!("{}: {error}", self.0.display()))
+    }
+}

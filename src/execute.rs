@@ -1,0 +1,160 @@
+//! Runs one sequence on one system.
+
+use std::fmt::Debug;
+use std::future::poll_fn;
+use std::pin::pin;
+use std::task::Poll;
+use std::time::{Duration, Instant};
+
+use crate::failure::{Evidence, Stage};
+use crate::panics::{catch, catch_async};
+use crate::report::canonical;
+use crate::search::Outcome;
+use crate::system::{Blocking, complete};
+use crate::verdict::Cause;
+use crate::watchdog::Pulse;
+use crate::{AsyncSystem, Commands, Conclusion, Failure, Fault, Model, Step, System, Verdict};
+
+/// Runs one sequence on `system`, with no search and no shrinking.
+///
+/// A `quickcheck!` property can return the result as it is. quickcheck then
+/// shrinks the sequence, and prints each output and the failed check.
+///
+/// # Errors
+///
+/// If a check fails, the system panics, or the case is inconclusive.
+pub fn run<C: Model>(commands: &Commands<C>, system: impl System<C>) -> Result<(), Failure<C>> {
+    complete(run_async(commands, Blocking(system)))
+}
+
+/// [`run`] for an [`AsyncSystem`].
+///
+/// # Errors
+///
+/// As for [`run`].
+pub async fn run_async<C: Model>(
+    commands: &Commands<C>,
+    system: impl AsyncSystem<C>,
+) -> Result<(), Failure<C>> {
+    match execute(commands, async { system }, &Pulse::default()).await {
+        Outcome::Passed => Ok(()),
+        Outcome::Failed(evidence)
+        | Outcome::Inconclusive(evidence)
+        | Outcome::Stopped(evidence) => Err(Failure::of_one_run(commands.clone(), evidence)),
+    }
+}
+
+/// Sets up a system, runs the commands on it and tears it down.
+pub(crate) async fn execute<C: Model, S: AsyncSystem<C>>(
+    commands: &Commands<C>,
+    set_up: impl Future<Output = S>,
+    pulse: &Pulse,
+) -> Outcome<Evidence> {
+    pulse.enter(0, Stage::SetUp);
+    let mut system = match catch_async(async { Ok(set_up.await) }).await {
+        Ok(system) => system,
+        Err(fault) => return Outcome::Stopped(Evidence::new(pulse.position(), fault, Vec::new())),
+    };
+
+    let mut outputs = Vec::with_capacity(commands.len());
+    let verdict = catch_async(drive(&mut system, commands, &mut outputs, pulse)).await;
+    let mut failure = verdict.err().map(|fault| (pulse.position(), fault));
+
+    // Each is caught apart, since a panic during an unwind would abort.
+    pulse.enter(commands.len(), Stage::TearDown);
+    let torn_down = catch_async(system.tear_down()).await;
+    let dropped = catch(|| drop(system));
+    let late = torn_down.and(dropped).err();
+    failure = failure.or(late.map(|fault| (pulse.position(), fault)));
+
+    let shown = match failure {
+        Some(_) => outputs.iter().map(|output| show(output)).collect(),
+        None => Vec::new(),
+    };
+    let late = catch(|| drop(outputs)).err();
+    match failure.or(late.map(|fault| (pulse.position(), fault))) {
+        Some((position, fault)) => Evidence::new(position, fault, shown).outcome(),
+        None => Outcome::Passed,
+    }
+}
+
+/// Runs a property of the whole sequence.
+pub(crate) fn test_property<C: Model, R: Conclusion>(
+    commands: &Commands<C>,
+    property: impl FnOnce(&Commands<C>) -> R,
+    pulse: &Pulse,
+) -> Outcome<Evidence> {
+    let call = timed(pulse, async { property(commands).verdict() });
+    pulse.enter(commands.len(), Stage::Property);
+    match complete(catch_async(call)) {
+        Ok(()) => Outcome::Passed,
+        Err(fault) => Evidence::new(pulse.position(), fault, Vec::new()).outcome(),
+    }
+}
+
+fn show(output: &dyn Debug) -> String {
+    catch(|| canonical::text(output)).unwrap_or_else(|_| "(its `Debug` panics)".to_owned())
+}
+
+/// Awaits a call into the system, within the timeout if there is one.
+macro_rules! call {
+    ($pulse:ident, $future:expr) => {
+        if $pulse.timeout.is_none() {
+            $future.await
+        } else {
+            timed($pulse, $future).await
+        }
+    };
+}
+
+async fn drive<C: Model, S: AsyncSystem<C>>(
+    system: &mut S,
+    commands: &Commands<C>,
+    outputs: &mut Vec<S::Output>,
+    pulse: &Pulse,
+) -> Verdict {
+    pulse.enter(0, Stage::Model);
+    let (mut before, mut after) = (
+        commands.initial_state().clone(),
+        commands.initial_state().clone(),
+    );
+    let mut number = 0;
+    for command in commands {
+        number += 1;
+        pulse.enter(number, Stage::Apply);
+        outputs.push(call!(pulse, system.apply(command))?);
+        pulse.enter(number, Stage::Model);
+        command.next_state(&mut after);
+        pulse.enter(number, Stage::Postcondition);
+        S::postcondition(&Step::new(command, &before, &after), &outputs[number - 1])?;
+        pulse.enter(number, Stage::Invariant);
+        call!(pulse, system.invariant(&after))?;
+        command.next_state(&mut before);
+    }
+    pulse.enter(number, Stage::Finish);
+    call!(pulse, system.finish(&after))
+}
+
+/// Fails a call that takes too long. One that waits is dropped at the deadline;
+/// one that blocks can only be judged when it returns.
+async fn timed<T>(pulse: &Pulse, call: impl Future<Output = Verdict<T>>) -> Verdict<T> {
+    let limit = pulse.timeout.unwrap_or(Duration::MAX);
+    let Some(deadline) = Instant::now().checked_add(limit) else {
+        return call.await;
+    };
+    let mut call = pin!(call);
+    poll_fn(|context| match call.as_mut().poll(context) {
+        Poll::Ready(Err(fault)) => Poll::Ready(Err(fault)),
+        _ if Instant::now() >= deadline => Poll::Ready(Err(Fault::at(
+            Cause::Timeout,
+            format!("the limit is {limit:?}"),
+            None,
+        ))),
+        Poll::Pending => {
+            pulse.wake_at(deadline, context.waker());
+            Poll::Pending
+        }
+        ready => ready,
+    })
+    .await
+}

@@ -1,0 +1,191 @@
+use std::fmt::{self, Debug, Display};
+
+use crate::report::Report;
+use crate::search::{Outcome, Symptom};
+use crate::verdict::Cause;
+use crate::{Commands, Fault, Model};
+
+/// Why a check did not pass. It displays as the report; `{:#}` adds colour.
+pub struct Failure<C: Model> {
+    kind: FailureKind,
+    report: Box<Report<C>>,
+}
+
+/// The sort of a [`Failure`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FailureKind {
+    /// The system failed on a sequence.
+    Bug,
+    /// The system failed on a sequence, but not when it was run again.
+    Flaky,
+    /// Setting up the system panicked.
+    SetUp,
+    /// Nothing failed, but too little was tested.
+    Coverage,
+    /// A setting, the model or a file of regressions is at fault.
+    Unusable,
+}
+
+impl<C: Model> Failure<C> {
+    pub(crate) fn new(kind: FailureKind, report: Report<C>) -> Self {
+        Self {
+            kind,
+            report: Box::new(report),
+        }
+    }
+
+    pub(crate) fn of_one_run(commands: Commands<C>, evidence: Evidence) -> Self {
+        let report = Report {
+            run: Some((commands, evidence)),
+            ..Report::new("the system failed".to_owned())
+        };
+        Self::new(FailureKind::Bug, report)
+    }
+
+    /// The sort of failure.
+    #[must_use]
+    pub fn kind(&self) -> FailureKind {
+        self.kind
+    }
+
+    /// The sequence that the report shows, if one was run.
+    #[must_use]
+    pub fn commands(&self) -> Option<&Commands<C>> {
+        self.report.run.as_ref().map(|(commands, _)| commands)
+    }
+
+    /// What the system or property said, if a sequence was run.
+    #[must_use]
+    pub fn fault(&self) -> Option<&Fault> {
+        self.report
+            .run
+            .as_ref()
+            .map(|(_, evidence)| &evidence.fault)
+    }
+
+    /// The number of [`commands`](Self::commands), after shrinking.
+    #[must_use]
+    pub fn len(&self) -> usize {
+        self.commands().map_or(0, Commands::len)
+    }
+
+    /// Whether the report shows no command.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The value for [`Check::seed`](crate::Check::seed) that repeats the check,
+    /// if the failure came from generated cases.
+    #[must_use]
+    pub fn seed(&self) -> Option<u64> {
+        self.report.seed
+    }
+}
+
+impl<C: Model> Display for Failure<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(&self.report, f)
+    }
+}
+
+/// The report without colour, so that `unwrap` and quickcheck show it.
+impl<C: Model> Debug for Failure<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self}")
+    }
+}
+
+impl<C: Model> std::error::Error for Failure<C> {}
+
+/// What a case was doing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stage {
+    /// Between cases.
+    Idle,
+    SetUp,
+    Apply,
+    Model,
+    Postcondition,
+    Invariant,
+    Finish,
+    TearDown,
+    Property,
+}
+
+impl Stage {
+    pub const ALL: [(Self, &str); 9] = [
+        (Self::Idle, "the runner"),
+        (Self::SetUp, "set-up"),
+        (Self::Apply, "the command"),
+        (Self::Model, "the model"),
+        (Self::Postcondition, "postcondition"),
+        (Self::Invariant, "invariant"),
+        (Self::Finish, "finish"),
+        (Self::TearDown, "tear-down"),
+        (Self::Property, "the property"),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::ALL[self as usize].1
+    }
+}
+
+/// A stage, and the number of commands begun by then.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Position {
+    pub number: usize,
+    pub stage: Stage,
+}
+
+/// What one failing run showed.
+#[derive(Clone)]
+pub(crate) struct Evidence {
+    pub position: Position,
+    pub fault: Fault,
+    pub outputs: Vec<String>,
+}
+
+impl Evidence {
+    pub fn new(position: Position, fault: Fault, outputs: Vec<String>) -> Self {
+        Self {
+            position,
+            fault,
+            outputs,
+        }
+    }
+
+    pub fn outcome(self) -> Outcome<Self> {
+        match self.fault.cause() {
+            Cause::Inconclusive => Outcome::Inconclusive(self),
+            _ => Outcome::Failed(self),
+        }
+    }
+}
+
+/// Messages hold values, which change as a case shrinks, so they do not count.
+impl Symptom for Evidence {
+    fn matches(&self, other: &Self) -> bool {
+        self.position.stage == other.position.stage
+            && self.fault.cause() == other.fault.cause()
+            && self.fault.location() == other.fault.location()
+    }
+}
+
+/// Such as "postcondition failed at tests/bank.rs:41: 1 != 0".
+impl Display for Evidence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = match self.fault.cause() {
+            Cause::Check | Cause::Error(_) => "failed",
+            Cause::Panic => "panicked",
+            Cause::Timeout => "timed out",
+            Cause::Inconclusive => "was inconclusive",
+        };
+        write!(f, "{} {verb}", self.position.stage.name())?;
+        if let Some(location) = self.fault.location() {
+            write!(f, " at {location}")?;
+        }
+        write!(f, ": {}", self.fault.message())
+    }
+}

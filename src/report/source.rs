@@ -1,0 +1,120 @@
+//! Writes values as Rust expressions, from their `Debug` text.
+
+use std::any::type_name;
+use std::fmt::Debug;
+
+use super::tree::{Bracket, Entry, Node};
+use crate::Model;
+
+/// Names that mean the same everywhere, or that only wrap a user's type.
+const STANDARD: &[&str] = &[
+    "Some", "None", "Ok", "Err", "Option", "Result", "String", "Vec", "VecDeque", "Box", "Rc",
+    "Arc", "BTreeMap", "BTreeSet", "HashMap", "HashSet", "PathBuf", "Var", "Duration",
+];
+
+/// A type's name without module paths.
+pub(super) fn short_name<T>() -> String {
+    let parts = type_name::<T>().split_inclusive(['<', ' ', '(', '[', '&']);
+    parts
+        .map(|part| part.rsplit("::").next().unwrap_or(part))
+        .collect()
+}
+
+fn bare_name<T>() -> String {
+    short_name::<T>().split('<').next().unwrap_or("").to_owned()
+}
+
+pub(super) fn command<C: Model>(command: &C) -> String {
+    let text = format!("{command:?}");
+    let node = Node::parse(&text);
+    let fields = node.enclose(|(index, entry)| {
+        let declared = C::FIELD_TYPES
+            .iter()
+            .find(|field| (field.0, field.1) == (command.kind(), index));
+        let declared = declared.map_or("", |field| field.2);
+        let mut value = expression(&entry.value, own_type(declared));
+        let boxed = ["Box<", "Rc<", "Arc<"]
+            .iter()
+            .any(|pointer| declared.starts_with(pointer));
+        if boxed && !value.ends_with(".into()") {
+            value += ".into()";
+        }
+        field(entry, value)
+    });
+    qualified(node.head, Some(&bare_name::<C>())) + &fields
+}
+
+pub(super) fn state<S: Debug>(state: &S) -> String {
+    let name = bare_name::<S>();
+    expression(&Node::parse(&format!("{state:?}")), own_type(&name))
+}
+
+/// The one type in a written type that is the user's own, if there is just one.
+fn own_type(written: &str) -> Option<&str> {
+    let paths = written.split(|c: char| !c.is_alphanumeric() && c != '_' && c != ':');
+    let mut own = paths.filter(|path| {
+        let name = last_segment(path);
+        name.starts_with(char::is_uppercase) && !STANDARD.contains(&name)
+    });
+    let first = own.next()?;
+    own.all(|other| other == first).then_some(first)
+}
+
+fn last_segment(path: &str) -> &str {
+    path.rsplit("::").next().unwrap_or(path)
+}
+
+/// `Debug` names a variant without its enum, and a struct without its path.
+fn qualified(name: &str, owner: Option<&str>) -> String {
+    match owner {
+        Some(owner) if last_segment(owner) == name => owner.to_owned(),
+        Some(owner) => format!("{owner}::{name}"),
+        None => name.to_owned(),
+    }
+}
+
+fn field(entry: &Entry<'_>, value: String) -> String {
+    match &entry.key {
+        Some(name) => format!("{name}: {value}"),
+        None => value,
+    }
+}
+
+/// `.into()` stands for whichever string or collection type is wanted.
+fn expression(node: &Node<'_>, owner: Option<&str>) -> String {
+    let head = node.head;
+    if head.is_empty() && node.open != Some(Bracket::Round) {
+        let items =
+            node.entries.iter().map(
+                |entry| match (&entry.key, expression(&entry.value, owner)) {
+                    (Some(key), value) => format!("({}, {value})", expression(key, owner)),
+                    (None, value) => value,
+                },
+            );
+        return format!("[{}].into()", items.collect::<Vec<_>>().join(", "));
+    }
+    if let Some(literal) = literal(head) {
+        return literal;
+    }
+    let is_own = head.starts_with(char::is_uppercase) && !STANDARD.contains(&head);
+    let (outer, inner) = if is_own { (owner, None) } else { (None, owner) };
+    qualified(head, outer)
+        + &node.enclose(|(_, entry)| field(entry, expression(&entry.value, inner)))
+}
+
+/// The literals whose `Debug` text is not Rust for them.
+fn literal(word: &str) -> Option<String> {
+    let duration = |(unit, nanos): (&str, f64)| {
+        let nanos = word.strip_suffix(unit)?.parse::<f64>().ok()? * nanos;
+        Some(format!("std::time::Duration::from_nanos({nanos:.0})"))
+    };
+    match word {
+        "NaN" => Some("0.0 / 0.0".to_owned()),
+        "inf" => Some("1.0 / 0.0".to_owned()),
+        "-inf" => Some("-1.0 / 0.0".to_owned()),
+        _ if word.starts_with('"') => Some(format!("{word}.into()")),
+        _ => [("ns", 1.0), ("µs", 1e3), ("ms", 1e6), ("s", 1e9)]
+            .into_iter()
+            .find_map(duration),
+    }
+}

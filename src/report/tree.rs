@@ -1,0 +1,167 @@
+//! Reads `Debug` text as a tree, since a state offers nothing else.
+
+use std::cmp::Ordering;
+use std::fmt::{self, Display};
+
+/// Deeper text than this is left unread.
+const MAX_DEPTH: usize = 64;
+
+/// A value: a word or literal, perhaps with a bracketed list after it.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Node<'a> {
+    /// Such as `12`, `"text"` or `Some`; empty for a list, map or tuple.
+    pub head: &'a str,
+    pub open: Option<Bracket>,
+    pub entries: Vec<Entry<'a>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Bracket {
+    Round,
+    Square,
+    Curly,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Entry<'a> {
+    /// A field's name or a map's key.
+    pub key: Option<Node<'a>>,
+    pub value: Node<'a>,
+}
+
+impl<'a> Entry<'a> {
+    /// What identifies the entry within a struct, map or set.
+    pub fn name(&self) -> &Node<'a> {
+        self.key.as_ref().unwrap_or(&self.value)
+    }
+}
+
+impl<'a> Node<'a> {
+    /// Text that does not look derived becomes a single word. The entries of maps
+    /// and sets are sorted, so that a `HashMap` always reads the same.
+    pub fn parse(text: &'a str) -> Self {
+        let mut rest = text;
+        let node = read(&mut rest, 0).filter(|_| rest.is_empty());
+        node.unwrap_or(Self {
+            head: text,
+            open: None,
+            entries: Vec::new(),
+        })
+    }
+
+    /// Whether this is a map or a set.
+    pub fn is_unordered(&self) -> bool {
+        self.head.is_empty() && self.open == Some(Bracket::Curly)
+    }
+
+    /// Numbers by value, and all else by text.
+    pub fn order(&self, other: &Self) -> Ordering {
+        let number = |node: &Self| node.head.parse::<i128>().ok();
+        let heads = (number(self), self.head).cmp(&(number(other), other.head));
+        let entries = self.entries.iter().zip(&other.entries);
+        let mut entries = entries.map(|(a, b)| {
+            a.name()
+                .order(b.name())
+                .then_with(|| a.value.order(&b.value))
+        });
+        heads
+            .then_with(|| {
+                entries
+                    .find(|order| order.is_ne())
+                    .unwrap_or(Ordering::Equal)
+            })
+            .then(self.entries.len().cmp(&other.entries.len()))
+    }
+
+    /// Writes the brackets, with each entry written by `entry`.
+    pub fn enclose(&self, entry: impl FnMut((usize, &Entry<'a>)) -> String) -> String {
+        let inner: Vec<_> = self.entries.iter().enumerate().map(entry).collect();
+        let inner = inner.join(", ");
+        match self.open {
+            None => String::new(),
+            Some(Bracket::Round) if self.head.is_empty() && self.entries.len() == 1 => {
+                format!("({inner},)")
+            }
+            Some(Bracket::Round) => format!("({inner})"),
+            Some(Bracket::Square) => format!("[{inner}]"),
+            Some(Bracket::Curly) if self.head.is_empty() => format!("{{{inner}}}"),
+            Some(Bracket::Curly) => format!(" {{ {inner} }}"),
+        }
+    }
+}
+
+impl Display for Node<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}{}",
+            self.head,
+            self.enclose(|(_, entry)| entry.to_string())
+        )
+    }
+}
+
+impl Display for Entry<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.key {
+            Some(key) => write!(f, "{key}: {}", self.value),
+            None => self.value.fmt(f),
+        }
+    }
+}
+
+fn read<'a>(rest: &mut &'a str, depth: usize) -> Option<Node<'a>> {
+    let (head, after) = rest.split_at(head_length(rest)?);
+    *rest = after;
+    let mut node = Node {
+        head: head.trim(),
+        open: None,
+        entries: Vec::new(),
+    };
+    let (bracket, close) = match rest.as_bytes().first() {
+        Some(b'(') => (Bracket::Round, ')'),
+        Some(b'[') => (Bracket::Square, ']'),
+        Some(b'{') => (Bracket::Curly, '}'),
+        _ => return (!node.head.is_empty()).then_some(node),
+    };
+    node.open = Some(bracket).filter(|_| depth < MAX_DEPTH);
+    node.open?;
+    *rest = &rest[1..];
+    while !skip(rest, close) {
+        let mut value = read(rest, depth + 1)?;
+        let mut key = None;
+        if skip(rest, ':') {
+            key = Some(std::mem::replace(&mut value, read(rest, depth + 1)?));
+        }
+        node.entries.push(Entry { key, value });
+        if !skip(rest, ',') && !rest.trim_start().starts_with(close) {
+            return None;
+        }
+    }
+    if node.is_unordered() {
+        node.entries.sort_by(|a, b| a.name().order(b.name()));
+    }
+    Some(node)
+}
+
+fn skip(rest: &mut &str, mark: char) -> bool {
+    let after = rest.trim_start().strip_prefix(mark);
+    after.map(|after| *rest = after).is_some()
+}
+
+/// The length up to the first punctuation outside quotes.
+fn head_length(text: &str) -> Option<usize> {
+    let (bytes, mut quote, mut index) = (text.as_bytes(), None, 0);
+    while let Some(&byte) = bytes.get(index) {
+        match (quote, byte) {
+            (Some(_), b'\\') => index += 1,
+            (Some(open), _) if byte == open => quote = None,
+            (None, b'"' | b'\'') => quote = Some(byte),
+            (None, b':') if bytes.get(index + 1) == Some(&b' ') => return Some(index),
+            (None, b',' | b'(' | b')' | b'[' | b']' | b'{' | b'}') => return Some(index),
+            _ => {}
+        }
+        index += 1;
+    }
+    quote.is_none().then_some(text.len())
+}

@@ -1,0 +1,135 @@
+//! The real thing under test.
+
+use std::fmt::Debug;
+
+use crate::{Model, Step, Verdict};
+
+/// A real system that can carry out the commands `C`.
+///
+/// For each command the runner calls [`apply`](Self::apply),
+/// [`postcondition`](Self::postcondition) and [`invariant`](Self::invariant). An
+/// `Err` or a panic in any of them ends the case.
+#[allow(unused_variables, reason = "the names document the defaults")]
+pub trait System<C: Model> {
+    /// What a command returns. Outputs are kept until the case ends, for the
+    /// report, so they should be plain data.
+    type Output: Debug;
+
+    /// Carries out a command.
+    ///
+    /// # Errors
+    ///
+    /// If the system did something that it never should.
+    fn apply(&mut self, command: &C) -> Verdict<Self::Output>;
+
+    /// Compares a command's output with the model.
+    ///
+    /// # Errors
+    ///
+    /// If they disagree.
+    #[inline]
+    fn postcondition(step: &Step<'_, C>, output: &Self::Output) -> Verdict {
+        Ok(())
+    }
+
+    /// Compares the system with the model's state, after every command.
+    ///
+    /// # Errors
+    ///
+    /// If they disagree.
+    #[inline]
+    fn invariant(&self, state: &C::State) -> Verdict {
+        Ok(())
+    }
+
+    /// A last check, if every command passed.
+    ///
+    /// # Errors
+    ///
+    /// If the system disagrees with the model's final state.
+    fn finish(&mut self, state: &C::State) -> Verdict {
+        Ok(())
+    }
+
+    /// Cleans up. It always runs, even after a failure or a panic, and the system
+    /// is dropped right after.
+    ///
+    /// # Errors
+    ///
+    /// If cleaning up fails. That fails a case that had passed until then.
+    fn tear_down(&mut self) -> Verdict {
+        Ok(())
+    }
+}
+
+/// A [`System`] whose calls are `async`. It works on any runtime, and its
+/// futures need not be `Send`.
+#[allow(async_fn_in_trait, reason = "the runner never spawns these futures")]
+#[allow(unused_variables, reason = "the names document the defaults")]
+pub trait AsyncSystem<C: Model> {
+    /// See [`System::Output`].
+    type Output: Debug;
+
+    /// See [`System::apply`].
+    async fn apply(&mut self, command: &C) -> Verdict<Self::Output>;
+
+    /// See [`System::postcondition`].
+    #[inline]
+    fn postcondition(step: &Step<'_, C>, output: &Self::Output) -> Verdict {
+        Ok(())
+    }
+
+    /// See [`System::invariant`].
+    async fn invariant(&self, state: &C::State) -> Verdict {
+        Ok(())
+    }
+
+    /// See [`System::finish`].
+    async fn finish(&mut self, state: &C::State) -> Verdict {
+        Ok(())
+    }
+
+    /// See [`System::tear_down`].
+    async fn tear_down(&mut self) -> Verdict {
+        Ok(())
+    }
+}
+
+/// A system whose futures are always ready, so that one runner serves both.
+pub(crate) struct Blocking<S>(pub S);
+
+impl<C: Model, S: System<C>> AsyncSystem<C> for Blocking<S> {
+    type Output = S::Output;
+
+    #[inline(always)]
+    async fn apply(&mut self, command: &C) -> Verdict<S::Output> {
+        self.0.apply(command)
+    }
+
+    #[inline(always)]
+    fn postcondition(step: &Step<'_, C>, output: &S::Output) -> Verdict {
+        S::postcondition(step, output)
+    }
+
+    #[inline(always)]
+    async fn invariant(&self, state: &C::State) -> Verdict {
+        self.0.invariant(state)
+    }
+
+    async fn finish(&mut self, state: &C::State) -> Verdict {
+        self.0.finish(state)
+    }
+
+    async fn tear_down(&mut self) -> Verdict {
+        self.0.tear_down()
+    }
+}
+
+/// The result of a future that awaits only [`Blocking`] systems.
+pub(crate) fn complete<T>(future: impl Future<Output = T>) -> T {
+    use std::task::{Context, Poll, Waker};
+    match std::pin::pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(value) => value,
+        Poll::Pending => unreachable!("a blocking system never waits"),
+    }
+}

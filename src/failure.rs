@@ -3,12 +3,22 @@ use std::fmt::{self, Debug, Display};
 use crate::report::Report;
 use crate::search::{Outcome, Symptom};
 use crate::verdict::Cause;
-use crate::{Commands, Fault, Model};
+use crate::{Commands, Fault, Model, Summary};
 
 /// Why a check did not pass. It displays as the report; `{:#}` adds colour.
 pub struct Failure<C: Model> {
     kind: FailureKind,
     report: Box<Report<C>>,
+    pub(crate) effort: Box<Effort>,
+}
+
+/// What it took to find a failure.
+#[derive(Default)]
+pub(crate) struct Effort {
+    pub seed: Option<u64>,
+    pub summary: Summary,
+    pub original_len: usize,
+    pub shrink_runs: u64,
 }
 
 /// The sort of a [`Failure`].
@@ -32,6 +42,7 @@ impl<C: Model> Failure<C> {
         Self {
             kind,
             report: Box::new(report),
+            effort: Box::default(),
         }
     }
 
@@ -80,7 +91,25 @@ impl<C: Model> Failure<C> {
     /// if the failure came from generated cases.
     #[must_use]
     pub fn seed(&self) -> Option<u64> {
-        self.report.seed
+        self.effort.seed
+    }
+
+    /// What passed before the failure.
+    #[must_use]
+    pub fn summary(&self) -> &Summary {
+        &self.effort.summary
+    }
+
+    /// The number of commands in the case that failed first.
+    #[must_use]
+    pub fn original_len(&self) -> usize {
+        self.effort.original_len.max(self.len())
+    }
+
+    /// How often the system ran after the first failure.
+    #[must_use]
+    pub fn shrink_runs(&self) -> u64 {
+        self.effort.shrink_runs
     }
 }
 

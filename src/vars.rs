@@ -16,9 +16,9 @@ impl<T> Vars<T> {
         Self(BTreeMap::new())
     }
 
-    /// Makes `var` stand for `thing`, and returns what it stood for before.
-    pub fn insert(&mut self, var: impl Borrow<Var>, thing: T) -> Option<T> {
-        self.0.insert(*var.borrow(), thing)
+    /// Makes `var` stand for `thing`.
+    pub fn insert(&mut self, var: impl Borrow<Var>, thing: T) {
+        self.0.insert(*var.borrow(), thing);
     }
 
     /// What `var` stands for.

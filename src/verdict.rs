@@ -88,7 +88,14 @@ impl Fault {
 }
 
 pub(crate) fn place(location: &Location<'_>) -> String {
-    format!("{}:{}", location.file(), location.line())
+    // A dependency's file is clearest as `name-version/src/..`.
+    let in_registry = location.file().split_once("/registry/src/");
+    let in_crate = in_registry.and_then(|(_, rest)| Some(rest.split_once('/')?.1));
+    format!(
+        "{}:{}",
+        in_crate.unwrap_or(location.file()),
+        location.line()
+    )
 }
 
 impl<'a, E: Into<Box<dyn Error + 'a>>> From<E> for Fault {

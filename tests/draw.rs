@@ -100,6 +100,8 @@ fn floats_stay_in_range_and_shrink_to_short_decimals() {
     model!(Whole, f64, |draw| draw.range(..));
     assert!(Whole::values(true).iter().all(|x| x.is_finite()));
     Whole::shrinks_to("101.0", |x| *x > 100.5);
+    Whole::shrinks_to("2.0", |x| (2.0..1e6).contains(x));
+    Whole::shrinks_to("1e50", |x| *x >= 1e50);
 }
 
 #[test]
@@ -284,4 +286,68 @@ fn models_compose() {
                 .any(|command| matches!(command, Stacks::On(_, Stack::Pop)))
         },
     );
+}
+
+#[test]
+fn a_pick_among_many_finds_the_boundary() {
+    model!(Many, u16, |draw| draw.pick(0..300));
+    Many::shrinks_to("110", |n| *n >= 110);
+}
+
+#[test]
+fn numbers_shrink_across_the_gaps_that_valid_leaves() {
+    #[derive(Clone, Debug, Model)]
+    #[model(state = ())]
+    enum Sparse {
+        #[model(valid = |_, n| n % 10 == 3)]
+        It(#[model(args = 0..100_000)] u32),
+    }
+    assert_minimum("It(503)", |all: &Commands<Sparse>| {
+        all.iter().any(|Sparse::It(n)| *n > 500)
+    });
+}
+
+#[test]
+fn amounts_within_a_list_are_gathered() {
+    model!(Amounts, Vec<u32>, |draw| draw
+        .vec(..9, |draw| draw.range(0..50)));
+    Amounts::shrinks_to("[2, 49, 49]", |list| list.iter().sum::<u32>() >= 100);
+}
+
+#[test]
+fn a_long_string_takes_few_executions() {
+    model!(Long, String, |draw| draw.string(..20_000, 'a'..='z'));
+    let commands = Generator::<Long>::new().length(2..=2).generate(1);
+    let mut runs = 0;
+    let minimal = commands.minimize(|all| {
+        runs += 1;
+        all.iter().any(|it| it.value().len() >= 1500)
+    });
+    assert_eq!(line(&minimal), format!("It({:?})", "a".repeat(1500)));
+    assert!(runs < 300, "{runs}");
+}
+
+#[test]
+fn equal_arbitrary_values_are_offered_once_and_a_panicking_shrinker_is_survived() {
+    #[derive(Clone, Debug)]
+    struct Brittle;
+    impl Arbitrary for Brittle {
+        fn arbitrary(_: &mut Gen) -> Self {
+            Self
+        }
+
+        fn shrink(&self) -> Box<dyn Iterator<Item = Self>> {
+            fugato::fail("cannot shrink")
+        }
+    }
+    model!(Pair, (String, Brittle), |draw| (draw.any(), draw.any()));
+    let fails = |all: &Commands<Pair>| all.iter().any(|it| it.value().0.chars().count() > 2);
+    for failure in failures(10, fails) {
+        let mut seen = BTreeSet::new();
+        let minimal = failure.minimize(|all| {
+            assert!(seen.insert(line(all)), "twice: {all}");
+            fails(all)
+        });
+        assert_eq!(line(&minimal), r#"It(("\0\0\0", Brittle))"#);
+    }
 }

@@ -6,14 +6,16 @@ use std::fmt::{self, Debug};
 use std::marker::PhantomData;
 
 use fugato::quickcheck::{Gen, QuickCheck};
-use fugato::{Commands, Draw, Model};
+use fugato::{Check, Commands, Draw, Fault, Generator, Model, System, Verdict};
 
 use crate::report::{self, Entry};
 use crate::{Case, Command, Counterexample, Domain, Harness, MAX_LENGTH, Suite, Sut, budget_spent};
 
 /// Pairs every case of `S` with each of fugato's interfaces.
 pub fn entries<S: Suite>() -> Vec<Entry> {
-    report::entries::<S, ThroughQuickcheck>()
+    let mut entries = report::entries::<S, ThroughQuickcheck>();
+    entries.extend(report::entries::<S, ThroughCheck>());
+    entries
 }
 
 macro_rules! model {
@@ -80,7 +82,7 @@ thread_local! {
 }
 
 impl Harness for ThroughQuickcheck {
-    const NAME: &'static str = "fugato";
+    const NAME: &'static str = "fugato-quickcheck";
 
     fn run<C: Case>(seed: u64) -> Option<Counterexample> {
         let rng = Gen::from_size_and_seed(MAX_LENGTH, seed);
@@ -102,4 +104,35 @@ fn property<C: Case>(commands: Commands<Op<C>>) -> bool {
         LATEST.set(Some(counterexample(&commands)));
     }
     passed
+}
+
+/// A `System` under `Check::sequential`.
+pub struct ThroughCheck;
+
+impl Harness for ThroughCheck {
+    const NAME: &'static str = "fugato-check";
+
+    fn run<C: Case>(seed: u64) -> Option<Counterexample> {
+        let check = Check::with(Generator::new().length(1..=MAX_LENGTH));
+        // A panic in set-up is the way to stop a check early.
+        let failure = check.seed(seed).cases(u64::MAX).try_sequential(|_| {
+            assert!(!budget_spent());
+            Sut::<C>::start()
+        });
+        let failure = failure.err().filter(|_| !budget_spent())?;
+        failure.commands().map(counterexample)
+    }
+}
+
+impl<C: Case> System<Op<C>> for Sut<C> {
+    type Output = ();
+
+    fn apply(&mut self, op: &Op<C>) -> Verdict {
+        Sut::apply(self, op.command()).map_err(|failure| Fault::new(format!("{failure:?}")))
+    }
+
+    fn invariant(&self, _: &C::State) -> Verdict {
+        self.check()
+            .map_err(|failure| Fault::new(format!("{failure:?}")))
+    }
 }

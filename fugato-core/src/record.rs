@@ -31,9 +31,11 @@ impl Record {
 
     /// Equal for records that make the same command in the same state.
     pub fn id(&self) -> u64 {
-        let start = chain(self.kind as u64, self.made.unwrap_or(0));
         let ids = self.choices.iter().map(|choice| choice.answer.id());
-        ids.fold(start, chain)
+        chain(
+            self.kind as u64,
+            self.made.unwrap_or_else(|| ids.fold(0, chain)),
+        )
     }
 
     pub fn set(&mut self, index: usize, answer: Answer) {
@@ -210,28 +212,58 @@ pub(crate) struct Float {
 }
 
 impl Float {
-    /// More decimal places than this are all equally ugly.
-    pub const PLACES: i32 = 9;
+    /// Past this, a whole number reads better with an exponent.
+    pub const LARGEST_WHOLE: f64 = 1e15;
+
+    pub fn is_whole(&self) -> bool {
+        self.value.fract() == 0.0 && self.value.abs() <= Self::LARGEST_WHOLE
+    }
 
     pub fn origin(&self) -> f64 {
         0f64.clamp(self.low, self.high)
     }
 
-    /// The origin, then fewer decimal places, then smaller.
+    /// The origin, whole numbers by size, then the rest by their digits.
     fn rank(&self) -> u128 {
-        if self.value == self.origin() {
-            return 0;
-        }
-        let exact = |&places: &i32| {
-            let scale = 10f64.powi(places);
-            (self.value * scale).round() / scale == self.value
+        let (class, size) = if self.value == self.origin() {
+            (0, 0)
+        } else if self.is_whole() {
+            (1, self.value.abs() as u64)
+        } else {
+            let Decimal { digits, exponent } = Decimal::of(self.value.abs());
+            (
+                (digits.ilog10() + 1) << 16 | exponent.unsigned_abs(),
+                digits,
+            )
         };
-        let places = (0..=Self::PLACES).find(exact).unwrap_or(Self::PLACES + 1);
-        (places as u128 + 1) << 64 | u128::from(self.value.to_bits().rotate_left(1))
+        u128::from(class) << 65 | u128::from(size) << 1 | u128::from(self.value.is_sign_negative())
     }
 
     pub fn with(&self, value: f64) -> Answer {
         Answer::Float(Self { value, ..*self })
+    }
+}
+
+/// A positive float as it prints: its digits times a power of ten.
+pub(crate) struct Decimal {
+    pub digits: u64,
+    pub exponent: i32,
+}
+
+impl Decimal {
+    pub fn of(size: f64) -> Self {
+        let text = format!("{size:e}").replace('.', "");
+        let (digits, exponent) = text.split_once('e').unwrap_or_default();
+        Self {
+            digits: digits.parse().unwrap_or(1),
+            exponent: exponent.parse().unwrap_or(0) + 1 - digits.len() as i32,
+        }
+    }
+
+    pub fn value(&self) -> f64 {
+        format!("{}e{}", self.digits, self.exponent)
+            .parse()
+            .unwrap_or(0.0)
     }
 }
 
@@ -280,7 +312,7 @@ pub(crate) struct Menu {
 }
 
 impl Menu {
-    pub const LIMIT: usize = 128;
+    pub const LIMIT: usize = 1024;
 }
 
 /// The index just past the choice at `start`, or past its whole list.

@@ -2,6 +2,7 @@
 
 use std::env;
 use std::io::{IsTerminal, stderr};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use super::Options;
@@ -63,6 +64,12 @@ fn duration(text: &str) -> Option<Duration> {
     let (number, unit) =
         (units.iter()).find_map(|&(name, unit)| Some((text.strip_suffix(name)?, unit)))?;
     Duration::try_from_secs_f64(number.trim().parse::<f64>().ok()? * unit).ok()
+}
+
+/// Whether this run repeats a seed from a report.
+pub(super) fn repeats() -> bool {
+    static REPEATS: LazyLock<bool> = LazyLock::new(|| env::var_os("FUGATO_SEED").is_some());
+    *REPEATS
 }
 
 pub(super) fn wants_colour() -> bool {

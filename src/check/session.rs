@@ -6,7 +6,7 @@ use super::cases::{CaseId, Cases, Source, reaches};
 use super::invocation::Invocation;
 use super::memory::Memory;
 use super::{Check, environment};
-use crate::failure::{Evidence, Stage};
+use crate::failure::{Effort, Evidence, Stage};
 use crate::panics::catch;
 use crate::report::{Keep, Report, canonical, count, hang};
 use crate::search::{Ending, Finding, Outcome, Search, Seen};
@@ -190,7 +190,7 @@ impl<'a, C: Model> Session<'a, C> {
                 hang::describe(&lines, position, &repeat())
             });
         }
-        let repeated = self.cases.options.seed != self.check.options.seed;
+        let repeated = environment::repeats();
         if new.is_some() && !repeated {
             let kinds: Vec<_> = commands.as_slice().iter().map(Model::kind).collect();
             return Box::new(move |position| {
@@ -204,6 +204,9 @@ impl<'a, C: Model> Session<'a, C> {
     pub fn finish(mut self) -> Result<Summary, Failure<C>> {
         drop(std::mem::take(&mut self.pulse));
         let finding = std::mem::replace(&mut self.search, Search::new()).into_finding();
+        let (original_len, shrink_runs) = finding
+            .as_ref()
+            .map_or((0, 0), |f| (f.first.case.len(), f.runs));
         let (kind, mut report) = if let Some(finding) = finding {
             self.explain(finding)
         } else if let Some(error) = &self.cases.error {
@@ -219,9 +222,15 @@ impl<'a, C: Model> Session<'a, C> {
             return Ok(self.summary);
         };
         let id = self.cases.source.id();
-        report.seed = id.map(|id| id.seed);
         report.repeat = Some(self.repeater(id)());
-        Err(Failure::new(kind, report))
+        let mut failure = Failure::new(kind, report);
+        *failure.effort = Effort {
+            seed: id.map(|id| id.seed),
+            summary: self.summary,
+            original_len,
+            shrink_runs,
+        };
+        Err(failure)
     }
 
     /// What was required of the cases that passed, and is missing.
@@ -298,7 +307,7 @@ impl<'a, C: Model> Session<'a, C> {
             _ => None,
         });
 
-        if kind != FailureKind::SetUp && self.cases.source != Source::Replay {
+        if kind != FailureKind::SetUp {
             report.keep = Some(Keep {
                 method: self.method,
                 usual_start: starts_as(&crate::Generator::new(), &case),

@@ -54,6 +54,6 @@ pub(crate) fn inequality(left: &dyn Debug, right: &dyn Debug) -> String {
     let changes = diff::changes(&left, &right);
     let changes = clip(&changes, COMPARED);
     format!(
-        "the values differ\n  left:  {shown_left}\n  right: {shown_right}\n  left to right: {changes}"
+        "the values differ\nleft:  {shown_left}\nright: {shown_right}\nleft to right: {changes}"
     )
 }

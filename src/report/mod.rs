@@ -33,7 +33,6 @@ pub(crate) struct Report<C: Model> {
     pub headline: String,
     pub run: Option<(Commands<C>, Evidence)>,
     pub notes: Vec<String>,
-    pub seed: Option<u64>,
     pub repeat: Option<String>,
     pub keep: Option<Keep>,
 }
@@ -56,7 +55,6 @@ impl<C: Model> Report<C> {
             headline,
             run: None,
             notes: Vec::new(),
-            seed: None,
             repeat: None,
             keep: None,
         }
@@ -184,7 +182,7 @@ fn table<C: Model>(commands: &Commands<C>, evidence: &Evidence, paint: Paint) ->
         let cells = command(row) + &output(row) + &paint.with(DIM, &row.change);
         lines.push(format!("{:digits$}  {}", row.number, cells.trim_end()));
     }
-    let message = evidence.to_string();
+    let message = evidence.to_string().replace('\n', "\n  ");
     let message = message.lines().take(MESSAGE.1);
     lines
         .extend(message.map(|line| format!("{indent}{}", paint.with(RED, &clip(line, MESSAGE.0)))));

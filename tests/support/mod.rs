@@ -1,6 +1,8 @@
 //! Helpers that several test programs share.
 #![allow(dead_code, reason = "each test program uses some")]
 
+pub mod counter;
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fugato::{Commands, Generator, Model};

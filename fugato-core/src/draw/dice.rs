@@ -104,6 +104,17 @@ impl Dice {
         let share = (self.random.word() >> 11) as f64 / (1u64 << 53) as f64;
         // Not `low + (high - low) * share`: the difference may overflow.
         let mut value = (low * (1.0 - share) + high * share).clamp(low, high);
+        // Uniform values of a vast range would all be vast.
+        if high - low > 1e30 || (self.habits.is_some() && self.random.one_in(4)) {
+            let reach = self.random.among(&[4, 16, 64, 1000]);
+            let exponent = self.random.below(2 * reach) as i32 - reach as i32;
+            let offset = self.random.among(&[1.0, -1.0]) * (1.0 + share) * 2f64.powi(exponent);
+            let origin = 0f64.clamp(low, high);
+            let mut scaled = [origin + offset, origin - offset].into_iter();
+            value = scaled
+                .find(|scaled| (low..=high).contains(scaled))
+                .unwrap_or(value);
+        }
         if let Some(habits) = &mut self.habits {
             value = habits.float(&mut self.random, low, high, value);
         }

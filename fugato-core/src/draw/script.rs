@@ -300,9 +300,13 @@ impl Script {
 }
 
 fn make_menu(mut items: Vec<Item>, digest: u64) -> Arc<Menu> {
+    if items.len() > Menu::LIMIT {
+        items.select_nth_unstable(Menu::LIMIT);
+        items.truncate(Menu::LIMIT);
+        items.shrink_to_fit();
+    }
     items.sort_unstable();
     items.dedup();
-    items.truncate(Menu::LIMIT);
     Arc::new(Menu { items, digest })
 }
 

@@ -51,9 +51,7 @@ pub(super) fn drop_kind(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<
 
 /// Chunks of halving size, from the back, since later commands lean on earlier.
 pub(super) fn drop_chunks(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
-    let size = (1usize << 30)
-        .checked_shr(spot.position as u32)
-        .filter(|&size| size > 1)?;
+    let size = spot.chunk_size().filter(|&size| size > 1)?;
     let body = view.body();
     let count = if 3 * size / 2 <= body.len() {
         body.len().div_ceil(size)

@@ -7,10 +7,14 @@ use super::trace::{Slot, Trace, View};
 use crate::draw::Fit;
 use crate::record::{Answer, Record};
 
+/// How far to look for a number that `valid` accepts.
+const REACH: i128 = 128;
+
 #[derive(Clone)]
 pub(super) struct Edit {
     pub fit: Fit,
     changes: Vec<Change>,
+    loose: bool,
 }
 
 /// Indexes refer to the trace before any change.
@@ -19,6 +23,8 @@ enum Change {
     Drop(Range<usize>),
     Put(usize, Record),
     Set(Slot, Answer),
+    /// Removes choices from a record.
+    Cut(usize, Range<usize>),
 }
 
 impl Edit {
@@ -26,6 +32,7 @@ impl Edit {
         Self {
             fit,
             changes: Vec::new(),
+            loose: false,
         }
     }
 
@@ -60,6 +67,44 @@ impl Edit {
         self
     }
 
+    pub fn cut(mut self, record: usize, choices: Range<usize>) -> Self {
+        self.changes.push(Change::Cut(record, choices));
+        self
+    }
+
+    /// Lets a nearby number do if the model refuses the one that this edit sets.
+    pub fn or_nearby(self) -> Self {
+        Self {
+            loose: true,
+            ..self
+        }
+    }
+
+    /// This edit with its number moved ever further, but still simpler than now.
+    pub fn nearby<'a>(&'a self, trace: &'a Trace) -> impl Iterator<Item = Self> + 'a {
+        let shifts =
+            (1..=REACH * i128::from(self.loose)).flat_map(|distance| [distance, -distance]);
+        shifts.filter_map(move |shift| {
+            let Change::Set(slot, Answer::Number(number)) = self.changes.first()? else {
+                return None;
+            };
+            let value = number
+                .value
+                .checked_add(shift)
+                .filter(|&value| number.contains(value))?;
+            let moved = number.with(value);
+            let now = &trace.records[slot.record].choices[slot.choice].answer;
+            let shifted = |edit: Self, change: &Change| match change {
+                Change::Set(slot, answer) => {
+                    edit.set(*slot, answer.like(&moved).unwrap_or(answer.clone()))
+                }
+                _ => edit,
+            };
+            (moved.rank() < now.rank())
+                .then(|| self.changes.iter().fold(Self::new(self.fit), shifted))
+        })
+    }
+
     /// Asks each of `slots` for the value of `answer`, where it can give that.
     pub fn set_all(self, view: &View, slots: &[Slot], answer: &Answer) -> Self {
         let like = |&slot| Some((slot, view.answer(slot).like(answer)?));
@@ -73,8 +118,10 @@ impl Edit {
             .iter()
             .map(|r| Some(Cow::Borrowed(r)))
             .collect();
+        let mut cuts = Vec::new();
         for change in &self.changes {
             match change {
+                Change::Cut(index, choices) => cuts.push((*index, choices)),
                 Change::Drop(range) => records[range.clone()].fill(None),
                 Change::Put(index, record) => records[*index] = Some(Cow::Borrowed(record)),
                 Change::Set(slot, answer) => {
@@ -82,6 +129,14 @@ impl Edit {
                         record.to_mut().set(slot.choice, answer.clone());
                     }
                 }
+            }
+        }
+        for cuts in cuts.chunk_by(|a, b| a.0 == b.0) {
+            if let Some(record) = &mut records[cuts[0].0] {
+                let stays = |index: &usize| !cuts.iter().any(|cut| cut.1.contains(index));
+                let kept = (0..record.choices.len()).filter(stays);
+                let choices = kept.map(|index| record.choices[index].clone()).collect();
+                *record = Cow::Owned(Record::new(record.kind, choices));
             }
         }
         records

@@ -6,9 +6,11 @@
 mod delete;
 mod edit;
 mod explore;
+mod lists;
 mod passes;
 mod replay;
 mod rewrite;
+mod simpler;
 mod trace;
 mod values;
 
@@ -19,7 +21,7 @@ use std::sync::Arc;
 
 use edit::Edit;
 use passes::{PASSES, Resume, Spot, Tier};
-use replay::{Replay, Replayer};
+use replay::{Replay, Replayer, SHORT};
 pub(crate) use trace::Trace;
 use trace::View;
 
@@ -164,7 +166,13 @@ impl<C: Model> Search<C> {
     /// What an edit gives, if that is smaller, new and not below the floor.
     fn smaller(&self, edit: &Edit, cursor: &Cursor) -> Option<Replay<C>> {
         let trace = &self.view.trace;
-        let replay = self.replayer.replay(trace, edit)?;
+        let mut replay = self.replayer.replay(trace, edit)?;
+        if replay.refused_edit && trace.len() <= SHORT {
+            let mut nearby = edit
+                .nearby(trace)
+                .filter_map(|edit| self.replayer.replay(trace, &edit));
+            replay = nearby.find(|replay| !replay.refused_edit).unwrap_or(replay);
+        }
         let allowed = replay.commands.len() >= self.replayer.floor().min(trace.len());
         let good = allowed && replay.trace.is_smaller_than(trace);
         (good && !cursor.offered.contains(&replay.id())).then_some(replay)

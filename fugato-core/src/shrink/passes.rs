@@ -3,7 +3,7 @@
 use super::edit::Edit;
 use super::explore::Explore;
 use super::trace::View;
-use super::{delete, explore, rewrite, values};
+use super::{delete, explore, lists, rewrite, values};
 
 pub(super) const PASSES: &[Pass] = &[
     opening(
@@ -18,6 +18,7 @@ pub(super) const PASSES: &[Pass] = &[
     cheap("simplest values", values::simplest),
     costly("shortcut", explore::shortcuts, 4),
     costly("merge amounts", rewrite::merge_amounts, 6),
+    costly("lower the start and drop", rewrite::lower_start_and_drop, 8),
     costly("drop two", delete::drop_two, 10),
     costly("drop a span", delete::drop_span, 4),
     costly("equate and drop", rewrite::equate_and_drop, 8),
@@ -25,7 +26,8 @@ pub(super) const PASSES: &[Pass] = &[
     costly("mirror and drop", rewrite::mirror_and_drop, 4),
     costly("swap and drop", rewrite::swap_and_drop, 6),
     costly("replace two by one", explore::replace_two, 6),
-    polish("shorten lists", values::shorten_lists),
+    polish("shorten lists", lists::shorten).resuming(Resume::SameEdit),
+    polish("clear chunks of numbers", values::clear_chunks).resuming(Resume::SameEdit),
     polish("sort neighbours", rewrite::sort_neighbours),
     polish("move an amount", values::move_amount),
     polish("lower values", values::lower),
@@ -97,6 +99,11 @@ impl Spot {
             again: true,
             ..self
         }
+    }
+
+    /// For a pass over chunks: a power of two that halves from spot to spot.
+    pub fn chunk_size(self) -> Option<usize> {
+        (1usize << 30).checked_shr(self.position as u32)
     }
 
     /// For a pass with a single spot.

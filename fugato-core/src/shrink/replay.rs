@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::fmt::Debug;
 use std::sync::Arc;
 
 use super::Cursor;
@@ -34,6 +35,8 @@ pub(super) struct Replayer<C: Model> {
 pub(super) struct Replay<C: Model> {
     pub trace: Trace,
     pub commands: Vec<C>,
+    /// Whether the model refused a command whose choices the edit had changed.
+    pub refused_edit: bool,
     initial: Arc<C::State>,
     last: C::State,
 }
@@ -103,6 +106,7 @@ impl<C: Model> Replayer<C> {
         let mut records = Vec::with_capacity(plan.len());
         let mut commands = Vec::with_capacity(plan.len());
         let mut plan = plan.into_iter().flatten();
+        let mut refused_edit = false;
         let mut replay = || {
             let (initial, init) = self.init(trace, plan.next()?, &mut draw)?;
             records.push(init);
@@ -112,6 +116,8 @@ impl<C: Model> Replayer<C> {
                     command.next_state(&mut state);
                     commands.push(command);
                     records.push(record);
+                } else {
+                    refused_edit |= matches!(record, Cow::Owned(_));
                 }
             }
             Some((initial, state))
@@ -121,6 +127,7 @@ impl<C: Model> Replayer<C> {
         Some(Replay {
             trace: Trace { records, vars },
             commands,
+            refused_edit,
             initial,
             last,
         })
@@ -138,7 +145,8 @@ impl<C: Model> Replayer<C> {
         }
         draw.script().load(&record.choices);
         let state = attempt(|| C::init(draw))?;
-        Some((Arc::new(state), Record::new(0, draw.script().commit())))
+        let record = commit(0, &state, draw);
+        Some((Arc::new(state), record))
     }
 
     /// The command that a record makes in this state, and its new record.
@@ -152,14 +160,11 @@ impl<C: Model> Replayer<C> {
         if !self.allows(state, old.kind) {
             return None;
         }
-        let command = match old.made {
+        let command = match old.made.filter(|_| old.choices.iter().any(is_element)) {
             Some(made) => same_elements(state, old, made, draw),
             None => arguments::<C>(state, old, draw),
         }?;
-        let mut record = Record::new(old.kind, draw.script().commit());
-        if record.choices.iter().any(is_element) {
-            record.made = Some(print(&command));
-        }
+        let record = commit(old.kind, &command, draw);
         Some((command, record))
     }
 
@@ -216,8 +221,17 @@ pub(super) fn print_state<C: Model>(state: &C::State) -> Option<Fingerprint> {
     guard(|| Fingerprint::of_state::<C>(state, STATE_TEXT)).ok()?
 }
 
-fn print<C: Model>(command: &C) -> u64 {
-    Fingerprint::of(command, usize::MAX).map_or(0, |print| print.hash)
+/// The record of the draws that have just made `value`.
+fn commit(kind: usize, value: &dyn Debug, draw: &mut Draw) -> Record {
+    let mut record = Record::new(kind, draw.script().commit());
+    // These choices do not say which value they stand for.
+    let opaque = |choice: &Choice| is_element(choice) || matches!(choice.answer, Answer::Kept(_));
+    record.made = record.choices.iter().any(opaque).then(|| print(value));
+    record
+}
+
+fn print(value: &dyn Debug) -> u64 {
+    Fingerprint::of(value, usize::MAX).map_or(0, |print| print.hash)
 }
 
 /// `args` answered from a record, then `valid`.

@@ -73,6 +73,18 @@ fn pour(view: &View, mut edit: Edit, mut amount: i128, from: Slot, to: Slot) -> 
     edit
 }
 
+/// Lowers a number of the initial state, such as a capacity, and drops a command.
+pub(super) fn lower_start_and_drop(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
+    spot.only()?;
+    let lower = |slot| {
+        let number = view
+            .number(slot)
+            .filter(|number| number.value > number.origin())?;
+        Some(Edit::nearest().set(slot, number.with(number.value - 1)))
+    };
+    Some(and_drop(view, view.slots_of(0).filter_map(lower)))
+}
+
 /// Makes two values one, and drops a command that named one of them.
 pub(super) fn equate_and_drop(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
     spot.only()?;

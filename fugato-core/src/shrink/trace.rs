@@ -55,6 +55,7 @@ pub(super) struct View {
     slots: OnceCell<Vec<Slot>>,
     groups: OnceCell<Vec<Vec<Slot>>>,
     domains: OnceCell<Vec<Vec<Slot>>>,
+    lists: OnceCell<Vec<(Slot, usize)>>,
 }
 
 impl View {
@@ -65,6 +66,7 @@ impl View {
             slots: OnceCell::new(),
             groups: OnceCell::new(),
             domains: OnceCell::new(),
+            lists: OnceCell::new(),
         }
     }
 
@@ -102,10 +104,15 @@ impl View {
     /// Equal for slots that hold the same argument of the same kind of command.
     /// The site alone would not do: one helper may draw them all.
     pub fn draw(&self, slot: Slot) -> (Site, usize, usize) {
+        let record = self.record(slot.record);
+        // In a list, the place counts from the start of the element.
+        let mut before = record.choices[..slot.choice].iter().rev().take(16);
+        let place =
+            before.position(|choice| matches!(choice.answer, Answer::Element | Answer::End));
         (
             self.choice(slot).site,
-            self.record(slot.record).kind,
-            slot.choice,
+            record.kind,
+            place.map_or(slot.choice, |place| !place),
         )
     }
 
@@ -124,6 +131,10 @@ impl View {
     pub fn slots(&self) -> &[Slot] {
         let all = || (0..=self.len()).flat_map(|record| self.slots_of(record));
         self.slots.get_or_init(|| all().collect())
+    }
+
+    pub fn lists(&self) -> &[(Slot, usize)] {
+        self.lists.get_or_init(|| super::lists::find(self))
     }
 
     /// Sets of slots to change as one: equal values of one domain, equal values
@@ -181,7 +192,12 @@ impl View {
     pub fn alternatives(&self, choice: &Choice) -> Vec<Answer> {
         let own = &choice.answer;
         let mut answers: Vec<Answer> = match own {
-            Answer::Pick(pick) => pick.options().iter().map(|&item| pick.with(item)).collect(),
+            Answer::Pick(pick) => pick
+                .options()
+                .iter()
+                .take(32)
+                .map(|&item| pick.with(item))
+                .collect(),
             Answer::Number(number) if number.high.abs_diff(number.low) < 4 => (number.low
                 ..=number.high)
                 .map(|value| number.with(value))

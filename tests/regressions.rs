@@ -1,0 +1,189 @@
+//! Files of shrunk sequences.
+#![cfg(feature = "serde")]
+
+mod support;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use fugato::{Check, FailureKind, Generator, Model};
+use serde::{Deserialize, Serialize};
+use support::assert_contains;
+use support::counter::{Counter, Op};
+use tempfile::TempDir;
+
+const VERSION_1: &str = r#"{
+  "version": 1,
+  "sequences": [
+    {
+      "note": "it wraps",
+      "commands": [
+        {"Add":{"key":0,"amount":56}},
+        {"Add":{"key":0,"amount":200}},
+        {"Read":0}
+      ]
+    }
+  ]
+}
+"#;
+
+fn file(text: &str) -> (TempDir, PathBuf) {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("counter.json");
+    fs::write(&path, text).unwrap();
+    (folder, path)
+}
+
+fn report(path: &Path) -> String {
+    let failure = Check::<Op>::new()
+        .seed(1)
+        .regressions(path)
+        .try_sequential(Counter::wrapping);
+    failure.unwrap_err().to_string()
+}
+
+#[test]
+fn a_failure_is_saved_once_and_replayed_first() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("new/counter.json");
+    assert_contains(&report(&path), &["is saved in"]);
+    let saved = fs::read_to_string(&path).unwrap();
+    let without_note =
+        |text: &str| Vec::from_iter(text.lines().filter(|l| !l.contains("note"))).join("\n");
+    assert_eq!(without_note(&saved), without_note(VERSION_1));
+
+    assert_contains(&report(&path), &["failed on sequence 1 of"]);
+    let summary = Check::<Op>::new()
+        .cases(3)
+        .seed(1)
+        .regressions(&path)
+        .sequential(Counter::sound);
+    assert_eq!(
+        (summary.cases(), fs::read_to_string(&path).unwrap()),
+        (4, saved)
+    );
+    assert_eq!(fs::read_dir(path.parent().unwrap()).unwrap().count(), 1);
+}
+
+#[test]
+fn version_1_opens_however_an_editor_saved_it() {
+    for text in [
+        VERSION_1.to_owned(),
+        format!("\u{feff}\r\n{}\r\n", VERSION_1.replace('\n', "\r\n")),
+    ] {
+        assert_contains(
+            &report(&file(&text).1),
+            &["failed on sequence 1 of", "3  Read(0)"],
+        );
+    }
+    assert_contains(&report(&file("\n").1), &["is saved in"]);
+}
+
+#[test]
+fn sequences_survive_new_variants_and_weights() {
+    #[derive(Clone, Debug, Model, Serialize, Deserialize)]
+    #[model(state = ())]
+    enum Later {
+        Reset,
+        #[model(freq = 0)]
+        Read(u8),
+        Add {
+            key: u8,
+            amount: u32,
+        },
+    }
+    let (_folder, path) = file(VERSION_1);
+    let failure = Check::<Later>::new()
+        .seed(1)
+        .regressions(path)
+        .try_property(|_| false);
+    assert_contains(
+        &failure.unwrap_err().to_string(),
+        &["on sequence 1", "3  Read(0)"],
+    );
+}
+
+#[test]
+fn what_cannot_be_used_is_reported_and_left_alone() {
+    let cases = [
+        (
+            r#""Read":0"#,
+            r#""Read":3"#,
+            "sequence 1: command 3, Read(3), does not fit",
+        ),
+        (
+            "Read",
+            "Peek",
+            "sequence 1: command 3, {\"Peek\":0}, cannot be read: unknown variant",
+        ),
+        (": 1,", ": 2,", "format version 2"),
+        ("    }\n", "<<<<<<< HEAD\n", "line 11"),
+        ("note", "remark", "unknown field `remark`"),
+    ];
+    for (old, new, message) in cases {
+        let text = VERSION_1.replace(old, new);
+        let (_folder, path) = file(&text);
+        let failure = Check::<Op>::new()
+            .regressions(&path)
+            .try_sequential(Counter::sound)
+            .unwrap_err();
+        assert_eq!(failure.kind(), FailureKind::Unusable);
+        assert_contains(&failure.to_string(), &["counter.json", message]);
+        assert_eq!(fs::read_to_string(path).unwrap(), text);
+    }
+}
+
+#[derive(Clone, Debug, Model, Serialize, Deserialize)]
+#[model(state = Option<u8>, init = |draw| Some(draw.any()))]
+enum Number {
+    Whole(#[model(args = 0..50)] u8),
+    #[model(freq = 0)]
+    Float(#[model(args = |_, _| f64::NAN)] f64),
+}
+
+#[test]
+fn parallel_tests_lose_nothing() {
+    let (_folder, path) = file("");
+    std::thread::scope(|scope| {
+        for number in 0..12 {
+            let check = Check::<Number>::new().seed(1).regressions(&path);
+            let holds = move |all: &fugato::Commands<Number>| {
+                !all.iter()
+                    .any(|one| matches!(one, Number::Whole(n) if *n == number))
+            };
+            scope.spawn(move || check.try_property(holds).unwrap_err());
+        }
+    });
+    assert_eq!(
+        fs::read_to_string(path).unwrap().matches("Whole").count(),
+        12
+    );
+}
+
+#[test]
+fn a_drawn_initial_state_is_kept() {
+    let (_folder, path) = file("");
+    let check = Check::<Number>::new().seed(1).regressions(path);
+    let fail = || {
+        check
+            .try_property(|all| *all.initial_state() < Some(77))
+            .unwrap_err()
+    };
+    assert_contains(&fail().to_string(), &["is saved"]);
+    assert_contains(&fail().to_string(), &["on sequence 1", "Some(77)"]);
+}
+
+#[test]
+fn a_value_that_json_cannot_hold_does_not_spoil_the_file() {
+    let (_folder, path) = file("");
+    let check = Check::<Number>::with(Generator::new().weight("Whole", 0).weight("Float", 1));
+    let failure = check
+        .seed(1)
+        .regressions(&path)
+        .try_property(fugato::Commands::is_empty);
+    assert_contains(
+        &failure.unwrap_err().to_string(),
+        &["could not be saved", "Float(NaN)"],
+    );
+    assert_eq!(fs::read_to_string(path).unwrap(), "");
+}

@@ -1,0 +1,178 @@
+//! The text of a report.
+
+mod support;
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
+
+use fugato::{Check, Generator, Model, Var, Verdict, ensure_eq};
+use support::assert_contains;
+use support::counter::{Counter, Op};
+
+#[test]
+fn a_whole_report() {
+    let failure = || {
+        Check::<Op>::new()
+            .seed(0xabc)
+            .try_sequential(Counter::wrapping)
+            .unwrap_err()
+    };
+    let report = failure().to_string();
+    let (headline, rest) = report.split_once('\n').unwrap();
+    assert_contains(
+        headline,
+        &[
+            "a_whole_report failed after ",
+            "; shrunk from ",
+            " to 3 in ",
+        ],
+    );
+    let place = failure().fault().unwrap().location().unwrap().to_owned();
+    let release = if cfg!(debug_assertions) {
+        ""
+    } else {
+        " --release"
+    };
+    let expected = format!(
+        "
+     Totals {{ by_key: {{}} }}
+  1  Add {{ key: 0, amount: 56 }}    -> None      by_key: {{0: 56}}
+  2  Add {{ key: 0, amount: 200 }}   -> None      by_key: {{0: 256}}
+  3  Read(0)                       -> Some(0)
+     postcondition failed at {place}: Some(0) != Some(256)
+
+repeat:  FUGATO_SEED=0000000000000abc cargo test a_whole_report -p fugato{release} -- --exact
+keep:    Check::<Op>::new().replay([
+             Op::Add {{ key: 0, amount: 56 }},
+             Op::Add {{ key: 0, amount: 200 }},
+             Op::Read(0),
+         ]).sequential(set_up);"
+    );
+    assert_eq!(rest, expected);
+    assert!(place.starts_with("tests/support/counter.rs:"));
+    assert_contains(
+        &format!("{:#}", failure()),
+        &["\x1b[31mpostcondition failed"],
+    );
+}
+
+#[test]
+fn the_same_seed_gives_the_same_report_with_a_hash_map() {
+    let report = || {
+        let failure = Check::<Op>::new()
+            .seed(5)
+            .try_property(|ops| ops.final_state().by_key.len() < 4);
+        failure.unwrap_err().to_string()
+    };
+    assert_contains(&report(), &["{0: 1, 1: 1, 2: 1, 3: 1}"]);
+    assert!((0..5).all(|_| report() == report()));
+}
+
+#[test]
+fn long_states_and_sequences_stay_short() {
+    #[derive(Clone, Debug)]
+    struct Big {
+        map: HashMap<u32, u32>,
+        log: Vec<u32>,
+    }
+    #[derive(Clone, Debug, Model)]
+    #[model(state = Big)]
+    #[model(init = |_| Big { map: (0..500).map(|key| (key, 0)).collect(), log: vec![0; 500] })]
+    enum Grow {
+        #[model(next_state = |big| {
+            let count = big.log.len() as u32;
+            big.map.remove(&(count - 500));
+            big.map.extend([(499, count), (count, 1)]);
+            big.log.push(7);
+        })]
+        Step,
+    }
+    let failure = Check::new()
+        .replay(vec![Grow::Step; 300])
+        .try_property(|_| false);
+    let report = failure.unwrap_err().to_string();
+    let last = "  300  Step   map: {-299, 499: 799, +799: 1, ..}, log: [at 799: +7]\n";
+    assert_contains(&report, &["… 240 commands …", last]);
+    assert!(
+        report.lines().count() < 120 && report.lines().all(|line| line.len() < 320),
+        "{report}"
+    );
+}
+
+#[test]
+fn long_unequal_values_show_their_difference() {
+    let compare = || -> Verdict {
+        let left: BTreeMap<_, _> = (0..300).map(|key| (key, "a, {b")).collect();
+        let mut right = left.clone();
+        right.insert(150, "c");
+        ensure_eq!(left, right, "after {} keys", 300);
+        Ok(())
+    };
+    let message = compare().unwrap_err().to_string();
+    assert_contains(
+        &message,
+        &[
+            "after 300 keys: ",
+            "left:  {0: \"a, {b\"",
+            "left to right: {150: \"c\", ..}",
+        ],
+    );
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Side {
+    Left,
+    Both(u8),
+}
+
+#[derive(Clone, Debug, PartialEq, Model)]
+#[model(state = Vec<String>)]
+enum Rich {
+    #[model(args = |_, _| unreachable!())]
+    Many {
+        text: String,
+        bytes: Vec<u8>,
+        sides: Vec<Option<Side>>,
+        map: BTreeMap<String, (f64,)>,
+    },
+    #[model(args = |_, _| unreachable!())]
+    Few(Box<Side>, Var, Duration, char),
+}
+
+/// Gives the value of some Rust, and its text without spaces.
+macro_rules! pasted {
+    ($($source:tt)*) => {
+        ($($source)*, stringify!($($source)*).replace(char::is_whitespace, ""))
+    };
+}
+
+#[test]
+fn the_kept_sequence_is_rust_for_the_same_values() {
+    let (commands, source) = pasted!([
+        Rich::Many {
+            text: "a \"b\", {c}\n".into(),
+            bytes: [1, 2].into(),
+            sides: [Some(Side::Left), None].into(),
+            map: [("k".into(), (1.0 / 0.0,))].into()
+        },
+        Rich::Few(
+            Side::Both(3).into(),
+            Var(2),
+            std::time::Duration::from_nanos(1500000),
+            '\''
+        ),
+    ]);
+    let kept = |generator: Generator<Rich>| {
+        Check::with(generator)
+            .replay(commands.clone())
+            .try_property(|_| false)
+            .unwrap_err()
+            .to_string()
+    };
+    let report = kept(Generator::new().starting_from(vec!["x".to_owned()]));
+    assert_contains(
+        &report,
+        &[r#"Check::<Rich>::with(Generator::new().starting_from(["x".into()].into()))"#],
+    );
+    assert_contains(&report.replace(char::is_whitespace, ""), &[&source]);
+}

@@ -9,6 +9,8 @@ use support::assert_contains;
 fn run(example: &str, succeeds: bool) -> String {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["run", "--quiet", "--example", example]);
+    cargo.env("FUGATO_SEED", "1");
+    cargo.env_remove("FUGATO_CASES").env_remove("FUGATO_TIME");
     if cfg!(feature = "serde") {
         // The same features as this build, so that nothing is compiled again.
         cargo.arg("--all-features");
@@ -44,4 +46,37 @@ fn handles() {
   5  Read(Var(1))
 ";
     assert_contains(&run("handles", true), &[minimal]);
+}
+
+#[test]
+fn tickets() {
+    let minimal = "
+     0
+  1  Take    -> Some(0)   1
+  2  Reset   -> None      0
+  3  Take    -> Some(1)   1
+     postcondition failed at examples/tickets.rs:";
+    let repeat = "FUGATO_SEED=0000000000000001 cargo run --example tickets";
+    let parts = [minimal, "Some(1) != Some(0)", repeat];
+    assert_contains(&run("tickets", true), &parts);
+}
+
+#[test]
+fn database() {
+    let parts = ["30 cases passed", "\nCommit ", "\nAbort ", "\nReopen "];
+    assert_contains(&run("database", true), &parts);
+}
+
+#[test]
+fn service() {
+    let parts = [
+        "  1  Create(Var(0), ",
+        "  2  Create(Var(1), ",
+        "  3  Delete(Var(0)) ",
+        "  4  Create(Var(2), ",
+        "  5  Read(Var(1)) ",
+        "postcondition failed at examples/service.rs:",
+        ".sequential_async(set_up).await",
+    ];
+    assert_contains(&run("service", true), &parts);
 }

@@ -63,4 +63,7 @@ impl ::fugato::Model for Command {
             _ => {}
         }
     }
+    fn __hash(state: &Ledger) -> ::core::option::Option<(u64, usize)> {
+        ::fugato::__private::MaybeHash(state).measure()
+    }
 }

@@ -1,6 +1,7 @@
 use std::process::ExitCode;
 
 use arena::cases::Public;
+use arena::deep::Deep;
 use arena::held_out::HeldOut;
 use arena::{Suite, fugato, peers, report};
 
@@ -11,9 +12,13 @@ fn entries<S: Suite>() -> Vec<report::Entry> {
 }
 
 fn main() -> ExitCode {
-    if std::env::args().any(|argument| argument == "--held-out") {
-        report::main(entries::<HeldOut>())
-    } else {
-        report::main(entries::<Public>())
-    }
+    let mut arguments = std::env::args().skip(1).peekable();
+    let suite = arguments.next_if(|argument| !argument.starts_with('-'));
+    let entries = match suite.as_deref() {
+        None => entries::<Public>(),
+        Some("held-out") => entries::<HeldOut>(),
+        Some("deep") => entries::<Deep>(),
+        Some(_) => Vec::new(),
+    };
+    report::main(entries)
 }

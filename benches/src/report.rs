@@ -33,16 +33,16 @@ pub fn entries<S: Suite, H: Harness>() -> Vec<Entry> {
     collect.0
 }
 
-const USAGE: &str = "options: [--held-out] [--seeds N] [--commands N] [--seconds N] \
+const USAGE: &str = "options: [held-out | deep] [--seeds N] [--commands N] [--seconds N] \
                      [--case NAME] [--harness NAME,..] [--show]";
 
 /// The command-line program: filters `entries`, runs them, prints the tables.
 pub fn main(mut entries: Vec<Entry>) -> ExitCode {
     let (mut seeds, mut budget, mut show) = (30, Budget::default(), false);
-    let mut args = std::env::args().skip(1);
+    let mut args = std::env::args().skip_while(|arg| !arg.starts_with("--"));
     while let Some(flag) = args.next() {
-        if flag == "--show" || flag == "--held-out" {
-            show |= flag == "--show";
+        if flag == "--show" {
+            show = true;
             continue;
         }
         let value = args.next().unwrap_or_default();
@@ -61,7 +61,7 @@ pub fn main(mut entries: Vec<Entry>) -> ExitCode {
         }
     }
     if entries.is_empty() {
-        eprintln!("no such case or harness");
+        eprintln!("no such suite, case or harness");
         return ExitCode::FAILURE;
     }
 

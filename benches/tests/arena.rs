@@ -13,6 +13,11 @@ fn held_out_cases_are_sound() {
     assert!(audit::suite::<arena::held_out::HeldOut>().is_empty());
 }
 
+#[test]
+fn deep_cases_are_sound() {
+    assert_eq!(audit::suite::<arena::deep::Deep>(), ["tree"]);
+}
+
 /// Runs the witness three times.
 struct Replay;
 

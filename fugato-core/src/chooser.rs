@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::draw::Random;
 use crate::generator::Settings;
-use crate::hash::chain;
+use crate::mix::{Mix, Skew};
 use crate::unwind::attempt;
 use crate::{Draw, Model};
 
@@ -53,39 +53,15 @@ impl Effort {
     }
 }
 
-/// The bias of swarm testing toward some kinds, for one stretch of a sequence.
-#[derive(Clone, Copy, Default)]
-struct Skew {
-    salt: u64,
-    /// The weights' binary exponents. `None` leaves the frequencies alone.
-    exponents: Option<[u8; 4]>,
-    /// Commands until the next skew.
-    remaining: u64,
-}
-
-impl Skew {
-    fn new(random: &mut Random) -> Self {
-        Self {
-            salt: random.word(),
-            exponents: random.among(&[None, None, Some([0, 1, 2, 3]), Some([0, 4, 4, 8])]),
-            remaining: 20 + random.below(100),
-        }
-    }
-
-    #[inline]
-    fn apply(&self, kind: usize, freq: u32) -> u64 {
-        let level = |exponents: [u8; 4]| exponents[(chain(kind as u64, self.salt) >> 62) as usize];
-        u64::from(freq) << self.exponents.map_or(0, level)
-    }
-}
-
 #[derive(Default)]
 pub(crate) struct Chooser {
     pub calling: (Function, usize),
     /// By kind; kinds past the end have had no rejections.
     pub efforts: Vec<Effort>,
     settings: Arc<Settings>,
-    skew: Skew,
+    mix: Mix,
+    /// The kind of the previous command, if that drew nothing.
+    bare: Option<usize>,
     /// Running totals of every kind's weight, for a model with fixed weights.
     fixed: Vec<u64>,
     /// Running totals of the weights of the kinds that can run now.
@@ -118,6 +94,11 @@ impl Chooser {
         found
     }
 
+    /// Notes that the latest command was not used.
+    pub fn take_back(&mut self) {
+        self.mix.remaining += 1;
+    }
+
     /// A command for `Draw::command`, with its kind put on the tape before it.
     pub fn nested<C: Model>(state: &C::State, draw: &mut Draw) -> Option<C> {
         let dice = draw.dice();
@@ -142,21 +123,53 @@ impl Chooser {
         draw: &mut Draw,
         last_chance: bool,
     ) -> Option<(usize, C)> {
-        let dice = draw.dice();
-        if dice.habits.is_some() {
-            if self.skew.remaining == 0 {
-                self.skew = Skew::new(&mut dice.random);
-                self.fixed.clear();
-            }
-            self.skew.remaining -= 1;
-        }
         self.stuck.clear();
+        let dice = draw.dice();
+        if let Some(habits) = &mut dice.habits {
+            if self.mix.remaining == 0 {
+                self.change_mix::<C>(state, &mut dice.random);
+                if !self.settings.calm {
+                    habits.change(
+                        &mut dice.random,
+                        matches!(self.mix.skew, Skew::Favourite(_)),
+                    );
+                }
+            }
+            self.mix.remaining -= 1;
+            habits.tick();
+        }
+        let (start, mut redraws) = (dice.tape.len(), self.mix.redraws);
         loop {
             let kind = self.kind::<C>(state, &mut draw.dice().random)?;
-            match self.arguments(state, kind, draw, last_chance) {
-                Some(command) => return Some((kind, command)),
-                None => self.stuck.push(kind),
+            if redraws > 0 && self.bare == Some(kind) {
+                redraws -= 1;
+            } else if let Some(command) = self.arguments(state, kind, draw, last_chance) {
+                self.bare = (draw.dice().tape.len() == start).then_some(kind);
+                return Some((kind, command));
+            } else {
+                self.stuck.push(kind);
             }
+        }
+    }
+
+    #[cold]
+    fn change_mix<C: Model>(&mut self, state: &C::State, random: &mut Random) {
+        let previous = std::mem::take(&mut self.mix).skew;
+        // The favourite may be a kind that cannot run yet.
+        let kind = match C::FIXED_FREQ {
+            true => {
+                self.tabulate::<C>(state);
+                sample(&self.fixed, random)
+            }
+            false => self.survey::<C>(state, random),
+        };
+        self.mix = Mix::next(
+            previous == Skew::Plain && !self.settings.calm,
+            kind.unwrap_or(0),
+            random,
+        );
+        if self.mix.skew != Skew::Plain {
+            self.fixed.clear();
         }
     }
 
@@ -181,6 +194,7 @@ impl Chooser {
 
     #[cold]
     fn tabulate<C: Model>(&mut self, state: &C::State) {
+        self.fixed.clear();
         let mut total = 0;
         for kind in 0..C::kinds(state) {
             total += self.weight::<C>(state, kind);
@@ -204,7 +218,7 @@ impl Chooser {
     #[inline]
     fn weight<C: Model>(&mut self, state: &C::State, kind: usize) -> u64 {
         self.calling = (Function::Freq, kind);
-        self.skew.apply(kind, self.settings.freq::<C>(state, kind))
+        self.mix.weight(kind, self.settings.freq::<C>(state, kind))
     }
 
     /// Redraws the same kind, so that rejections leave the frequencies alone.

@@ -16,7 +16,7 @@ use crate::{Error, Generator, Model, Steps};
 /// An initial state and a sequence of commands that the model allows from it.
 ///
 /// As a [`quickcheck::Arbitrary`] it has at most `Gen::size()` commands, made
-/// with [swarm testing](Generator::swarm) on. Cloning is cheap.
+/// with [swarm testing](Generator::swarm) and [guidance](Generator::guided) on. Cloning is cheap.
 pub struct Commands<C: Model>(Arc<Shared<C>>);
 
 struct Shared<C: Model> {
@@ -209,7 +209,7 @@ pub(crate) fn refusal<C: Model>(command: &C, state: &C::State) -> Option<&'stati
 
 impl<C: Model> Arbitrary for Commands<C> {
     fn arbitrary(source: &mut Gen) -> Self {
-        Generator::new().swarm(true).arbitrary(source)
+        Generator::new().swarm(true).guided(true).arbitrary(source)
     }
 
     fn shrink(&self) -> Box<dyn Iterator<Item = Self>> {

@@ -13,6 +13,7 @@ pub(crate) struct Fingerprint {
     pub hash: u64,
     /// One bit for each entry at any depth: values that look alike share most.
     pub sketch: u128,
+    pub bytes: usize,
 }
 
 impl Fingerprint {
@@ -27,6 +28,7 @@ impl Fingerprint {
         Some(Self {
             hash: reader.group.entries,
             sketch: reader.sketch,
+            bytes: limit - reader.room,
         })
     }
 
@@ -34,7 +36,7 @@ impl Fingerprint {
         match C::key(state) {
             Some(key) => Some(Self {
                 hash: mix(identity(&key)),
-                sketch: 0,
+                ..Self::default()
             }),
             None => Self::of(state, limit),
         }

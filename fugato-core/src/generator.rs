@@ -1,23 +1,21 @@
 use std::any::type_name;
-use std::fmt::{self, Debug, Write};
+use std::fmt::{self, Debug};
 use std::ops::RangeBounds;
 use std::sync::{Arc, OnceLock};
 
 use quickcheck::{Arbitrary, Gen};
 
-use crate::chooser::{Chooser, Function};
-use crate::commands::{Origin, Sequence, Tape};
-use crate::draw::{Dice, Random, Script, Source, lengths};
-use crate::error::brief;
+use crate::draw::{Script, Source, lengths};
+use crate::guide::Sight;
 use crate::hash::chain;
-use crate::unwind::{attempt, guard};
+use crate::technique::uses;
+use crate::unwind::guard;
+use crate::walk::Walk;
 use crate::{Commands, Draw, Error, Model, Var};
 
 const DEFAULT_LENGTH: usize = 100;
 /// The most commands in a sequence: several gigabytes' worth.
 const MAX_LENGTH: usize = 100_000_000;
-/// How many initial states to draw in search of one that allows a command.
-const INITIAL_STATES: usize = 1000;
 
 /// Makes sequences of commands from seeds.
 ///
@@ -41,12 +39,30 @@ struct Start<C: Model> {
 pub(crate) struct Settings {
     length: Option<(usize, usize)>,
     swarm: Option<bool>,
+    guided: Option<bool>,
+    /// Whether guidance must do without `Debug` text.
+    textless: bool,
+    /// Whether swarm testing keeps to its plainest habits.
+    pub calm: bool,
     weights: Vec<(String, u32)>,
     pub floor: usize,
 }
 
 impl Settings {
-    fn swarms(&self) -> bool {
+    pub fn lengths(&self) -> (usize, usize) {
+        self.length.unwrap_or((1, DEFAULT_LENGTH))
+    }
+
+    pub fn sight(&self) -> Option<Sight> {
+        let sight = if self.textless {
+            Sight::Hashes
+        } else {
+            Sight::Text
+        };
+        (self.guided == Some(true)).then_some(sight)
+    }
+
+    pub fn swarms(&self) -> bool {
         self.swarm == Some(true)
     }
 
@@ -102,6 +118,18 @@ impl<C: Model> Generator<C> {
     #[must_use]
     pub fn swarm(mut self, on: bool) -> Self {
         self.settings_mut().swarm = Some(on);
+        self
+    }
+
+    /// Steers three sequences in four toward model states that they have not been
+    /// in. Default: off.
+    ///
+    /// States are told apart by [`key`](Model::key), else by `Hash` if the derive
+    /// sees that they have it, else by their `Debug` text. Guidance ends once a
+    /// sequence has read 8 KiB of them, or meets one of over 1 KiB.
+    #[must_use]
+    pub fn guided(mut self, on: bool) -> Self {
+        self.settings_mut().guided = Some(on);
         self
     }
 
@@ -176,13 +204,18 @@ impl<C: Model> Generator<C> {
         }
         let known = self.start.as_ref().and_then(|start| start.first_var.get());
         let first_var = known.copied().unwrap_or(0);
-        let mut walk = Walk::new(self, seed, first_var);
+        let mut walk = Walk::new(
+            &self.settings,
+            self.start.as_ref().map(|start| &start.state),
+            seed,
+            first_var,
+        );
         let sequence = match guard(|| walk.sequence()) {
             Ok(sequence) => sequence?,
-            Err(message) => return Err(walk.blame(message, seed)),
+            Err(message) => return Err(walk.blame(message, seed, format!("{self:?}"))),
         };
         if let Some(start) = &self.start
-            && walk.draw.dice().next_var > first_var
+            && walk.made_vars()
             && *start
                 .first_var
                 .get_or_init(|| Var::first_unused_in(&start.state))
@@ -214,10 +247,21 @@ impl<C: Model> Generator<C> {
     /// This generator with a runner's choices for what the user left unset.
     #[doc(hidden)]
     #[must_use]
-    pub fn __or_else(mut self, length: (usize, usize)) -> Self {
+    pub fn __or_else(mut self, length: (usize, usize), guided: bool) -> Self {
         let settings = self.settings_mut();
-        settings.swarm.get_or_insert(true);
+        let swarm = *settings.swarm.get_or_insert(true);
+        settings.textless = settings.guided.is_none();
+        settings.guided.get_or_insert(guided && swarm);
         settings.length.get_or_insert(length);
+        self
+    }
+
+    /// This generator for a runner's first case. Most bugs are shallow, and a skewed
+    /// start would only delay them.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn __calm(mut self) -> Self {
+        self.settings_mut().calm = uses("a plain first case");
         self
     }
 
@@ -268,6 +312,9 @@ impl<C: Model> Debug for Generator<C> {
         if self.settings.swarms() {
             f.write_str(".swarm(true)")?;
         }
+        if self.settings.guided == Some(true) {
+            f.write_str(".guided(true)")?;
+        }
         for (name, weight) in &self.settings.weights {
             write!(f, ".weight({name:?}, {weight})")?;
         }
@@ -275,144 +322,5 @@ impl<C: Model> Debug for Generator<C> {
             f.write_str(".starting_from(..)")?;
         }
         Ok(())
-    }
-}
-
-/// One sequence in the making. It outlives a panic, to say where that was.
-struct Walk<'a, C: Model> {
-    generator: &'a Generator<C>,
-    length: usize,
-    first_var: u32,
-    draw: Draw,
-    chooser: Chooser,
-    state: Option<C::State>,
-    commands: Vec<C>,
-}
-
-impl<'a, C: Model> Walk<'a, C> {
-    fn new(generator: &'a Generator<C>, seed: u64, first_var: u32) -> Self {
-        let settings = &generator.settings;
-        let (shortest, longest) = settings.length.unwrap_or((1, DEFAULT_LENGTH));
-        let mut random = Random::new(seed);
-        let length = shortest + random.up_to((longest - shortest) as u128) as usize;
-        Self {
-            generator,
-            length,
-            first_var,
-            draw: Draw {
-                source: Source::Dice(Dice::new(random, settings.swarms(), first_var)),
-            },
-            chooser: Chooser::new(Arc::clone(settings)),
-            state: None,
-            commands: Vec::with_capacity(length),
-        }
-    }
-
-    fn sequence(&mut self) -> Result<Sequence<C>, Error> {
-        self.draw.dice().tape.reserve(2 * self.length);
-        let mut rejections = 0;
-        for _ in 0..INITIAL_STATES {
-            self.chooser.calling = (Function::Init, 0);
-            let initial = match &self.generator.start {
-                Some(start) => Some(Arc::clone(&start.state)),
-                None => attempt(|| Arc::new(C::init(&mut self.draw))),
-            };
-            let drawn = self.draw.dice().tape.len();
-            if let Some(initial) = initial
-                && let Some(sequence) = self.walk_from(initial)
-            {
-                return Ok(sequence);
-            }
-            self.draw.dice().rewind(0, self.first_var);
-            rejections += self
-                .chooser
-                .efforts
-                .iter()
-                .map(|e| e.rejections)
-                .sum::<u64>();
-            // Stop if every state will be the same, or each is dear to rule out.
-            if drawn == 0 || rejections > 10_000_000 {
-                break;
-            }
-        }
-        Err(self.no_first_command())
-    }
-
-    fn walk_from(&mut self, initial: Arc<C::State>) -> Option<Sequence<C>> {
-        let state = self.state.insert(C::State::clone(&initial));
-        let mut heads = Vec::with_capacity(self.length + 1);
-        let mut start = self.draw.dice().tape.len();
-        heads.push((0, start as u32));
-        while self.commands.len() < self.length {
-            let Some((kind, command)) = self.chooser.command::<C>(state, &mut self.draw) else {
-                break;
-            };
-            self.chooser.calling = (Function::NextState, kind);
-            command.next_state(state);
-            self.commands.push(command);
-            let end = self.draw.dice().tape.len();
-            heads.push((kind as u32, (end - start) as u32));
-            start = end;
-        }
-        if self.commands.is_empty() && self.length > 0 {
-            return None;
-        }
-        let tape = Tape {
-            words: std::mem::take(&mut self.draw.dice().tape),
-            heads,
-            first_var: self.first_var,
-            rejections: self.chooser.efforts.iter().map(|e| e.rejections).collect(),
-        };
-        Some(Sequence {
-            initial,
-            commands: std::mem::take(&mut self.commands),
-            last: self.state.take()?,
-            settings: Arc::clone(&self.generator.settings),
-            origin: Origin::Generated(tape),
-        })
-    }
-
-    fn no_first_command(&self) -> Error {
-        let Some(state) = &self.state else {
-            return Error::Setting("`init` always draws from an empty range or collection".into());
-        };
-        let reason = |kind| {
-            (
-                C::name(state, kind).to_owned(),
-                self.chooser.obstacle::<C>(state, kind),
-            )
-        };
-        Error::NoFirstCommand {
-            state: brief(state),
-            reasons: (0..C::kinds(state)).map(reason).collect(),
-        }
-    }
-
-    fn blame(&self, message: String, seed: u64) -> Error {
-        let (function, kind) = self.chooser.calling;
-        let mut place = match function {
-            Function::Init => "`init`",
-            Function::Run => "`run`",
-            Function::Freq => "`freq`",
-            Function::Args => "`args`",
-            Function::Valid => "`valid`",
-            Function::NextState => "`next_state`",
-        }
-        .to_owned();
-        if let Some(state) = self
-            .state
-            .as_ref()
-            .filter(|_| !matches!(function, Function::Init))
-        {
-            // A `next_state` that stopped half-way may have changed the kinds.
-            let name = guard(|| C::name(state, kind).to_owned()).unwrap_or(format!("kind {kind}"));
-            _ = write!(place, " of {name}, at command {}", self.commands.len() + 1);
-        }
-        Error::Model {
-            place,
-            message,
-            seed,
-            settings: format!("{:?}", self.generator),
-        }
     }
 }

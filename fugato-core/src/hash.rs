@@ -37,12 +37,20 @@ pub(crate) fn complexity<T: Hash + ?Sized>(value: &T) -> u64 {
     hasher.complexity
 }
 
+/// A hash of a value, and roughly how many bytes its `Debug` text would take.
+pub fn measured<T: Hash + ?Sized>(value: &T) -> (u64, usize) {
+    let mut hasher = Digest::<true>::default();
+    value.hash(&mut hasher);
+    (hasher.finish(), 4 * hasher.words)
+}
+
 pub(crate) type StableSet<K> = HashSet<K, BuildHasherDefault<Digest<false>>>;
 pub(crate) type StableMap<K, V> = HashMap<K, V, BuildHasherDefault<Digest<false>>>;
 
 pub(crate) struct Digest<const MEASURE: bool> {
     id: u64,
     complexity: u64,
+    words: usize,
 }
 
 impl<const MEASURE: bool> Default for Digest<MEASURE> {
@@ -52,6 +60,7 @@ impl<const MEASURE: bool> Default for Digest<MEASURE> {
             // The start for which `add` leaves the first word unchanged.
             id: GOLDEN.wrapping_neg(),
             complexity: 0,
+            words: 0,
         }
     }
 }
@@ -62,6 +71,7 @@ impl<const MEASURE: bool> Digest<MEASURE> {
         self.id = mix(self.id.wrapping_add(GOLDEN)) ^ word;
         if MEASURE {
             self.complexity = self.complexity.saturating_add(complexity);
+            self.words += 1;
         }
     }
 }

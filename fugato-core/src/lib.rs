@@ -13,16 +13,20 @@ mod draw;
 mod error;
 mod fingerprint;
 mod generator;
+mod guide;
 mod hash;
 mod key;
+mod mix;
 mod model;
 mod record;
 #[cfg(feature = "serde")]
 mod serialize;
 mod shrink;
 mod steps;
+mod technique;
 mod unwind;
 mod var;
+mod walk;
 
 #[doc(hidden)]
 #[path = "private.rs"]

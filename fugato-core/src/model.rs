@@ -126,8 +126,14 @@ pub trait Model: Clone + Debug + 'static {
 
     /// A value that is equal for two states exactly when they behave alike.
     ///
-    /// Without one, the shrinker compares states by their `Debug` text.
+    /// Without one, states are compared by `Hash` or by their `Debug` text.
     fn key(state: &Self::State) -> Option<Key> {
+        None
+    }
+
+    /// A hash and size of the state, if its type is known to be `Hash`.
+    #[doc(hidden)]
+    fn __hash(state: &Self::State) -> Option<(u64, usize)> {
         None
     }
 }

@@ -148,3 +148,34 @@ impl<State, T, F: FnOnce(&State, &mut Draw) -> T> Args<State, T, Function> for F
 pub fn chain(hash: u64, word: u64) -> u64 {
     crate::hash::chain(hash, word)
 }
+
+/// Hashes a state if its type is `Hash`, with no bound that says so: an inherent
+/// method is found first, and where its bound fails, that of the `Deref` target.
+pub struct MaybeHash<'a, T>(pub &'a T);
+
+impl<T: std::hash::Hash> MaybeHash<'_, T> {
+    /// The hash and size.
+    #[must_use]
+    pub fn measure(&self) -> Option<(u64, usize)> {
+        Some(crate::hash::measured(self.0))
+    }
+}
+
+/// What [`MaybeHash`] dereferences to.
+pub struct NoHash;
+
+impl NoHash {
+    /// Nothing.
+    #[must_use]
+    pub const fn measure(&self) -> Option<(u64, usize)> {
+        None
+    }
+}
+
+impl<T> std::ops::Deref for MaybeHash<'_, T> {
+    type Target = NoHash;
+
+    fn deref(&self) -> &NoHash {
+        &NoHash
+    }
+}

@@ -58,7 +58,7 @@ pub fn model(model: &Model) -> TokenStream {
         Some(emit.args()),
         emit.valid(),
         Some(emit.next_state()),
-        emit.key(),
+        Some(emit.key().unwrap_or_else(|| emit.hash())),
     ];
     quote! {
         #[automatically_derived]
@@ -280,6 +280,20 @@ impl Emitter<'_> {
                 ::core::option::Option::Some(#krate::Key::new(#key))
             }
         })
+    }
+
+    fn hash(&self) -> TokenStream {
+        let Self {
+            krate,
+            state_type,
+            state,
+            ..
+        } = self;
+        quote! {
+            fn __hash(#state: &#state_type) -> ::core::option::Option<(u64, usize)> {
+                #krate::__private::MaybeHash(#state).measure()
+            }
+        }
     }
 
     /// A match on the kind, unless no variant has an arm.

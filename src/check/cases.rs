@@ -60,7 +60,7 @@ pub(super) struct Cases<C: Model> {
     pub written: std::vec::IntoIter<(Source, Commands<C>)>,
     pub remembered: Option<CaseId>,
     pub generates: bool,
-    generators: [Generator<C>; 2],
+    generators: [Generator<C>; 4],
     index: u64,
     passed: u64,
     inconclusive: u64,
@@ -70,6 +70,7 @@ pub(super) struct Cases<C: Model> {
 
 impl<C: Model> Cases<C> {
     pub fn new(generator: &Generator<C>, options: Options) -> Self {
+        let with = |length, guided| generator.clone().__or_else(length, guided);
         Self {
             seed: options
                 .seed
@@ -80,8 +81,12 @@ impl<C: Model> Cases<C> {
             written: Vec::new().into_iter(),
             remembered: None,
             generates: true,
-            generators: [USUAL_LENGTH, LONG_LENGTH]
-                .map(|length| generator.clone().__or_else(length)),
+            generators: [
+                with(USUAL_LENGTH, true).__calm(),
+                with(USUAL_LENGTH, true),
+                with(USUAL_LENGTH, false),
+                with(LONG_LENGTH, false),
+            ],
             index: 0,
             passed: 0,
             inconclusive: 0,
@@ -91,7 +96,14 @@ impl<C: Model> Cases<C> {
     }
 
     pub fn generator(&self, id: CaseId) -> &Generator<C> {
-        &self.generators[usize::from(id.index % LONG_EVERY == LONG_EVERY - 1)]
+        let [first, guided, usual, long] = &self.generators;
+        match id.index {
+            0 => first,
+            index if index % LONG_EVERY == LONG_EVERY - 1 => long,
+            // Guidance finds its bugs early, and this keeps its cost out of sight.
+            index if index.is_power_of_two() => guided,
+            _ => usual,
+        }
     }
 
     /// Notes that the latest new case passed, or was inconclusive.

@@ -124,12 +124,8 @@ impl Dice {
 
     /// Takes the item with the least salted hash, which no order can change.
     #[inline]
-    pub fn pick<T: Hash>(&mut self, _: Site, _: Role, items: impl Iterator<Item = T>) -> T {
-        let salt = match &mut self.habits {
-            None => self.random.word(),
-            Some(habits) => habits.salt(&mut self.random),
-        };
-        let mut items = items;
+    pub fn pick<T: Hash>(&mut self, _: Site, _: Role, mut items: impl Iterator<Item = T>) -> T {
+        let salt = self.random.word();
         let mut best = items.next().unwrap_or_else(|| impossible());
         let mut least = mix(identity(&best) ^ salt);
         for item in items {

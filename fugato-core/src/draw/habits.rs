@@ -4,23 +4,30 @@
 //! sequence gets its own odds of doing both.
 
 use std::any::TypeId;
+use std::hint::select_unpredictable;
 
 use super::dice::Random;
 use crate::record::Role;
+use crate::technique::uses;
 
 /// How many values are remembered. A power of two.
 const MEMORY: usize = 64;
 /// How many lists, floats and `Arbitrary` values are remembered.
 const SHORT_MEMORY: usize = 16;
-/// Ranges up to this size repeat their values often enough by chance.
+/// Ranges with up to this many values repeat them often enough by chance.
 const NARROW: u128 = 8;
+/// Ranges with more values than this need the most help.
+const WIDE: u128 = 256;
 
 /// Odds are out of 256.
 #[derive(Clone, Copy, Default)]
 struct Odds {
+    /// Of a value from the palette.
+    hot: u8,
+    /// Of a value made from earlier ones, or a landmark.
+    special: u8,
+    /// Of an earlier list, float or `Arbitrary` value.
     reuse: u8,
-    near: u8,
-    edge: u8,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -30,8 +37,23 @@ struct Seen {
     span: u64,
 }
 
+/// What the numbers of one stretch do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Manner {
+    /// They follow the odds.
+    Varied,
+    /// They stay within this many of zero, where coincidences are common.
+    Small(u64),
+    /// They count up, so that each is new.
+    Counting,
+}
+
 pub(crate) struct Habits {
     odds: Odds,
+    manner: Manner,
+    /// Places in any range, as fractions of it: both ends, and a few hot spots.
+    palette: [u64; 8],
+    ticks: u64,
     seen: [Seen; MEMORY],
     count: usize,
     floats: Vec<f64>,
@@ -61,10 +83,15 @@ impl Habits {
     pub fn new(random: &mut Random) -> Self {
         Self {
             odds: Odds {
+                hot: random.among(&[0, 64, 64, 128]) * u8::from(uses("hot values")),
+                special: random.among(&[32, 96, 128, 160]),
                 reuse: random.among(&[16, 64, 96, 128]),
-                near: random.among(&[0, 16, 32, 48]),
-                edge: random.among(&[8, 16, 32, 64]),
             },
+            manner: Manner::Varied,
+            palette: std::array::from_fn(|index| {
+                [0, u64::MAX].get(index).copied().unwrap_or(random.word())
+            }),
+            ticks: 0,
             seen: [Seen::default(); MEMORY],
             count: 0,
             floats: Vec::new(),
@@ -73,51 +100,113 @@ impl Habits {
         }
     }
 
+    /// Starts a stretch. `growing` says that one kind will make up most of it.
+    pub fn change(&mut self, random: &mut Random, growing: bool) {
+        self.manner = if growing && random.one_in(2) && uses("counting up") {
+            Manner::Counting
+        } else if random.one_in(8) && uses("small worlds") {
+            Manner::Small(random.among(&[4, 8, 32]))
+        } else {
+            Manner::Varied
+        };
+    }
+
+    /// Starts a command.
+    #[inline(always)]
+    pub fn tick(&mut self) {
+        self.ticks += 1;
+    }
+
     fn reuses(&self, random: &mut Random) -> bool {
         (random.word() as u8) < self.odds.reuse
     }
 
     /// How far above `low` the next number lies.
+    #[inline(always)]
     pub fn offset(&mut self, random: &mut Random, role: Role, low: i128, span: u128) -> u128 {
-        let echo = self.lists.echo.pop().filter(|&offset| offset <= span);
-        let offset = echo
-            .or_else(|| self.lean(random, role, low, span))
-            .unwrap_or_else(|| random.up_to(span));
-        if self.lists.depth > 0 {
-            self.lists.open.1.push(offset);
-        }
+        let dice = random.word();
+        let odds = if span < WIDE {
+            self.odds.special / 8
+        } else {
+            self.odds.special
+        };
+        let special = span >= NARROW && (dice as u8) < odds;
+        let offset = if special || self.manner != Manner::Varied || self.lists.depth > 0 {
+            self.unusual(random, role, low, span, special)
+        } else {
+            self.usual(random, dice, span)
+        };
         if role == Role::Value {
             self.see(low.wrapping_add(offset as i128) as u64, span as u64);
         }
         offset
     }
 
-    fn lean(&self, random: &mut Random, role: Role, low: i128, span: u128) -> Option<u128> {
-        if span < NARROW {
-            return None;
+    /// Most draws come this way, so it has no branch to mispredict.
+    #[inline(always)]
+    fn usual(&self, random: &mut Random, dice: u64, span: u128) -> u128 {
+        let hot = (span >= NARROW) & (((dice >> 8) as u8) < self.odds.hot);
+        let place = select_unpredictable(hot, self.palette[(dice >> 61) as usize], random.word());
+        match span {
+            ..=0xffff_ffff_ffff_ffff => (place as u128 * (span + 1)) >> 64,
+            _ => random.up_to(span),
         }
-        let Odds { reuse, near, edge } = self.odds;
-        let roll = random.word() as u8;
-        let value = if roll < edge {
-            landmark(random, low, span)
-        } else if role != Role::Value || roll - edge >= reuse + near {
-            return None;
-        } else {
-            let id = self.recall(random, span as u64)?;
-            let old = if low < 0 {
+    }
+
+    fn unusual(
+        &mut self,
+        random: &mut Random,
+        role: Role,
+        low: i128,
+        span: u128,
+        special: bool,
+    ) -> u128 {
+        let origin = 0.clamp(low, low.wrapping_add(span as i128));
+        let value = match self.manner {
+            _ if role != Role::Value || span < NARROW => {
+                special.then(|| landmark(random, low, span))
+            }
+            Manner::Varied => special.then(|| self.special(random, low, span)),
+            Manner::Small(count) => origin.checked_add(random.below(count).into()),
+            Manner::Counting => {
+                origin.checked_add((u128::from(self.ticks) % span.saturating_add(1)) as i128)
+            }
+        };
+        let wanted = value
+            .filter(|&value| value >= low)
+            .map(|value| value.abs_diff(low));
+        let offset = (self
+            .lists
+            .echo
+            .pop()
+            .or(wanted)
+            .filter(|&offset| offset <= span))
+        .unwrap_or_else(|| {
+            let dice = random.word();
+            self.usual(random, dice, span)
+        });
+        if self.lists.depth > 0 {
+            self.lists.open.1.push(offset);
+        }
+        offset
+    }
+
+    /// An earlier value, one near it, or a landmark. It may be out of range.
+    fn special(&self, random: &mut Random, low: i128, span: u128) -> i128 {
+        let old = self.recall(random, span as u64);
+        let old = old.map(|id| {
+            if low < 0 {
                 (id as i64).into()
             } else {
                 i128::from(id)
-            };
-            old + if roll - edge < reuse {
-                0
-            } else {
-                stride(random, span)
             }
-        };
-        (value >= low)
-            .then(|| value.abs_diff(low))
-            .filter(|&offset| offset <= span)
+        });
+        match (random.below(8), old) {
+            (0..3, Some(old)) if uses("earlier values") => old,
+            (3..5, Some(old)) if uses("nearby values") => old + stride(random, span),
+            (5.., _) if uses("landmarks") => landmark(random, low, span),
+            _ => low.wrapping_add(random.up_to(span) as i128),
+        }
     }
 
     /// A recent value, if possible from a pick or a range of this size.
@@ -125,7 +214,7 @@ impl Habits {
         let known = self.count.min(MEMORY) as u64;
         let mut id = None;
         for _ in 0..known.min(3) {
-            let reach = (4 << random.below(5)).min(known);
+            let reach = random.among(&[8, 64]).min(known);
             let seen = self.seen[(self.count - 1 - random.below(reach) as usize) % MEMORY];
             id = Some(seen.id);
             if seen.span == span || seen.span == 0 {
@@ -135,23 +224,19 @@ impl Habits {
         id
     }
 
+    #[inline(always)]
     fn see(&mut self, id: u64, span: u64) {
         self.seen[self.count % MEMORY] = Seen { id, span };
         self.count += 1;
     }
 
-    /// The salt of a pick. An item whose identity is the salt always wins.
-    pub fn salt(&mut self, random: &mut Random) -> u64 {
-        let recent = self.reuses(random).then(|| self.recall(random, 0));
-        recent.flatten().unwrap_or_else(|| random.word())
-    }
-
+    #[inline]
     pub fn picked(&mut self, id: u64) {
         self.see(id, 0);
     }
 
     pub fn float(&mut self, random: &mut Random, low: f64, high: f64, uniform: f64) -> f64 {
-        let leaning = if (random.word() as u8) < self.odds.edge {
+        let leaning = if (random.word() as u8) < self.odds.special / 4 {
             random.among(&[low, high, 0.0, 1.0, -1.0, uniform.round()])
         } else if !self.floats.is_empty() && self.reuses(random) {
             random.among(&self.floats)

@@ -26,6 +26,7 @@ pub(crate) use trace::Trace;
 use trace::View;
 
 use crate::hash::StableSet;
+use crate::technique::uses;
 use crate::{Commands, Model};
 
 /// The most commands that one costly pass replays to rank its edits.
@@ -182,7 +183,7 @@ impl<C: Model> Search<C> {
     fn edits_at(&self, cursor: &Cursor) -> Option<VecDeque<Edit>> {
         let pass = &PASSES[cursor.pass];
         let budget = POLISH_BUDGET.0 + POLISH_BUDGET.1 * self.view.slots().len();
-        if cursor.polished > budget && pass.tier == Tier::Polish {
+        if (cursor.polished > budget && pass.tier == Tier::Polish) || !uses(pass.name) {
             return None;
         }
         let edits = (pass.edits)(&self.view, &self.replayer, cursor.spot)?;

@@ -1,0 +1,87 @@
+//! Steers a sequence toward model states that it has not been in.
+//!
+//! The model is nearly free and the real system is not, so it pays to try a
+//! command on a copy of the state, and to choose again if nothing new came of it.
+
+use crate::Model;
+use crate::fingerprint::Fingerprint;
+use crate::hash::{StableSet, chain, measured};
+
+/// The most commands to try for one place in the sequence.
+const TRIES: u32 = 6;
+/// How many bytes of states one sequence may read. It bounds the cost of
+/// guidance, whatever the size of the state and the length of the sequence.
+const BUDGET: usize = 8192;
+/// The largest state worth reading, and the least that reading one counts for.
+const STATE_BYTES: (usize, usize) = (1024, 32);
+
+/// How states may be told apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sight {
+    /// By `key` or `Hash`, or not at all.
+    Hashes,
+    /// By those, or else by `Debug` text.
+    Text,
+}
+
+pub(crate) struct Guide {
+    sight: Sight,
+    /// States, and pairs of a state and a command that left it unchanged.
+    seen: StableSet<u64>,
+    here: u64,
+    tries: u32,
+    budget: usize,
+}
+
+pub(crate) enum Advice {
+    Take,
+    ChooseAgain,
+    /// Take it, and go on unguided.
+    GiveUp,
+}
+
+impl Guide {
+    pub fn new<C: Model>(sight: Sight, initial: &C::State) -> Option<Self> {
+        let mut guide = Self {
+            sight,
+            seen: StableSet::default(),
+            here: 0,
+            tries: 0,
+            budget: BUDGET,
+        };
+        guide.here = guide.look::<C>(initial)?;
+        guide.seen.reserve(100);
+        guide.seen.insert(guide.here);
+        Some(guide)
+    }
+
+    /// Judges a command by its kind, its draws and the state that it leads to.
+    pub fn judge<C: Model>(&mut self, kind: usize, words: &[u64], next: &C::State) -> Advice {
+        let Some(there) = self.look::<C>(next) else {
+            return Advice::GiveUp;
+        };
+        // A query changes nothing, but is worth asking once in each state.
+        let query = || words.iter().copied().fold(chain(there, kind as u64), chain);
+        let is_new = self
+            .seen
+            .insert(if there == self.here { query() } else { there });
+        self.tries += 1;
+        if !is_new && self.tries < TRIES {
+            return Advice::ChooseAgain;
+        }
+        (self.here, self.tries) = (there, 0);
+        Advice::Take
+    }
+
+    fn look<C: Model>(&mut self, state: &C::State) -> Option<u64> {
+        let text = || {
+            let print =
+                (self.sight == Sight::Text).then(|| Fingerprint::of(state, STATE_BYTES.0))??;
+            Some((print.hash, print.bytes))
+        };
+        let key = C::key(state).map(|key| measured(&key));
+        let (hash, bytes) = key.or_else(|| C::__hash(state)).or_else(text)?;
+        self.budget = self.budget.checked_sub(bytes.max(STATE_BYTES.1))?;
+        (bytes <= STATE_BYTES.0).then_some(hash)
+    }
+}

@@ -1,0 +1,191 @@
+//! The making of one sequence.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use crate::chooser::{Chooser, Function};
+use crate::commands::{Origin, Sequence, Tape};
+use crate::draw::{Dice, Random, Source};
+use crate::error::brief;
+use crate::generator::Settings;
+use crate::guide::{Advice, Guide};
+use crate::technique::uses;
+use crate::unwind::{attempt, guard};
+use crate::{Draw, Error, Model};
+
+/// How many initial states to draw in search of one that allows a command.
+const INITIAL_STATES: usize = 1000;
+
+/// One sequence in the making. It outlives a panic, to say where that was.
+pub(crate) struct Walk<'a, C: Model> {
+    settings: &'a Arc<Settings>,
+    start: Option<&'a Arc<C::State>>,
+    length: usize,
+    first_var: u32,
+    draw: Draw,
+    chooser: Chooser,
+    state: Option<C::State>,
+    commands: Vec<C>,
+}
+
+impl<'a, C: Model> Walk<'a, C> {
+    pub fn new(
+        settings: &'a Arc<Settings>,
+        start: Option<&'a Arc<C::State>>,
+        seed: u64,
+        first_var: u32,
+    ) -> Self {
+        let (shortest, longest) = settings.lengths();
+        let mut random = Random::new(seed);
+        // A test stops at the failure, so length costs nothing once it finds one.
+        let full = settings.swarms() && !random.one_in(4) && uses("full length");
+        let length = if full {
+            longest
+        } else {
+            shortest + random.up_to((longest - shortest) as u128) as usize
+        };
+        Self {
+            settings,
+            start,
+            length,
+            first_var,
+            draw: Draw {
+                source: Source::Dice(Dice::new(random, settings.swarms(), first_var)),
+            },
+            chooser: Chooser::new(Arc::clone(settings)),
+            state: None,
+            commands: Vec::with_capacity(length),
+        }
+    }
+
+    pub fn made_vars(&mut self) -> bool {
+        self.draw.dice().next_var > self.first_var
+    }
+
+    pub fn sequence(&mut self) -> Result<Sequence<C>, Error> {
+        self.draw.dice().tape.reserve(2 * self.length);
+        let mut rejections = 0;
+        for _ in 0..INITIAL_STATES {
+            self.chooser.calling = (Function::Init, 0);
+            let initial = match self.start {
+                Some(start) => Some(Arc::clone(start)),
+                None => attempt(|| Arc::new(C::init(&mut self.draw))),
+            };
+            let drawn = self.draw.dice().tape.len();
+            if let Some(initial) = initial
+                && let Some(sequence) = self.walk_from(initial)
+            {
+                return Ok(sequence);
+            }
+            self.draw.dice().rewind(0, self.first_var);
+            rejections += self
+                .chooser
+                .efforts
+                .iter()
+                .map(|e| e.rejections)
+                .sum::<u64>();
+            // Stop if every state will be the same, or each is dear to rule out.
+            if drawn == 0 || rejections > 10_000_000 {
+                break;
+            }
+        }
+        Err(self.no_first_command())
+    }
+
+    fn walk_from(&mut self, initial: Arc<C::State>) -> Option<Sequence<C>> {
+        let state = self.state.insert(C::State::clone(&initial));
+        let mut heads = Vec::with_capacity(self.length + 1);
+        let mut start = self.draw.dice().tape.len();
+        heads.push((0, start as u32));
+        let sight = self.settings.sight().filter(|_| uses("guidance"));
+        let sight = sight.filter(|_| self.settings.calm || !self.draw.dice().random.one_in(4));
+        let mut guide = sight.and_then(|sight| Guide::new::<C>(sight, state));
+        while self.commands.len() < self.length {
+            let next_var = self.draw.dice().next_var;
+            let Some((kind, command)) = self.chooser.command::<C>(state, &mut self.draw) else {
+                break;
+            };
+            self.chooser.calling = (Function::NextState, kind);
+            if let Some(steering) = &mut guide {
+                let mut next = state.clone();
+                command.next_state(&mut next);
+                match steering.judge::<C>(kind, &self.draw.dice().tape[start..], &next) {
+                    Advice::Take => {}
+                    Advice::GiveUp => guide = None,
+                    Advice::ChooseAgain => {
+                        self.draw.dice().rewind(start, next_var);
+                        self.chooser.take_back();
+                        continue;
+                    }
+                }
+                *state = next;
+            } else {
+                command.next_state(state);
+            }
+            self.commands.push(command);
+            let end = self.draw.dice().tape.len();
+            heads.push((kind as u32, (end - start) as u32));
+            start = end;
+        }
+        if self.commands.is_empty() && self.length > 0 {
+            return None;
+        }
+        let tape = Tape {
+            words: std::mem::take(&mut self.draw.dice().tape),
+            heads,
+            first_var: self.first_var,
+            rejections: self.chooser.efforts.iter().map(|e| e.rejections).collect(),
+        };
+        Some(Sequence {
+            initial,
+            commands: std::mem::take(&mut self.commands),
+            last: self.state.take()?,
+            settings: Arc::clone(self.settings),
+            origin: Origin::Generated(tape),
+        })
+    }
+
+    fn no_first_command(&self) -> Error {
+        let Some(state) = &self.state else {
+            return Error::Setting("`init` always draws from an empty range or collection".into());
+        };
+        let reason = |kind| {
+            (
+                C::name(state, kind).to_owned(),
+                self.chooser.obstacle::<C>(state, kind),
+            )
+        };
+        Error::NoFirstCommand {
+            state: brief(state),
+            reasons: (0..C::kinds(state)).map(reason).collect(),
+        }
+    }
+
+    pub fn blame(&self, message: String, seed: u64, settings: String) -> Error {
+        let (function, kind) = self.chooser.calling;
+        let mut place = match function {
+            Function::Init => "`init`",
+            Function::Run => "`run`",
+            Function::Freq => "`freq`",
+            Function::Args => "`args`",
+            Function::Valid => "`valid`",
+            Function::NextState => "`next_state`",
+        }
+        .to_owned();
+        if let Some(state) = self
+            .state
+            .as_ref()
+            .filter(|_| !matches!(function, Function::Init))
+        {
+            // A `next_state` that stopped half-way may have changed the kinds.
+            let name = guard(|| C::name(state, kind).to_owned()).unwrap_or(format!("kind {kind}"));
+            _ = write!(place, " of {name}, at command {}", self.commands.len() + 1);
+        }
+        Error::Model {
+            place,
+            message,
+            seed,
+            settings,
+        }
+    }
+}

@@ -72,7 +72,7 @@ fn bank_strays(commands: &Commands<Command>) -> bool {
     let mut bank = Bank::default();
     commands.steps().any(|step| {
         bank.execute(step.command);
-        bank.accounts.iter().sum::<u64>() != step.after.balances.values().sum()
+        bank.accounts.iter().sum::<u64>() != step.after.balances.values().sum::<u64>()
     })
 }
 

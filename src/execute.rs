@@ -36,7 +36,7 @@ pub async fn run_async<C: Model>(
     commands: &Commands<C>,
     system: impl AsyncSystem<C>,
 ) -> Result<(), Failure<C>> {
-    match execute(commands, async { system }, &Pulse::default()).await {
+    match execute(commands, async { system }, &mut None, &Pulse::default()).await {
         Outcome::Passed => Ok(()),
         Outcome::Failed(evidence)
         | Outcome::Inconclusive(evidence)
@@ -44,10 +44,15 @@ pub async fn run_async<C: Model>(
     }
 }
 
+/// The model's state before and after a command. They are kept from case to case,
+/// because returning a large state's memory each time costs more than copying it.
+pub(crate) type States<C> = Option<[<C as Model>::State; 2]>;
+
 /// Sets up a system, runs the commands on it and tears it down.
 pub(crate) async fn execute<C: Model, S: AsyncSystem<C>>(
     commands: &Commands<C>,
     set_up: impl Future<Output = S>,
+    states: &mut States<C>,
     pulse: &Pulse,
 ) -> Outcome<Evidence> {
     pulse.enter(0, Stage::SetUp);
@@ -57,7 +62,7 @@ pub(crate) async fn execute<C: Model, S: AsyncSystem<C>>(
     };
 
     let mut outputs = Vec::with_capacity(commands.len());
-    let verdict = catch_async(drive(&mut system, commands, &mut outputs, pulse)).await;
+    let verdict = catch_async(drive(&mut system, commands, &mut outputs, states, pulse)).await;
     let mut failure = verdict.err().map(|fault| (pulse.position(), fault));
 
     // Each is caught apart, since a panic during an unwind would abort.
@@ -111,28 +116,29 @@ async fn drive<C: Model, S: AsyncSystem<C>>(
     system: &mut S,
     commands: &Commands<C>,
     outputs: &mut Vec<S::Output>,
+    states: &mut States<C>,
     pulse: &Pulse,
 ) -> Verdict {
-    pulse.enter(0, Stage::Model);
-    let (mut before, mut after) = (
-        commands.initial_state().clone(),
-        commands.initial_state().clone(),
-    );
+    let initial = commands.initial_state();
+    states
+        .iter_mut()
+        .flatten()
+        .for_each(|state| state.clone_from(initial));
+    let [before, after] = states.get_or_insert_with(|| [initial.clone(), initial.clone()]);
     let mut number = 0;
     for command in commands {
         number += 1;
         pulse.enter(number, Stage::Apply);
         outputs.push(call!(pulse, system.apply(command))?);
-        pulse.enter(number, Stage::Model);
-        command.next_state(&mut after);
         pulse.enter(number, Stage::Postcondition);
-        S::postcondition(&Step::new(command, &before, &after), &outputs[number - 1])?;
+        command.next_state(after);
+        S::postcondition(&Step::new(command, before, after), &outputs[number - 1])?;
         pulse.enter(number, Stage::Invariant);
-        call!(pulse, system.invariant(&after))?;
-        command.next_state(&mut before);
+        call!(pulse, system.invariant(after))?;
+        command.next_state(before);
     }
     pulse.enter(number, Stage::Finish);
-    call!(pulse, system.finish(&after))
+    call!(pulse, system.finish(after))
 }
 
 /// Fails a call that takes too long. One that waits is dropped at the deadline;

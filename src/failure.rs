@@ -135,7 +135,6 @@ pub(crate) enum Stage {
     Idle,
     SetUp,
     Apply,
-    Model,
     Postcondition,
     Invariant,
     Finish,
@@ -144,11 +143,10 @@ pub(crate) enum Stage {
 }
 
 impl Stage {
-    pub const ALL: [(Self, &str); 9] = [
+    pub const ALL: [(Self, &str); 8] = [
         (Self::Idle, "the runner"),
         (Self::SetUp, "set-up"),
         (Self::Apply, "the command"),
-        (Self::Model, "the model"),
         (Self::Postcondition, "postcondition"),
         (Self::Invariant, "invariant"),
         (Self::Finish, "finish"),

@@ -350,3 +350,92 @@ fn keys_compare_by_type_and_value() {
     let keys = [Key::new(1u8), Key::new(1u8), Key::new(2u8), Key::new(1u16)];
     assert_eq!(std::collections::HashSet::from(keys).len(), 3);
 }
+
+#[test]
+fn guidance_reaches_states_that_chance_does_not() {
+    #[derive(Clone, Debug, Default)]
+    struct Unhashed(u32);
+    #[derive(Clone, Debug, Model)]
+    #[model(state = Unhashed)]
+    enum ByText {
+        #[model(next_state = |height| height.0 += 1)]
+        Climb,
+        #[model(next_state = |height| height.0 = 0)]
+        Fall,
+    }
+    #[derive(Clone, Debug, Model)]
+    #[model(state = u32)]
+    enum ByHash {
+        #[model(next_state = |height| *height += 1)]
+        Climb,
+        #[model(next_state = |height| *height = 0)]
+        Fall,
+    }
+
+    let summits = |guided| {
+        let generator = Generator::<ByText>::new().length(100..=100).guided(guided);
+        let reaches = |&seed: &u64| {
+            generator
+                .generate(seed)
+                .steps()
+                .any(|step| step.after.0 == 25)
+        };
+        (0..100).filter(reaches).count()
+    };
+    assert!(
+        summits(false) == 0 && summits(true) > 40,
+        "{}",
+        summits(true)
+    );
+    // `Check` guides by default where that needs no formatting.
+    let check = fugato::Check::<ByHash>::with(Generator::new().length(100..=100)).cases(1);
+    let low = |climb: &Commands<ByHash>| climb.steps().all(|step| *step.after < 8);
+    let found = (0..20).filter(|&seed| check.clone().seed(seed).try_property(low).is_err());
+    assert!(found.count() >= 15);
+}
+
+#[test]
+fn guidance_leaves_a_large_state_alone() {
+    thread_local!(static CLONES: Cell<usize> = const { Cell::new(0) });
+    #[derive(Debug)]
+    struct Large(Vec<u8>);
+    impl Clone for Large {
+        fn clone(&self) -> Self {
+            CLONES.set(CLONES.get() + 1);
+            Self(self.0.clone())
+        }
+    }
+    #[derive(Clone, Debug, Model)]
+    #[model(state = Large, init = |_| Large(vec![0; 5000]))]
+    enum Grow {
+        #[model(next_state = |large| large.0.push(0))]
+        Push,
+    }
+    let generator = Generator::<Grow>::new().length(1000..).guided(true);
+    (0..10).for_each(|seed| _ = generator.generate(seed));
+    assert_eq!(CLONES.get(), 10);
+}
+
+#[test]
+fn a_bug_behind_65_distinct_keys_falls_to_1000_cases_of_size_200() {
+    #[derive(Clone, Debug, Model)]
+    #[model(state = BTreeSet<u8>)]
+    enum Tree {
+        #[model(next_state = |keys, key| keys.insert(*key))]
+        Insert(#[model(args = 0..100)] u8),
+        #[model(args = |keys, draw| *draw.pick(keys), next_state = |keys, key| keys.remove(key))]
+        Remove(u8),
+        Get,
+        Range,
+        #[model(next_state = BTreeSet::clear)]
+        Clear,
+    }
+    let fails = |tree: Commands<Tree>| {
+        tree.steps()
+            .any(|step| matches!(step.command, Tree::Range) && step.before.len() >= 65)
+    };
+    for seed in 0..5 {
+        let mut source = quickcheck::Gen::from_size_and_seed(200, seed);
+        assert!((0..1000).any(|_| fails(quickcheck::Arbitrary::arbitrary(&mut source))));
+    }
+}

@@ -234,3 +234,38 @@ fn the_model_finds_a_shorter_route() {
         keys.steps().any(|step| *step.after == 13)
     });
 }
+
+#[test]
+fn a_capacity_shrinks_together_with_the_commands_that_fill_it() {
+    #[derive(Clone, Debug, Model)]
+    #[model(state = (u8, u8), init = |draw| (draw.range(2..9), 0))]
+    enum Buffer {
+        #[model(next_state = |(_, puts)| *puts += 1)]
+        Put,
+        Look,
+    }
+    assert_minimum("Put Put Look", |all: &Commands<Buffer>| {
+        all.steps()
+            .any(|step| matches!(step.command, Buffer::Look) && step.after.0 == step.after.1)
+    });
+}
+
+/// A model that knows nothing, for systems with a state of their own.
+#[derive(Clone, Debug, Model)]
+#[model(state = ())]
+enum Dial {
+    Turn,
+    Press,
+}
+
+#[test]
+fn a_detour_that_the_model_cannot_see_goes_as_a_span() {
+    // Only whole revolutions of three turns can go.
+    assert_minimum("Turn Press", |all: &Commands<Dial>| {
+        let mut position = 0;
+        all.iter().any(|command| {
+            position = (position + usize::from(matches!(command, Dial::Turn))) % 3;
+            matches!(command, Dial::Press) && position == 1
+        })
+    });
+}

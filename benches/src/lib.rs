@@ -7,7 +7,7 @@
 pub mod audit;
 mod case;
 pub mod cases;
-pub mod deep;
+pub mod extra;
 pub mod fugato;
 pub mod held_out;
 mod meter;

@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use arena::cases::Public;
-use arena::deep::Deep;
+use arena::extra::Extra;
 use arena::held_out::HeldOut;
 use arena::{Suite, fugato, peers, report};
 
@@ -17,7 +17,7 @@ fn main() -> ExitCode {
     let entries = match suite.as_deref() {
         None => entries::<Public>(),
         Some("held-out") => entries::<HeldOut>(),
-        Some("deep") => entries::<Deep>(),
+        Some("extra") => entries::<Extra>(),
         Some(_) => Vec::new(),
     };
     report::main(entries)

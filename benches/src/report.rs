@@ -33,7 +33,7 @@ pub fn entries<S: Suite, H: Harness>() -> Vec<Entry> {
     collect.0
 }
 
-const USAGE: &str = "options: [held-out | deep] [--seeds N] [--commands N] [--seconds N] \
+const USAGE: &str = "options: [held-out | extra] [--seeds N] [--commands N] [--seconds N] \
                      [--case NAME] [--harness NAME,..] [--show]";
 
 /// The command-line program: filters `entries`, runs them, prints the tables.
@@ -194,7 +194,7 @@ fn summarize(rows: &[Row]) {
             harness.to_owned(),
             cell(mean(of(harness).map(|row| row.found)), 0, "%"),
             cell(geomean(of(harness).map(|row| row.search_commands)), 0, ""),
-            cell(mean(shrunk().map(|row| row.minimal)), 0, "%"),
+            cell(mean(shrunk().map(|row| row.minimal)), 1, "%"),
             cell(geomean(shrunk().map(excess)), 2, ""),
             cell(geomean(shrunk().map(|row| row.shrink_executions)), 0, ""),
             cell(geomean(shrunk().map(|row| row.shrink_commands)), 0, ""),

@@ -14,8 +14,8 @@ fn held_out_cases_are_sound() {
 }
 
 #[test]
-fn deep_cases_are_sound() {
-    assert_eq!(audit::suite::<arena::deep::Deep>(), ["tree"]);
+fn extra_cases_are_sound() {
+    assert_eq!(audit::suite::<arena::extra::Extra>(), ["tree"]);
 }
 
 /// Runs the witness three times.

@@ -64,6 +64,9 @@ pub(crate) struct Chooser {
     bare: Option<usize>,
     /// Running totals of every kind's weight, for a model with fixed weights.
     fixed: Vec<u64>,
+    /// The next kind from `fixed`. Choosing it a command early lets the processor
+    /// recover sooner from mispredicting the `match` on it.
+    ahead: Option<usize>,
     /// Running totals of the weights of the kinds that can run now.
     current: Vec<u64>,
     /// Kinds whose arguments could not be found for this command.
@@ -79,7 +82,7 @@ impl Chooser {
     }
 
     /// The next command and its kind, or `None` if no command is possible.
-    #[inline]
+    #[inline(always)]
     pub fn command<C: Model>(&mut self, state: &C::State, draw: &mut Draw) -> Option<(usize, C)> {
         self.search(state, draw, false)
             .or_else(|| self.insist(state, draw))
@@ -158,7 +161,7 @@ impl Chooser {
         // The favourite may be a kind that cannot run yet.
         let kind = match C::FIXED_FREQ {
             true => {
-                self.tabulate::<C>(state);
+                self.tabulate::<C>(state, random);
                 sample(&self.fixed, random)
             }
             false => self.survey::<C>(state, random),
@@ -177,11 +180,11 @@ impl Chooser {
     fn kind<C: Model>(&mut self, state: &C::State, random: &mut Random) -> Option<usize> {
         if C::FIXED_FREQ && self.stuck.is_empty() {
             if self.fixed.is_empty() {
-                self.tabulate::<C>(state);
+                self.tabulate::<C>(state, random);
             }
             let mut guesses = 0;
             while guesses < GUESSES {
-                let kind = sample(&self.fixed, random)?;
+                let kind = std::mem::replace(&mut self.ahead, sample(&self.fixed, random))?;
                 self.calling = (Function::Run, kind);
                 if C::run(state, kind) {
                     return Some(kind);
@@ -193,13 +196,14 @@ impl Chooser {
     }
 
     #[cold]
-    fn tabulate<C: Model>(&mut self, state: &C::State) {
+    fn tabulate<C: Model>(&mut self, state: &C::State, random: &mut Random) {
         self.fixed.clear();
         let mut total = 0;
         for kind in 0..C::kinds(state) {
             total += self.weight::<C>(state, kind);
             self.fixed.push(total);
         }
+        self.ahead = sample(&self.fixed, random);
     }
 
     fn survey<C: Model>(&mut self, state: &C::State, random: &mut Random) -> Option<usize> {
@@ -296,5 +300,14 @@ fn sample(totals: &[u64], random: &mut Random) -> Option<usize> {
         return None;
     };
     let ticket = random.below(total);
-    Some(totals.partition_point(|&total| total <= ticket))
+    if totals.len() > 6 {
+        return Some(totals.partition_point(|&total| total <= ticket));
+    }
+    // A plain loop, because this is where a debug build spends its time.
+    let (mut index, mut rest) = (0, totals);
+    while let [total, later @ ..] = rest {
+        index += (*total <= ticket) as usize;
+        rest = later;
+    }
+    Some(index)
 }

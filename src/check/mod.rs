@@ -248,9 +248,10 @@ impl<C: Model> Check<C> {
         mut set_up: impl AsyncFnMut(&C::State) -> S,
     ) -> Result<Summary, Failure<C>> {
         let mut session = Session::start(self, method, type_name::<S>())?;
+        let mut states = None;
         while let Some(commands) = session.next() {
             let system = async { set_up(commands.initial_state()).await };
-            let outcome = execute(&commands, system, session.pulse()).await;
+            let outcome = execute(&commands, system, &mut states, session.pulse()).await;
             session.record(commands, outcome);
         }
         session.finish()

@@ -86,7 +86,7 @@ impl System<Command> for Real {
     fn apply(&mut self, command: &Command) -> Verdict {
         let graph = &mut self.graph;
         match *command {
-            Command::AddNode(node, weight) => _ = self.nodes.insert(node, graph.add_node(weight)),
+            Command::AddNode(node, weight) => self.nodes.insert(node, graph.add_node(weight)),
             Command::AddEdge {
                 edge,
                 from,

@@ -7,8 +7,6 @@ use std::any::TypeId;
 use std::hash::Hash;
 
 use quickcheck::Arbitrary;
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::{Rng, SeedableRng};
 
 use super::Kept;
 use super::habits::Habits;
@@ -18,17 +16,20 @@ use crate::hash::{identity, mix};
 use crate::record::{Role, Site};
 use crate::unwind::impossible;
 
-/// A generator whose stream is the same on every platform.
-pub(crate) struct Random(Xoshiro256PlusPlus);
+/// Wang Yi's wyrand. It is written out so that a debug build inlines it, which it
+/// would not do for a library's generator.
+pub(crate) struct Random(u64);
 
 impl Random {
     pub fn new(seed: u64) -> Self {
-        Self(Xoshiro256PlusPlus::seed_from_u64(seed))
+        Self(mix(seed))
     }
 
     #[inline(always)]
     pub fn word(&mut self) -> u64 {
-        self.0.next_u64()
+        self.0 = self.0.wrapping_add(0x2d35_8dcc_aa6c_78a5);
+        let product = self.0 as u128 * (self.0 ^ 0x8bb8_4b93_962e_acc9) as u128;
+        product as u64 ^ (product >> 64) as u64
     }
 
     /// A number in `0..count`.

@@ -111,7 +111,7 @@ impl Habits {
         };
     }
 
-    /// Starts a command.
+    /// Counts a command, or an element of a list.
     #[inline(always)]
     pub fn tick(&mut self) {
         self.ticks += 1;
@@ -146,7 +146,9 @@ impl Habits {
     #[inline(always)]
     fn usual(&self, random: &mut Random, dice: u64, span: u128) -> u128 {
         let hot = (span >= NARROW) & (((dice >> 8) as u8) < self.odds.hot);
-        let place = select_unpredictable(hot, self.palette[(dice >> 61) as usize], random.word());
+        // The low bits of `dice` are spent, but a small range never sees them.
+        let uniform = if span >> 32 == 0 { dice } else { random.word() };
+        let place = select_unpredictable(hot, self.palette[(dice >> 16) as usize % 8], uniform);
         match span {
             ..=0xffff_ffff_ffff_ffff => (place as u128 * (span + 1)) >> 64,
             _ => random.up_to(span),
@@ -187,41 +189,40 @@ impl Habits {
         });
         if self.lists.depth > 0 {
             self.lists.open.1.push(offset);
+            self.tick();
         }
         offset
     }
 
     /// An earlier value, one near it, or a landmark. It may be out of range.
+    #[inline(always)]
     fn special(&self, random: &mut Random, low: i128, span: u128) -> i128 {
         let old = self.recall(random, span as u64);
-        let old = old.map(|id| {
-            if low < 0 {
-                (id as i64).into()
-            } else {
-                i128::from(id)
-            }
-        });
-        match (random.below(8), old) {
-            (0..3, Some(old)) if uses("earlier values") => old,
-            (3..5, Some(old)) if uses("nearby values") => old + stride(random, span),
-            (5.., _) if uses("landmarks") => landmark(random, low, span),
-            _ => low.wrapping_add(random.up_to(span) as i128),
+        let old = if low < 0 {
+            (old as i64).into()
+        } else {
+            i128::from(old)
+        };
+        // Making all three is quicker than mispredicting which one is wanted.
+        let values = [old, old + stride(random, span), landmark(random, low, span)];
+        let which = random.among(&[0, 0, 0, 1, 1, 2, 2, 2]);
+        if !uses(["earlier values", "nearby values", "landmarks"][which]) {
+            return low.wrapping_add(random.up_to(span) as i128);
         }
+        values[which]
     }
 
     /// A recent value, if possible from a pick or a range of this size.
-    fn recall(&self, random: &mut Random, span: u64) -> Option<u64> {
-        let known = self.count.min(MEMORY) as u64;
-        let mut id = None;
-        for _ in 0..known.min(3) {
-            let reach = random.among(&[8, 64]).min(known);
-            let seen = self.seen[(self.count - 1 - random.below(reach) as usize) % MEMORY];
-            id = Some(seen.id);
-            if seen.span == span || seen.span == 0 {
-                break;
-            }
-        }
-        id
+    #[inline(always)]
+    fn recall(&self, random: &mut Random, span: u64) -> u64 {
+        let dice = random.word();
+        let reach = [8, MEMORY][dice as usize % 2].min(self.count);
+        let back = |shift: u32| ((dice >> shift) as u16 as usize * reach) >> 16;
+        let seen = |shift| self.seen[self.count.wrapping_sub(1 + back(shift)) % MEMORY];
+        let prefer = |id, seen: Seen| {
+            select_unpredictable((seen.span == span) | (seen.span == 0), seen.id, id)
+        };
+        prefer(prefer(seen(16).id, seen(32)), seen(48))
     }
 
     #[inline(always)]
@@ -299,32 +300,31 @@ impl Habits {
 }
 
 /// An end of the range, a small number, or a power of two or its neighbour.
+#[inline(always)]
 fn landmark(random: &mut Random, low: i128, span: u128) -> i128 {
     let high = low.wrapping_add(span as i128);
     let origin = 0.clamp(low, high);
-    let sign = if low < 0 && (high <= 0 || random.one_in(2)) {
+    let dice = random.word() as usize;
+    let sign = if low < 0 && (high <= 0 || dice & 8 == 0) {
         -1
     } else {
         1
     };
-    match random.below(8) {
-        0 | 1 => low,
-        2 | 3 => high,
-        4 => random.among(&[low + 1, high - 1, origin]),
-        5 => origin.saturating_add(sign * i128::from(random.below(8))),
-        _ => sign * (power_of_two(random, span) + random.among(&[0, 0, -1, 1])),
-    }
+    let beside_an_end = [low + 1, high - 1, origin, origin][(dice >> 4) % 4];
+    let small = origin.saturating_add(sign * ((dice >> 4) % 8) as i128);
+    let power = sign * (power_of_two(random, span) + [0, 0, -1, 1][(dice >> 4) % 4]);
+    [low, low, high, high, beside_an_end, small, power, power][dice % 8]
 }
 
 /// A step to a neighbour, or to a number with the same low bits.
+#[inline(always)]
 fn stride(random: &mut Random, span: u128) -> i128 {
-    let size = match random.below(2) {
-        0 => random.among(&[1, 1, 1, 2]),
-        _ => power_of_two(random, span),
-    };
-    size * random.among(&[1, -1])
+    let (dice, power) = (random.word() as usize, power_of_two(random, span));
+    let size = [1, 1, 1, 2, power, power, power, power][dice % 8];
+    select_unpredictable(dice & 8 == 0, size, -size)
 }
 
+#[inline(always)]
 fn power_of_two(random: &mut Random, span: u128) -> i128 {
     1 << random.below(u64::from(span.ilog2()).min(125) + 1)
 }

@@ -111,6 +111,16 @@ impl Edit {
         (slots.iter().filter_map(like)).fold(self, |edit, (slot, answer)| edit.set(slot, answer))
     }
 
+    /// The index of the first record that this edit touches.
+    pub fn first_change(&self) -> usize {
+        let index = |change: &Change| match change {
+            Change::Drop(range) => range.start,
+            Change::Put(index, _) | Change::Cut(index, _) => *index,
+            Change::Set(slot, _) => slot.record,
+        };
+        self.changes.iter().map(index).min().unwrap_or(usize::MAX)
+    }
+
     /// The records after this edit, with `None` for those dropped.
     pub fn apply<'a>(&'a self, trace: &'a Trace) -> Vec<Option<Cow<'a, Record>>> {
         let mut records: Vec<_> = trace

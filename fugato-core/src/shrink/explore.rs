@@ -75,11 +75,15 @@ pub(super) fn replace_two(view: &View, model: &dyn Explore, spot: Spot) -> Optio
         .filter(|()| model.invents() && view.len() <= SHORT)?;
     let (mut edits, mut moves) = (Vec::new(), StableMap::default());
     for (first, second) in pairs(view.commands()) {
-        let moves = moves
-            .entry(first)
-            .or_insert_with(|| model.moves_after(view, first - 1));
-        let replace = |record: &Record| Edit::nearest().put(first, record.clone()).without(second);
-        edits.extend(moves.iter().map(replace));
+        for (kept, dropped) in [(first, second), (second, first)] {
+            let moves = moves
+                .entry(kept)
+                .or_insert_with(|| model.moves_after(view, kept - 1));
+            let replace =
+                |record: &Record| Edit::nearest().put(kept, record.clone()).without(dropped);
+            // Next to each other, both ways give the same sequence.
+            edits.extend(moves.iter().filter(|_| kept != dropped + 1).map(replace));
+        }
         if edits.len() >= MAX_EDITS {
             break;
         }
@@ -99,7 +103,7 @@ impl<C: Model> Explore for Replayer<C> {
     fn moves_after(&self, view: &View, count: usize) -> Vec<Record> {
         let moves = guard(|| {
             let mut state = C::State::clone(&self.initial);
-            let commands = self.commands(&view.trace).iter().take(count);
+            let commands = self.commands().iter().take(count);
             commands.for_each(|command| command.next_state(&mut state));
             self.moves(view, &state)
         });
@@ -168,12 +172,15 @@ impl<C: Model> Replayer<C> {
         // The most promising node looks like a state that it has time to beat.
         let promise = |print: &Fingerprint, cost: usize| {
             let later = targets.iter().skip(cost + 2);
-            later.map(|target| target.distance(print)).min()
+            later
+                .map(|target| target.distance(print))
+                .min()
+                .map(|near| (near, cost))
         };
         let (mut nodes, mut queue) = (Vec::new(), BinaryHeap::new());
         let mut costs = StableMap::default();
         let mut state = C::State::clone(&self.initial);
-        for ((cost, print), command) in targets.iter().enumerate().zip(self.commands(&view.trace)) {
+        for ((cost, print), command) in targets.iter().enumerate().zip(self.commands()) {
             costs.entry(print.hash).or_insert(cost);
             queue.extend(promise(print, cost).map(|promise| Reverse((promise, cost))));
             nodes.push(Node {

@@ -136,7 +136,7 @@ impl<C: Model> Candidates<C> {
 
     /// Starts the search, and offers the cut after the failure if there is one.
     fn begin(&mut self) -> Option<Commands<C>> {
-        let Some((replayer, trace)) = Replayer::new(self.failed.sequence()) else {
+        let Some((replayer, trace)) = Replayer::new(&self.failed) else {
             self.cursor = Cursor::finished();
             return None;
         };

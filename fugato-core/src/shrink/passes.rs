@@ -20,11 +20,11 @@ pub(super) const PASSES: &[Pass] = &[
     costly("merge amounts", rewrite::merge_amounts, 6),
     costly("lower the start and drop", rewrite::lower_start_and_drop, 8),
     costly("drop two", delete::drop_two, 10),
-    costly("drop a span", delete::drop_span, 4),
+    costly("drop a span", delete::drop_span, 3),
     costly("equate and drop", rewrite::equate_and_drop, 8),
     costly("re-point and drop", rewrite::repoint_and_drop, 8),
-    costly("mirror and drop", rewrite::mirror_and_drop, 4),
-    costly("swap and drop", rewrite::swap_and_drop, 6),
+    costly("mirror and drop", rewrite::mirror_and_drop, 5),
+    costly("raise and drop", rewrite::raise_and_drop, 5),
     costly("replace two by one", explore::replace_two, 6),
     polish("shorten lists", lists::shorten).resuming(Resume::SameEdit),
     polish("clear chunks of numbers", values::clear_chunks).resuming(Resume::SameEdit),
@@ -34,6 +34,8 @@ pub(super) const PASSES: &[Pass] = &[
     polish("close gaps", values::close_gaps),
     polish("renumber variables", values::renumber),
     polish("exchange values", values::exchange),
+    // Only once no amount is larger than it need be.
+    costly("shift and drop", rewrite::shift_and_drop, 6).in_tier(Tier::Polish),
     polish("drop the last", delete::drop_last),
 ];
 
@@ -121,6 +123,10 @@ impl Pass {
             quota: None,
             edits,
         }
+    }
+
+    const fn in_tier(self, tier: Tier) -> Self {
+        Self { tier, ..self }
     }
 
     const fn resuming(self, resume: Resume) -> Self {

@@ -28,8 +28,14 @@ pub(super) struct Replayer<C: Model> {
     pub initial: Arc<C::State>,
     settings: Arc<Settings>,
     written: Arc<[C]>,
-    commands: OnceCell<Vec<C>>,
+    known: Known<C>,
     prints: OnceCell<Vec<Fingerprint>>,
+}
+
+/// Where the commands of the failing trace are.
+enum Known<C: Model> {
+    Failed(Commands<C>),
+    Transcribed(Vec<C>),
 }
 
 pub(super) struct Replay<C: Model> {
@@ -50,12 +56,13 @@ impl<C: Model> Replay<C> {
 
 impl<C: Model> Replayer<C> {
     /// A replayer for a sequence, and the sequence's records.
-    pub fn new(sequence: &Sequence<C>) -> Option<(Self, Arc<Trace>)> {
+    pub fn new(failed: &Commands<C>) -> Option<(Self, Arc<Trace>)> {
+        let sequence = failed.sequence();
         let mut replayer = Self {
             initial: Arc::clone(&sequence.initial),
             settings: Arc::clone(&sequence.settings),
             written: Arc::default(),
-            commands: OnceCell::new(),
+            known: Known::Failed(failed.clone()),
             prints: OnceCell::new(),
         };
         let trace = match &sequence.origin {
@@ -71,7 +78,9 @@ impl<C: Model> Replayer<C> {
                 let bare = bare_trace(tape);
                 // Putting a record back is what makes `init` run again.
                 let init = Edit::nearest().put(0, bare.records[0].clone());
-                Arc::new(replayer.replay(&bare, &init)?.trace)
+                let replay = replayer.replay(&bare, &init)?;
+                replayer.known = Known::Transcribed(replay.commands);
+                Arc::new(replay.trace)
             }
         };
         Some((replayer, trace))
@@ -102,7 +111,15 @@ impl<C: Model> Replayer<C> {
     pub fn replay(&self, trace: &Trace, edit: &Edit) -> Option<Replay<C>> {
         let mut plan = edit.apply(trace);
         plan.retain(Option::is_some);
-        let mut draw = scripted(trace, edit.fit, plan.len() <= SHORT);
+        let careful = plan.len() <= SHORT;
+        // The commands before the first change need no replay, unless their
+        // records were made without the care that this sequence gets.
+        let unchanged = if careful && !trace.careful {
+            0
+        } else {
+            edit.first_change().saturating_sub(1)
+        };
+        let mut draw = scripted(trace, edit.fit, careful);
         let mut records = Vec::with_capacity(plan.len());
         let mut commands = Vec::with_capacity(plan.len());
         let mut plan = plan.into_iter().flatten();
@@ -111,6 +128,12 @@ impl<C: Model> Replayer<C> {
             let (initial, init) = self.init(trace, plan.next()?, &mut draw)?;
             records.push(init);
             let mut state = C::State::clone(&initial);
+            for (command, record) in self.commands().iter().take(unchanged).zip(&mut plan) {
+                draw.script().reserve_vars(&record.choices);
+                command.next_state(&mut state);
+                commands.push(command.clone());
+                records.push(record.into_owned());
+            }
             for record in &mut plan {
                 if let Some((command, record)) = self.command(&state, &record, &mut draw) {
                     command.next_state(&mut state);
@@ -125,7 +148,11 @@ impl<C: Model> Replayer<C> {
         let (initial, last) = guard(&mut replay).ok()??;
         let vars = trace.vars.start..draw.script().vars_end().max(trace.vars.end);
         Some(Replay {
-            trace: Trace { records, vars },
+            trace: Trace {
+                records,
+                vars,
+                careful,
+            },
             commands,
             refused_edit,
             initial,
@@ -173,14 +200,11 @@ impl<C: Model> Replayer<C> {
     }
 
     /// The commands of the failing trace.
-    pub fn commands(&self, trace: &Trace) -> &[C] {
-        let replay = || {
-            self.replay(trace, &Edit::exact())
-                .map(|replay| replay.commands)
-        };
-        let whole = |commands: &Vec<C>| commands.len() == trace.len();
-        self.commands
-            .get_or_init(|| replay().filter(whole).unwrap_or_default())
+    pub fn commands(&self) -> &[C] {
+        match &self.known {
+            Known::Failed(commands) => commands.as_slice(),
+            Known::Transcribed(commands) => commands,
+        }
     }
 
     /// The fingerprint of the initial state and of the state after each command.
@@ -189,7 +213,7 @@ impl<C: Model> Replayer<C> {
         let prints = || {
             let mut state = C::State::clone(&self.initial);
             let mut prints = vec![print_state::<C>(&state)?];
-            for command in self.commands(trace) {
+            for command in self.commands() {
                 command.next_state(&mut state);
                 prints.push(print_state::<C>(&state)?);
             }
@@ -294,6 +318,7 @@ fn bare_trace(tape: &Tape) -> Trace {
     Trace {
         records: tape.heads.iter().map(record).collect(),
         vars: tape.first_var..tape.first_var,
+        careful: false,
     }
 }
 
@@ -307,5 +332,6 @@ fn written_trace<C: Model>(commands: &[C]) -> Trace {
     Trace {
         records: [Record::default()].into_iter().chain(records).collect(),
         vars: 0..0,
+        careful: true,
     }
 }

@@ -73,6 +73,73 @@ fn pour(view: &View, mut edit: Edit, mut amount: i128, from: Slot, to: Slot) -> 
     edit
 }
 
+/// Drops a command and shifts the numbers of another draw, before it or after it,
+/// by its amount. That keeps deadlines and offsets where they were.
+pub(super) fn shift_and_drop(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
+    spot.only()?;
+    let mut edits = Vec::new();
+    let droppable = view
+        .slots()
+        .iter()
+        .rev()
+        .filter(|slot| view.body().contains(&slot.record));
+    for (&from, domain) in
+        droppable.flat_map(|from| view.domains().iter().map(move |domain| (from, domain)))
+    {
+        let Some(amount) = view.number(from).filter(|_| !domain.contains(&from)) else {
+            continue;
+        };
+        let (before, after) =
+            domain.split_at(domain.partition_point(|slot| slot.record < from.record));
+        for (slots, amount) in [
+            (before, amount.value.saturating_neg()),
+            (after, amount.value),
+        ] {
+            let shift = |edit: Edit, &slot: &Slot| {
+                let number = view.number(slot)?;
+                let value = number
+                    .value
+                    .checked_add(amount)
+                    .filter(|&value| number.contains(value))?;
+                Some(edit.set(slot, number.with(value)))
+            };
+            let mut numbers = slots.iter().filter(|&&slot| view.number(slot).is_some());
+            edits.extend(numbers.try_fold(Edit::nearest().without(from.record), shift));
+        }
+        if edits.len() >= MAX_EDITS {
+            break;
+        }
+    }
+    Some(edits)
+}
+
+/// Raises all numbers of a domain to the top, so that fewer commands do as much,
+/// and drops one or two.
+pub(super) fn raise_and_drop(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
+    spot.only()?;
+    let raise = |domain: &Vec<Slot>| {
+        let top = |&slot: &Slot| {
+            view.number(slot)
+                .map(|number| (slot, number.with(number.high)))
+        };
+        domain
+            .iter()
+            .filter_map(top)
+            .fold(Edit::nearest(), |edit, (slot, top)| edit.set(slot, top))
+    };
+    let varied =
+        |domain: &&Vec<Slot>| view.number(domain[0]).is_some() && view.values_in(domain).len() > 1;
+    let raised: Vec<_> = view.domains().iter().filter(varied).map(raise).collect();
+    let two = |(first, second)| {
+        raised
+            .iter()
+            .map(move |edit| edit.clone().without(first).without(second))
+    };
+    let mut edits = and_drop(view, raised.iter().cloned());
+    edits.extend(pairs(view.body()).flat_map(two).take(MAX_EDITS));
+    Some(edits)
+}
+
 /// Lowers a number of the initial state, such as a capacity, and drops a command.
 pub(super) fn lower_start_and_drop(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
     spot.only()?;
@@ -122,34 +189,36 @@ pub(super) fn repoint_and_drop(view: &View, _: &dyn Explore, spot: Spot) -> Opti
 /// Reverses the order of a domain's values, which turns tie-breaks around, and
 /// drops a command.
 pub(super) fn mirror_and_drop(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
-    spot.only()?;
-    let mirror = |domain: &Vec<Slot>| {
-        let mut values = view.values_in(domain);
-        values.retain(|value| view.number(value[0]).is_some());
-        values.sort_by_key(|value| view.number(value[0]).map(|number| number.value));
-        let opposites = values.iter().zip(values.iter().rev());
-        let set = |edit: Edit, (old, new): (&Vec<Slot>, &Vec<Slot>)| {
-            edit.set_all(view, old, view.answer(new[0]))
-        };
-        (values.len() > 1).then(|| opposites.fold(Edit::nearest(), set))
+    let domain = view
+        .domains()
+        .get(spot.position)
+        .filter(|_| spot.position < ALTERNATIVES)?;
+    let mut values = view.values_in(domain);
+    values.retain(|value| view.number(value[0]).is_some());
+    values.sort_by_key(|value| view.number(value[0]).map(|number| number.value));
+    let set = |edit: Edit, (old, new): (&Vec<Slot>, &Vec<Slot>)| {
+        edit.set_all(view, old, view.answer(new[0]))
     };
-    Some(and_drop(view, view.domains().iter().filter_map(mirror)))
-}
-
-fn swap(view: &View, first: usize) -> Edit {
-    let [a, b] = [first, first + 1].map(|index| view.record(index).clone());
-    Edit::exact().put(first, b).put(first + 1, a)
-}
-
-/// Swaps two neighbours, and drops a command.
-pub(super) fn swap_and_drop(view: &View, model: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
-    spot.only().filter(|()| model.invents())?;
-    let firsts = (1..view.body().end.saturating_sub(1)).rev();
-    Some(and_drop(view, firsts.map(|first| swap(view, first))))
+    let mirrored = values
+        .iter()
+        .zip(values.iter().rev())
+        .fold(Edit::nearest(), set);
+    Some(and_drop(
+        view,
+        (values.len() > 1).then_some(mirrored).into_iter(),
+    ))
 }
 
 /// Puts commands whose order does not matter in the order of their variants.
 pub(super) fn sort_neighbours(view: &View, model: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
     let first = 1 + spot.position;
-    (model.invents() && view.body().contains(&(first + 1))).then(|| vec![swap(view, first)])
+    if !model.invents() || !view.body().contains(&(first + 1)) {
+        return None;
+    }
+    let [a, b] = [first, first + 1].map(|index| view.record(index).clone());
+    // Commands of one kind are put in order by their values, more cheaply.
+    let unsorted = a.kind > b.kind || (a.kind == b.kind && view.len() <= 16);
+    Some(Vec::from_iter(
+        unsorted.then(|| Edit::exact().put(first, b).put(first + 1, a)),
+    ))
 }

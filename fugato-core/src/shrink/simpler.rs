@@ -36,7 +36,7 @@ pub(super) fn descent(size: u128, search: bool) -> Vec<u128> {
     let cleared = bits()
         .take(if search { usize::MAX } else { 1 })
         .map(|bit| size ^ 1 << bit);
-    sizes.extend(cleared.chain([size.saturating_sub(2)]));
+    sizes.extend(cleared.chain([size / 2, size.saturating_sub(2)]));
     sizes.retain(|&smaller| smaller < size);
     sizes
 }

@@ -12,6 +12,8 @@ pub(crate) struct Trace {
     pub records: Vec<Record>,
     /// The numbers that fresh `Var`s have had.
     pub vars: Range<u32>,
+    /// Whether its picks have menus.
+    pub careful: bool,
 }
 
 impl Trace {
@@ -220,6 +222,19 @@ impl View {
             }
             _ => Vec::new(),
         };
+        if let Answer::Number(number) = own {
+            let landmarks = [
+                number.origin().saturating_add(1).min(number.high),
+                number.high,
+            ];
+            let new = |value: &i128| !answers.contains(&number.with(*value));
+            let landmarks: Vec<_> = landmarks
+                .into_iter()
+                .filter(new)
+                .map(|value| number.with(value))
+                .collect();
+            answers.extend(landmarks);
+        }
         answers.retain(|answer| answer.id() != own.id());
         answers
     }

@@ -93,7 +93,10 @@ pub(super) fn exchange(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<E
 /// their order and their distances.
 pub(super) fn close_gaps(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
     let mut position = spot.position;
-    for domain in view.domains() {
+    // Large numbers of different domains may be tied too, as a span's ends are.
+    let is_large = |slot: &Slot| view.number(*slot).is_some_and(|number| number.value > 16);
+    let large: Vec<_> = view.slots().iter().copied().filter(is_large).collect();
+    for domain in view.domains().iter().chain([&large]) {
         let values = view.values_in(domain).into_iter();
         let mut values: Vec<_> = values
             .filter_map(|v| Some((view.number(v[0])?, v)))
@@ -127,10 +130,8 @@ pub(super) fn close_gaps(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec
 /// that a sum always splits the same way.
 pub(super) fn move_amount(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
     let (&from, later) = view.slots().get(spot.position..)?.split_first()?;
-    let Some(giver) = view
-        .number(from)
-        .filter(|n| n.value.abs_diff(n.origin()) > 2)
-    else {
+    // The numbers of a narrow range are names, not amounts.
+    let Some(giver) = view.number(from).filter(|n| n.high.abs_diff(n.low) >= 16) else {
         return Some(Vec::new());
     };
     let takers = later

@@ -54,6 +54,7 @@ const DRIVERS: &[(&str, Driver)] = &[
     ("by hand", by_hand::drive),
     ("fugato", with_fugato::drive),
     ("fugato, swarm", with_fugato::drive_swarm),
+    ("fugato, guided", with_fugato::drive_guided),
     #[cfg(feature = "proptest")]
     ("proptest", with_proptest::drive),
     #[cfg(feature = "hegel")]

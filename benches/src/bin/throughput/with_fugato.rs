@@ -20,6 +20,17 @@ pub fn drive_swarm(length: usize, test: &mut dyn FnMut(&[Op])) {
     search(&Generator::new().length(length..=length).swarm(true), test);
 }
 
+/// The settings that `Arbitrary` has.
+pub fn drive_guided(length: usize, test: &mut dyn FnMut(&[Op])) {
+    search(
+        &Generator::new()
+            .length(length..=length)
+            .swarm(true)
+            .guided(true),
+        test,
+    );
+}
+
 fn search(generator: &Generator<Op>, test: &mut dyn FnMut(&[Op])) {
     let mut fails =
         |ops: &Commands<Op>| catch_unwind(AssertUnwindSafe(|| test(ops.as_slice()))).is_err();

@@ -34,7 +34,9 @@ impl Case for Spans {
         let below = self.0.iter().position(|span| span.1 == start);
         start = below.map_or(start, |at| self.0.remove(at).0);
         let above = self.0.iter().position(|span| span.0 == end);
-        end = above.filter(|_| !buggy || below.is_none()).map_or(end, |at| self.0.remove(at).1);
+        end = above
+            .filter(|_| !buggy || below.is_none())
+            .map_or(end, |at| self.0.remove(at).1);
         self.0.push((start, end));
         Some(end - start)
     }

@@ -21,7 +21,10 @@ impl Case for Tree {
     const WITNESS: &str = "";
 
     fn witness() -> Vec<Command> {
-        let command = |name, key| Command { name, args: vec![key] };
+        let command = |name, key| Command {
+            name,
+            args: vec![key],
+        };
         let inserts = (0..65).map(|key| command("insert", key));
         inserts.chain([command("count_from", 0)]).collect()
     }
@@ -35,7 +38,12 @@ impl Case for Tree {
         match command.name {
             "insert" => Some(self.0.insert(key).into()),
             "remove" => Some(self.0.remove(&key).into()),
-            _ => Some(self.0.range(key..).skip((buggy && self.0.len() > 64).into()).count() as i64),
+            _ => Some(
+                self.0
+                    .range(key..)
+                    .skip((buggy && self.0.len() > 64).into())
+                    .count() as i64,
+            ),
         }
     }
 }

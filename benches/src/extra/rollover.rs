@@ -39,7 +39,16 @@ impl Case for Rollover {
             "send" => self.sent += 1,
             "receive" => self.received += 1,
             "clear" => *self = Self::default(),
-            _ => return Some(self.sent - if buggy { self.received % 16 } else { self.received }),
+            _ => {
+                return Some(
+                    self.sent
+                        - if buggy {
+                            self.received % 16
+                        } else {
+                            self.received
+                        },
+                );
+            }
         }
         None
     }

@@ -33,9 +33,10 @@ pub(super) fn keep_related(view: &View, _: &dyn Explore, spot: Spot) -> Option<V
 /// Many bugs need nothing from long ago.
 pub(super) fn keep_suffix(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
     spot.only()?;
-    let lengths = (0..usize::BITS / 2).map(|power| 2 << (2 * power));
-    let short = lengths.take_while(|&length: &usize| length <= view.len() / 2);
-    let suffix = |length| Edit::nearest().without_all(1..view.len() + 1 - length);
+    let short = [2, 8, 32]
+        .into_iter()
+        .filter(|&length| length <= view.len() / 2);
+    let suffix = |length: usize| Edit::nearest().without_all(1..view.len() + 1 - length);
     Some(short.map(suffix).collect())
 }
 

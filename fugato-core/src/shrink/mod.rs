@@ -20,7 +20,7 @@ use std::iter::FusedIterator;
 use std::sync::Arc;
 
 use edit::Edit;
-use passes::{PASSES, Resume, Spot, Tier};
+use passes::{Depth, PASSES, Resume, Spot, Tier};
 use replay::{Replay, Replayer, SHORT};
 pub(crate) use trace::Trace;
 use trace::View;
@@ -39,13 +39,17 @@ const POLISH_BUDGET: (usize, usize) = (2000, 200);
 #[derive(Clone, Default)]
 pub(crate) struct Cursor {
     pass: usize,
-    spot: Spot,
+    position: usize,
+    /// Whether an edit at this position has just succeeded.
+    again: bool,
     /// The index of the next edit at this spot.
     index: usize,
     /// Whether the sequence changed since the cheap passes last began.
     changed: bool,
     /// The kinds of the sequence that the costly passes last gave up on.
     settled: Option<u64>,
+    /// The kinds of the sequence that was last polished to the end.
+    finished: Option<u64>,
     polished: usize,
     offered: Arc<StableSet<u64>>,
 }
@@ -61,7 +65,8 @@ impl Cursor {
     fn at(&self, pass: usize) -> Self {
         Self {
             pass,
-            spot: Spot::default(),
+            position: 0,
+            again: false,
             index: 0,
             ..self.clone()
         }
@@ -73,7 +78,7 @@ impl Cursor {
         let mut next = match pass.resume {
             Resume::SameEdit => self.clone(),
             Resume::SameSpot => Self {
-                spot: self.spot.again(),
+                again: true,
                 index: 0,
                 ..self.clone()
             },
@@ -84,10 +89,29 @@ impl Cursor {
         next
     }
 
+    fn spot(&self, shape: u64) -> Spot {
+        let depth = match (self.again, self.finished == Some(shape)) {
+            (true, _) => Depth::Search,
+            (false, true) => Depth::Glance,
+            (false, false) => Depth::Probe,
+        };
+        Spot {
+            position: self.position,
+            depth,
+        }
+    }
+
+    fn next_spot(&mut self) {
+        (self.position, self.again, self.index) = (self.position + 1, false, 0);
+    }
+
     fn next_pass(&mut self, shape: u64) {
         let mut pass = self.pass + 1;
         if pass == Tier::Polish.start() {
             self.settled = Some(shape);
+        }
+        if pass == PASSES.len() {
+            self.finished = Some(shape);
         }
         if self.changed && (pass == Tier::Costly.start() || pass == PASSES.len()) {
             self.changed = false;
@@ -186,9 +210,14 @@ impl<C: Model> Search<C> {
         if (cursor.polished > budget && pass.tier == Tier::Polish) || !uses(pass.name) {
             return None;
         }
-        let edits = (pass.edits)(&self.view, &self.replayer, cursor.spot)?;
+        let edits = (pass.edits)(&self.view, &self.replayer, cursor.spot(self.view.shape))?;
         Some(match pass.quota {
-            Some(quota) => self.likeliest(edits, quota, cursor),
+            // A longer sequence has more ways to be stuck, and more to gain.
+            Some(quota) => self.likeliest(
+                edits,
+                (quota * self.view.len().clamp(3, 18)).div_ceil(6),
+                cursor,
+            ),
             None => edits.into_iter().skip(cursor.index).collect(),
         })
     }
@@ -229,11 +258,12 @@ impl<C: Model> Iterator for Candidates<C> {
                 search.edits = search.edits_at(cursor);
             }
             let Some(edits) = &mut search.edits else {
-                cursor.next_pass(search.view.shape());
+                cursor.next_pass(search.view.shape);
                 continue;
             };
             let Some(edit) = edits.pop_front() else {
-                (search.edits, cursor.spot, cursor.index) = (None, cursor.spot.next(), 0);
+                search.edits = None;
+                cursor.next_spot();
                 continue;
             };
             let candidate = search.smaller(&edit, cursor).map(|replay| {

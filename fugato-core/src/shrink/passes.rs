@@ -23,7 +23,7 @@ pub(super) const PASSES: &[Pass] = &[
     costly("drop a span", delete::drop_span, 3),
     costly("equate and drop", rewrite::equate_and_drop, 8),
     costly("re-point and drop", rewrite::repoint_and_drop, 8),
-    costly("mirror and drop", rewrite::mirror_and_drop, 5),
+    costly("mirror and drop", rewrite::mirror_and_drop, 6),
     costly("raise and drop", rewrite::raise_and_drop, 5),
     costly("replace two by one", explore::replace_two, 6),
     polish("shorten lists", lists::shorten).resuming(Resume::SameEdit),
@@ -43,7 +43,8 @@ pub(super) struct Pass {
     pub name: &'static str,
     pub tier: Tier,
     pub resume: Resume,
-    /// If set, the model ranks the edits and only this many are offered.
+    /// If set, the model ranks the edits and only this many are offered for
+    /// every six commands.
     pub quota: Option<usize>,
     pub edits: Edits,
 }
@@ -81,28 +82,23 @@ pub(super) enum Resume {
 }
 
 /// A place in a pass, such as one command or one value.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Spot {
     pub position: usize,
-    /// Whether an edit here has just succeeded.
-    pub again: bool,
+    pub depth: Depth,
+}
+
+/// How hard to look for a simpler value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Depth {
+    /// It was looked at before, and only other values have changed.
+    Glance,
+    Probe,
+    /// An edit at this spot has just succeeded.
+    Search,
 }
 
 impl Spot {
-    pub fn next(self) -> Self {
-        Self {
-            position: self.position + 1,
-            again: false,
-        }
-    }
-
-    pub fn again(self) -> Self {
-        Self {
-            again: true,
-            ..self
-        }
-    }
-
     /// For a pass over chunks: a power of two that halves from spot to spot.
     pub fn chunk_size(self) -> Option<usize> {
         (1usize << 30).checked_shr(self.position as u32)

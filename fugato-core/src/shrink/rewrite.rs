@@ -86,7 +86,7 @@ pub(super) fn shift_and_drop(view: &View, _: &dyn Explore, spot: Spot) -> Option
     for (&from, domain) in
         droppable.flat_map(|from| view.domains().iter().map(move |domain| (from, domain)))
     {
-        let Some(amount) = view.number(from).filter(|_| !domain.contains(&from)) else {
+        let Some(amount) = view.amount(from).filter(|_| !domain.contains(&from)) else {
             continue;
         };
         let (before, after) =
@@ -96,7 +96,7 @@ pub(super) fn shift_and_drop(view: &View, _: &dyn Explore, spot: Spot) -> Option
             (after, amount.value),
         ] {
             let shift = |edit: Edit, &slot: &Slot| {
-                let number = view.number(slot)?;
+                let number = view.amount(slot)?;
                 let value = number
                     .value
                     .checked_add(amount)

@@ -54,6 +54,8 @@ pub(super) struct View {
     pub trace: Arc<Trace>,
     /// Whether the test stopped at a command, as opposed to reading them all.
     pub stepwise: bool,
+    /// A hash of the kinds, in any order.
+    pub shape: u64,
     slots: OnceCell<Vec<Slot>>,
     groups: OnceCell<Vec<Vec<Slot>>>,
     domains: OnceCell<Vec<Vec<Slot>>>,
@@ -62,7 +64,9 @@ pub(super) struct View {
 
 impl View {
     pub fn new(trace: Arc<Trace>, stepwise: bool) -> Self {
+        let kinds = trace.kinds().map(|kind| chain(kind as u64, 0));
         Self {
+            shape: kinds.fold(0, u64::wrapping_add),
             trace,
             stepwise,
             slots: OnceCell::new(),
@@ -83,12 +87,6 @@ impl View {
     /// The commands worth deleting: all but the one where the test stopped.
     pub fn body(&self) -> Range<usize> {
         1..self.len() + usize::from(!self.stepwise)
-    }
-
-    /// A hash of the kinds, in any order.
-    pub fn shape(&self) -> u64 {
-        let kinds = self.trace.kinds().map(|kind| chain(kind as u64, 0));
-        kinds.fold(0, u64::wrapping_add)
     }
 
     pub fn record(&self, index: usize) -> &Record {
@@ -124,6 +122,12 @@ impl View {
             Answer::Number(number) if number.role == Role::Value => Some(number),
             _ => None,
         }
+    }
+
+    /// The number in a slot, unless it looks like a name: one of a few from zero.
+    pub fn amount(&self, slot: Slot) -> Option<Number> {
+        self.number(slot)
+            .filter(|number| number.low != 0 || number.high >= 16)
     }
 
     pub fn slots_of(&self, record: usize) -> impl Iterator<Item = Slot> + use<> {

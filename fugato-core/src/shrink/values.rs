@@ -2,7 +2,7 @@
 
 use super::edit::Edit;
 use super::explore::Explore;
-use super::passes::Spot;
+use super::passes::{Depth, Spot};
 use super::simpler::{self, descent};
 use super::trace::{Slot, View};
 use crate::Var;
@@ -55,7 +55,13 @@ pub(super) fn clear_chunks(view: &View, _: &dyn Explore, spot: Spot) -> Option<V
 pub(super) fn lower(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
     let group = view.groups().get(spot.position)?;
     let own = view.answer(group[0]);
-    let simpler = simpler::answers(own, spot.again);
+    // A value that has equals seldom moves without them.
+    let has_equals = |earlier: &Vec<Slot>| earlier.len() > 1 && earlier.contains(&group[0]);
+    let depth = match spot.depth {
+        Depth::Probe if view.groups()[..spot.position].iter().any(has_equals) => Depth::Glance,
+        depth => depth,
+    };
+    let simpler = simpler::answers(own, depth);
     let set = |answer| Edit::nearest().set_all(view, group, answer).or_nearby();
     let mut edits: Vec<_> = simpler.iter().map(set).collect();
     edits.extend(borrow(view, group[0]));
@@ -121,7 +127,7 @@ pub(super) fn close_gaps(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec
                     edit.set_all(view, slots, &number.with(value))
                 })
         };
-        return Some(descent(gap, spot.again).into_iter().map(shift).collect());
+        return Some(descent(gap, spot.depth).into_iter().map(shift).collect());
     }
     None
 }
@@ -130,8 +136,7 @@ pub(super) fn close_gaps(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec
 /// that a sum always splits the same way.
 pub(super) fn move_amount(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
     let (&from, later) = view.slots().get(spot.position..)?.split_first()?;
-    // The numbers of a narrow range are names, not amounts.
-    let Some(giver) = view.number(from).filter(|n| n.high.abs_diff(n.low) >= 16) else {
+    let Some(giver) = view.amount(from) else {
         return Some(Vec::new());
     };
     let takers = later

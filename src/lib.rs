@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+pub mod history;
+
 mod check;
 mod execute;
 mod failure;

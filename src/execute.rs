@@ -97,7 +97,7 @@ pub(crate) fn test_property<C: Model, R: Conclusion>(
     }
 }
 
-fn show(output: &dyn Debug) -> String {
+pub(crate) fn show(output: &dyn Debug) -> String {
     catch(|| canonical::text(output)).unwrap_or_else(|_| "(its `Debug` panics)".to_owned())
 }
 

@@ -139,18 +139,20 @@ pub(crate) enum Stage {
     Invariant,
     Finish,
     TearDown,
+    Client,
     Property,
 }
 
 impl Stage {
-    pub const ALL: [(Self, &str); 8] = [
-        (Self::Idle, "the runner"),
+    pub const ALL: [(Self, &str); 9] = [
+        (Self::Idle, "the case"),
         (Self::SetUp, "set-up"),
         (Self::Apply, "the command"),
         (Self::Postcondition, "postcondition"),
         (Self::Invariant, "invariant"),
         (Self::Finish, "finish"),
         (Self::TearDown, "tear-down"),
+        (Self::Client, "client"),
         (Self::Property, "the property"),
     ];
 
@@ -172,6 +174,15 @@ pub(crate) struct Evidence {
     pub position: Position,
     pub fault: Fault,
     pub outputs: Vec<String>,
+    /// When each call ran, if the run got as far as its branches.
+    pub timeline: Option<Vec<Span>>,
+}
+
+/// When a call began and returned, if it did, on a clock that only orders events.
+#[derive(Clone, Copy)]
+pub(crate) struct Span {
+    pub start: Option<u64>,
+    pub end: Option<u64>,
 }
 
 impl Evidence {
@@ -180,7 +191,17 @@ impl Evidence {
             position,
             fault,
             outputs,
+            timeline: None,
         }
+    }
+
+    /// The number of the last command that began.
+    pub fn begun(&self) -> usize {
+        let last = |spans: &Vec<Span>| spans.iter().rposition(|span| span.start.is_some());
+        self.timeline
+            .as_ref()
+            .and_then(last)
+            .map_or(self.position.number, |index| index + 1)
     }
 
     pub fn outcome(self) -> Outcome<Self> {

@@ -3,6 +3,7 @@
 pub mod history;
 
 mod check;
+mod concurrent;
 mod execute;
 mod failure;
 mod panics;
@@ -15,6 +16,7 @@ mod verdict;
 mod watchdog;
 
 pub use check::Check;
+pub use concurrent::Concurrent;
 pub use execute::{run, run_async};
 pub use failure::{Failure, FailureKind};
 pub use fugato_core::*;

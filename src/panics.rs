@@ -18,21 +18,24 @@ thread_local! {
 }
 
 /// Tests run in parallel, so the hook is chained once and never swapped.
-fn chain_hook() {
+pub(crate) fn chain_hook() {
     static HOOK: Once = Once::new();
     // The hook cannot be changed during a panic, as in a check run by a `Drop`.
     if !HOOK.is_completed() && !std::thread::panicking() {
-        HOOK.call_once(|| {
-            let previous = panic::take_hook();
-            panic::set_hook(Box::new(move |info| {
-                if MUTED.get() {
-                    _ = LOCATION.try_with(|location| location.replace(info.location().map(place)));
-                } else {
-                    previous(info);
-                }
-            }));
-        });
+        HOOK.call_once(mute_hook);
     }
+}
+
+/// Makes the present hook keep quiet on threads that are catching panics.
+pub(crate) fn mute_hook() {
+    let previous = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        if MUTED.get() {
+            _ = LOCATION.try_with(|location| location.replace(info.location().map(place)));
+        } else {
+            previous(info);
+        }
+    }));
 }
 
 /// Calls `function`, and turns a panic into a fault.

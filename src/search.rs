@@ -86,11 +86,14 @@ enum Phase<K: Case> {
 pub(crate) struct Search<K: Case, E> {
     phase: Phase<K>,
     finding: Option<Finding<K, E>>,
+    /// Whether a failure should repeat. For a race, one failing run is proof.
+    confirms: bool,
 }
 
 impl<K: Case, E: Symptom> Search<K, E> {
-    pub fn new() -> Self {
+    pub fn new(confirms: bool) -> Self {
         Self {
+            confirms,
             phase: Phase::Hunting { shrinks: true },
             finding: None,
         }
@@ -113,7 +116,14 @@ impl<K: Case, E: Symptom> Search<K, E> {
             _ => return None,
         }
         self.phase = Phase::Reconfirming;
-        Some(finding.smallest.as_ref()?.case.clone())
+        Some(
+            finding
+                .smallest
+                .as_ref()
+                .filter(|_| self.confirms)?
+                .case
+                .clone(),
+        )
     }
 
     /// Takes the outcome of the case that [`Self::next`] gave. Returns whether
@@ -125,7 +135,11 @@ impl<K: Case, E: Symptom> Search<K, E> {
                 (Outcome::Passed | Outcome::Inconclusive(_), _) => return false,
                 (Outcome::Stopped(evidence), _) => (evidence, Ending::Stopped(None)),
                 (Outcome::Failed(evidence), Phase::Hunting { shrinks: true }) => {
-                    self.phase = Phase::Confirming;
+                    self.phase = if self.confirms {
+                        Phase::Confirming
+                    } else {
+                        Phase::Shrinking(case.candidates())
+                    };
                     (evidence, Ending::Minimal)
                 }
                 (Outcome::Failed(evidence), _) => (evidence, Ending::Verbatim),
@@ -177,7 +191,7 @@ impl<K: Case, E: Symptom> Search<K, E> {
         }
     }
 
-    pub fn into_finding(self) -> Option<Finding<K, E>> {
-        self.finding
+    pub fn finding(&mut self) -> &mut Option<Finding<K, E>> {
+        &mut self.finding
     }
 }

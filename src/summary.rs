@@ -8,6 +8,7 @@ use crate::{Commands, Model};
 pub struct Summary {
     cases: u64,
     inconclusive: u64,
+    overlaps: u64,
     kinds: Vec<Kind>,
     labels: Vec<(String, u64)>,
 }
@@ -83,6 +84,16 @@ impl Summary {
         self.inconclusive += 1;
     }
 
+    pub(crate) fn add_overlaps(&mut self, runs: u64) {
+        self.overlaps += runs;
+    }
+
+    /// In a concurrent check, the runs in which calls really overlapped.
+    #[must_use]
+    pub fn overlaps(&self) -> u64 {
+        self.overlaps
+    }
+
     /// The number of cases that passed.
     #[must_use]
     pub fn cases(&self) -> u64 {
@@ -144,6 +155,9 @@ impl Display for Summary {
             count(self.cases, "case"),
             count(total, "command")
         )?;
+        if self.overlaps > 0 {
+            write!(f, "; calls overlapped in {}", count(self.overlaps, "run"))?;
+        }
         if self.inconclusive > 0 {
             write!(f, "; {} inconclusive", self.inconclusive)?;
         }

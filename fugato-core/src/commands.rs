@@ -38,7 +38,8 @@ pub(crate) struct Sequence<C: Model> {
 
 pub(crate) enum Origin<C: Model> {
     Generated(Tape),
-    Written,
+    /// With the lane of each command, if it has branches.
+    Written(Vec<u8>),
     /// With the commands of the written sequence that it came from, if it did.
     Shrunk(Arc<Trace>, Arc<[C]>),
 }
@@ -88,7 +89,7 @@ impl<C: Model> Commands<C> {
             commands,
             last: state,
             settings: Arc::default(),
-            origin: Origin::Written,
+            origin: Origin::Written(Vec::new()),
         }))
     }
 
@@ -123,8 +124,37 @@ impl<C: Model> Commands<C> {
     pub fn rejections(&self) -> &[u64] {
         match &self.sequence().origin {
             Origin::Generated(tape) => &tape.rejections,
-            Origin::Written | Origin::Shrunk(..) => &[],
+            Origin::Written(_) | Origin::Shrunk(..) => &[],
         }
+    }
+
+    /// For each command 0, or the branch that a concurrent check runs it in.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn __lanes(&self) -> Vec<u8> {
+        match &self.sequence().origin {
+            Origin::Shrunk(trace, _) => trace.records[1..]
+                .iter()
+                .map(|record| record.lane)
+                .collect(),
+            Origin::Written(lanes) if !lanes.is_empty() => lanes.clone(),
+            Origin::Written(_) | Origin::Generated(_) => vec![0; self.len()],
+        }
+    }
+
+    /// This sequence as a written one with these lanes, if it is legal so.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn __in_lanes(&self, lanes: Vec<u8>) -> Option<Self> {
+        (lanes.len() == self.len()).then_some(())?;
+        let commands = Self::from_sequence(Sequence {
+            initial: Arc::clone(&self.sequence().initial),
+            commands: self.as_slice().to_vec(),
+            last: self.final_state().clone(),
+            settings: Arc::default(),
+            origin: Origin::Written(lanes),
+        });
+        crate::shrink::interleavings(&commands).map(|_| commands)
     }
 
     /// The number of commands.

@@ -8,6 +8,7 @@ use quickcheck::{Arbitrary, Gen};
 use crate::draw::{Script, Source, lengths};
 use crate::guide::Sight;
 use crate::hash::chain;
+use crate::shrink::deal;
 use crate::technique::uses;
 use crate::unwind::guard;
 use crate::walk::Walk;
@@ -46,6 +47,8 @@ pub(crate) struct Settings {
     pub calm: bool,
     weights: Vec<(String, u32)>,
     pub floor: usize,
+    /// The number of branches, and the most commands in each.
+    branches: Option<(u8, usize)>,
 }
 
 impl Settings {
@@ -223,7 +226,10 @@ impl<C: Model> Generator<C> {
         {
             return self.try_generate(seed);
         }
-        Ok(Commands::from_sequence(sequence))
+        let commands = Commands::from_sequence(sequence);
+        let dealt =
+            (self.settings.branches).and_then(|(count, most)| deal(&commands, count, most, seed));
+        Ok(dealt.unwrap_or(commands))
     }
 
     /// A written sequence, checked as by [`Commands::new`], that starts from the
@@ -262,6 +268,14 @@ impl<C: Model> Generator<C> {
     #[must_use]
     pub fn __calm(mut self) -> Self {
         self.settings_mut().calm = uses("a plain first case");
+        self
+    }
+
+    /// This generator with its sequences dealt to branches of up to `most` commands.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn __branched(mut self, count: u8, most: usize) -> Self {
+        self.settings_mut().branches = Some((count, most));
         self
     }
 

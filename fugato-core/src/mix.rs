@@ -60,7 +60,7 @@ impl Mix {
         u64::from(freq)
             << match self.skew {
                 Skew::Favourite(favourite) if kind == favourite => FAVOUR,
-                Skew::Omit(salt) if chain(kind as u64, salt) % 3 != 0 => NEGLECT,
+                Skew::Omit(salt) if !chain(kind as u64, salt).is_multiple_of(3) => NEGLECT,
                 _ => 0,
             }
     }

@@ -5,6 +5,7 @@ use std::ops::RangeBounds;
 
 use quickcheck::Arbitrary;
 
+pub use crate::shrink::{Interleavings, interleavings, parallel_part};
 pub use crate::unwind::panic_message;
 use crate::{Draw, Scalar, Var, fail};
 

@@ -17,6 +17,8 @@ pub(crate) struct Record {
     pub made: Option<u64>,
     /// For a command written by hand, its index in the written sequence.
     pub written: Option<usize>,
+    /// 0, or the branch that the command runs in.
+    pub lane: u8,
 }
 
 impl Record {
@@ -26,6 +28,7 @@ impl Record {
             choices,
             made: None,
             written: None,
+            lane: 0,
         }
     }
 

@@ -69,8 +69,19 @@ pub(super) struct Cases<C: Model> {
 }
 
 impl<C: Model> Cases<C> {
-    pub fn new(generator: &Generator<C>, options: Options) -> Self {
-        let with = |length, guided| generator.clone().__or_else(length, guided);
+    pub fn new(generator: &Generator<C>, options: Options, concurrent: bool) -> Self {
+        let (branches, most) = (options.branches, options.branch_length);
+        let with = |length, guided| {
+            if !concurrent {
+                return generator.clone().__or_else(length, guided);
+            }
+            // The commands to deal from. A short prefix leaves time for more runs.
+            let length = 2 * branches * most + if length == LONG_LENGTH { 100 } else { 16 };
+            generator
+                .clone()
+                .__or_else((length, length), guided)
+                .__branched(branches as u8, most)
+        };
         Self {
             seed: options
                 .seed

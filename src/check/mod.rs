@@ -1,6 +1,7 @@
 //! The runner: its settings, and a thin driver for each way of running a case.
 
 mod cases;
+mod concurrent;
 mod environment;
 mod invocation;
 mod memory;
@@ -28,7 +29,8 @@ pub struct Check<C: Model> {
     generator: Generator<C>,
     options: Options,
     labels: Vec<Label<C>>,
-    replay: Option<Vec<C>>,
+    /// The commands, and their lanes if they have branches.
+    replay: Option<(Vec<C>, Vec<u8>)>,
     store: Option<Arc<dyn Store<C>>>,
 }
 
@@ -44,6 +46,8 @@ struct Options {
     shrink_time: Duration,
     trace: bool,
     cover_all: bool,
+    branches: usize,
+    branch_length: usize,
 }
 
 #[derive(Clone)]
@@ -86,6 +90,8 @@ impl<C: Model> Check<C> {
                 shrink_time: Duration::from_secs(300),
                 trace: false,
                 cover_all: false,
+                branches: 2,
+                branch_length: 3,
             },
             labels: Vec::new(),
             replay: None,
@@ -124,7 +130,8 @@ impl<C: Model> Check<C> {
     /// An async call is dropped at the deadline. A call that blocks cannot be
     /// stopped, and fails when it returns. If it has not returned 5 s past the
     /// limit its sequence is printed, and at [`hang_time`](Self::hang_time) past
-    /// the limit **the process exits** with status 101.
+    /// the limit **the process exits** with status 101. A [concurrent](Self::concurrent)
+    /// check runs calls on other threads, and reports such a call as a failure.
     pub fn timeout(mut self, limit: Duration) -> Self {
         self.options.timeout = Some(limit);
         self
@@ -189,7 +196,7 @@ impl<C: Model> Check<C> {
     /// Runs just this [written](Generator::written) sequence, and does not shrink
     /// it. A report ends with such a call, to paste into a test.
     pub fn replay(mut self, commands: impl IntoIterator<Item = C>) -> Self {
-        self.replay = Some(commands.into_iter().collect());
+        self.replay = Some((commands.into_iter().collect(), Vec::new()));
         self
     }
 
@@ -247,7 +254,7 @@ impl<C: Model> Check<C> {
         method: &'static str,
         mut set_up: impl AsyncFnMut(&C::State) -> S,
     ) -> Result<Summary, Failure<C>> {
-        let mut session = Session::start(self, method, type_name::<S>())?;
+        let mut session = Session::start(self, method, type_name::<S>(), false)?;
         let mut states = None;
         while let Some(commands) = session.next() {
             let system = async { set_up(commands.initial_state()).await };
@@ -277,13 +284,22 @@ impl<C: Model> Check<C> {
         &self,
         mut property: impl FnMut(&Commands<C>) -> R,
     ) -> Result<Summary, Failure<C>> {
-        let mut session = Session::start(self, "property(property)", "")?;
+        let mut session = Session::start(self, "property(property)", "", false)?;
         while let Some(commands) = session.next() {
             let outcome = test_property(&commands, &mut property, session.pulse());
             session.record(commands, outcome);
         }
         session.finish()
     }
+}
+
+/// A written sequence with its branches, if it has any.
+fn in_lanes<C: Model>(commands: Commands<C>, lanes: &[u8]) -> Result<Commands<C>, &'static str> {
+    if lanes.is_empty() {
+        return Ok(commands);
+    }
+    (commands.__in_lanes(lanes.to_vec()))
+        .ok_or("its branches are not legal in every interleaving, or have too many")
 }
 
 #[track_caller]

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::{Check, Store};
+use super::{Check, Store, in_lanes};
 use crate::report::canonical;
 use crate::{Commands, Generator, Model};
 
@@ -54,6 +54,9 @@ struct Entry {
     )]
     initial: Option<Box<RawValue>>,
     commands: Vec<Box<RawValue>>,
+    /// For a concurrent case, 0 or a branch for each command.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    branches: Vec<u8>,
 }
 
 /// A state may be `null`, which is not the same as no state.
@@ -102,7 +105,10 @@ fn append(path: &Path, entry: Entry) -> Fallible<()> {
     let _lock = lock(folder)?;
 
     let mut sequences = read(&path)?;
-    if sequences.iter().any(|old| old.text().eq(entry.text())) {
+    if sequences
+        .iter()
+        .any(|old| old.text().eq(entry.text()) && old.branches == entry.branches)
+    {
         return Ok(());
     }
     sequences.push(entry);
@@ -176,10 +182,11 @@ where
             let commands = commands
                 .map(|(number, json): (usize, _)| decode(json, &format!("command {number}")));
             let commands = commands.collect::<Fallible<Vec<C>>>()?;
-            Ok(match &entry.initial {
+            let commands = match &entry.initial {
                 Some(json) => Commands::new(decode(json, "the initial state")?, commands)?,
                 None => generator.written(commands)?,
-            })
+            };
+            Ok(in_lanes(commands, &entry.branches)?)
         };
         let file = self.0.display();
         let entries = read(&self.0).map_err(|error| format!("{file} cannot be read: {error}"))?;
@@ -202,6 +209,9 @@ where
     fn save(&self, commands: &Commands<C>, usual_start: bool, note: String) -> Result<(), String> {
         let save = || {
             let entry = Entry {
+                branches: Some(commands.__lanes())
+                    .filter(|lanes| lanes.iter().any(|&lane| lane != 0))
+                    .unwrap_or_default(),
                 note: canonical::clip(&note, 200).into_owned(),
                 initial: (!usual_start)
                     .then(|| encode(commands.initial_state()))

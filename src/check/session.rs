@@ -5,7 +5,7 @@ use std::any::type_name;
 use super::cases::{CaseId, Cases, Source, reaches};
 use super::invocation::Invocation;
 use super::memory::Memory;
-use super::{Check, environment};
+use super::{Check, environment, in_lanes};
 use crate::failure::{Effort, Evidence, Stage};
 use crate::panics::catch;
 use crate::report::{Keep, Report, canonical, count, hang};
@@ -26,6 +26,8 @@ pub(super) struct Session<'a, C: Model> {
     summary: Summary,
     last_inconclusive: Option<Evidence>,
     pulse: Pulse,
+    /// The driver's remark on the failure.
+    note: Option<&'static str>,
 }
 
 impl<'a, C: Model> Session<'a, C> {
@@ -33,6 +35,7 @@ impl<'a, C: Model> Session<'a, C> {
         check: &'a Check<C>,
         method: &'static str,
         system: &str,
+        concurrent: bool,
     ) -> Result<Self, Failure<C>> {
         let invocation = Invocation::current();
         let name = check
@@ -59,16 +62,21 @@ impl<'a, C: Model> Session<'a, C> {
                 "the share of {name:?} is {share}, but must be from 0 to 1"
             )));
         }
+        if !(2..=8).contains(&options.branches) || !(1..=16).contains(&options.branch_length) {
+            return Err(unusable(
+                "`branches` must be from 2 to 8, and `branch_length` from 1 to 16".to_owned(),
+            ));
+        }
         // A seed in the code repeats its failure without help.
         let remembers = check.options.seed.is_none() && check.replay.is_none();
         let memory = remembers
-            .then(|| Memory::new(&name, (type_name::<C>(), system)))
+            .then(|| Memory::new(&name, (type_name::<C>(), system, method)))
             .flatten();
         let pulse = Pulse::watched(&name, options.timeout, options.hang_time);
         let pulse =
             pulse.map_err(|error| unusable(format!("no thread for the watchdog: {error}")))?;
 
-        let mut cases = Cases::new(&check.generator, options);
+        let mut cases = Cases::new(&check.generator, options, concurrent);
         cases.generates = check.replay.is_none();
         let written = catch(|| written_cases(check)).map_err(|fault| fault.to_string());
         cases.written = written.flatten().map_err(unusable)?.into_iter();
@@ -83,7 +91,8 @@ impl<'a, C: Model> Session<'a, C> {
             invocation,
             memory,
             cases,
-            search: Search::new(),
+            search: Search::new(!concurrent),
+            note: None,
             last_inconclusive: None,
             pulse,
         })
@@ -91,6 +100,46 @@ impl<'a, C: Model> Session<'a, C> {
 
     pub fn pulse(&self) -> &Pulse {
         &self.pulse
+    }
+
+    /// Whether the latest case is a generated one that has not been seen to fail.
+    pub fn is_searching(&self) -> bool {
+        !self.search.has_found() && matches!(self.cases.source, Source::Generated(_))
+    }
+
+    /// A seed that belongs to the latest new case.
+    pub fn case_seed(&self) -> u64 {
+        self.cases.source.id().map_or(0, CaseId::sequence_seed)
+    }
+
+    pub fn count_overlaps(&mut self, runs: u64) {
+        self.summary
+            .add_overlaps(runs * u64::from(!self.search.has_found()));
+    }
+
+    /// The case that the report will show, unless nothing more can be run.
+    pub fn failed_case(&mut self) -> Option<Commands<C>> {
+        let finding = self.search.finding().as_ref();
+        let finding = finding.filter(|finding| !matches!(finding.ending, Ending::Stopped(_)))?;
+        Some(
+            finding
+                .smallest
+                .as_ref()
+                .unwrap_or(&finding.first)
+                .case
+                .clone(),
+        )
+    }
+
+    pub fn note(&mut self, note: &'static str) {
+        self.note = Some(note);
+    }
+
+    /// Makes the report show the first failure, since the shrunk one is in doubt.
+    pub fn forget_shrinking(&mut self) {
+        if let Some(finding) = self.search.finding() {
+            (finding.smallest, self.note) = (None, None);
+        }
     }
 
     /// The case to run next, or `None` when the check is over.
@@ -203,7 +252,7 @@ impl<'a, C: Model> Session<'a, C> {
 
     pub fn finish(mut self) -> Result<Summary, Failure<C>> {
         drop(std::mem::take(&mut self.pulse));
-        let finding = std::mem::replace(&mut self.search, Search::new()).into_finding();
+        let finding = self.search.finding().take();
         let (original_len, shrink_runs) = finding
             .as_ref()
             .map_or((0, 0), |f| (f.first.case.len(), f.runs));
@@ -307,6 +356,7 @@ impl<'a, C: Model> Session<'a, C> {
             _ => None,
         });
 
+        report.notes.extend(self.note.map(str::to_owned));
         if kind != FailureKind::SetUp {
             report.keep = Some(Keep {
                 method: self.method,
@@ -342,12 +392,10 @@ impl<'a, C: Model> Session<'a, C> {
 
 /// The cases that run before any is generated.
 fn written_cases<C: Model>(check: &Check<C>) -> Result<Vec<(Source, Commands<C>)>, String> {
-    if let Some(commands) = &check.replay {
+    if let Some((commands, lanes)) = &check.replay {
         let commands = check.generator.written(commands.iter().cloned());
-        return Ok(vec![(
-            Source::Replay,
-            commands.map_err(|error| error.to_string())?,
-        )]);
+        let commands = in_lanes(commands.map_err(|error| error.to_string())?, lanes)?;
+        return Ok(vec![(Source::Replay, commands)]);
     }
     let stored = check
         .store

@@ -4,11 +4,14 @@ pub(crate) mod canonical;
 mod diff;
 pub(crate) mod hang;
 mod source;
+mod timeline;
 mod tree;
 
 use std::fmt::{self, Display};
+use std::ops::Range;
 
 use canonical::clip;
+use fugato_core::__private::parallel_part;
 use tree::Node;
 
 use crate::failure::{Evidence, Stage};
@@ -110,15 +113,22 @@ struct Row {
 }
 
 /// The rows worth showing, of the commands that were begun.
-fn rows<C: Model>(commands: &Commands<C>, evidence: &Evidence) -> Vec<Row> {
-    let begun = evidence.position.number;
+fn rows<C: Model>(
+    commands: &Commands<C>,
+    evidence: &Evidence,
+    parallel: &Range<usize>,
+) -> Vec<Row> {
+    let begun = evidence.begun();
     let shown =
         |number| number <= ROWS.0 || number + ROWS.1 > begun || begun == ROWS.0 + ROWS.1 + 1;
-    let silent = evidence.outputs.iter().all(|output| output == "()");
+    let silent = evidence
+        .outputs
+        .iter()
+        .all(|output| output == "()" || output.is_empty());
     let (mut state, mut rows) = (commands.initial_state().clone(), Vec::new());
     let mut before = None;
     for (number, command) in (1..=begun).zip(commands.as_slice()) {
-        if !shown(number) {
+        if !shown(number) || parallel.contains(&(number - 1)) {
             command.next_state(&mut state);
             before = None;
             continue;
@@ -126,12 +136,16 @@ fn rows<C: Model>(commands: &Commands<C>, evidence: &Evidence) -> Vec<Row> {
         let old = before.take().unwrap_or_else(|| format!("{state:?}"));
         command.next_state(&mut state);
         let new = before.insert(format!("{state:?}"));
-        let change = if old == *new {
+        // After the branches the state depends on their order, which is not known.
+        let change = if old == *new || (number > parallel.end && !parallel.is_empty()) {
             String::new()
         } else {
             diff::changes(&Node::parse(&old), &Node::parse(new))
         };
-        let output = evidence.outputs.get(number - 1).filter(|_| !silent);
+        let output = evidence
+            .outputs
+            .get(number - 1)
+            .filter(|output| !silent && !output.is_empty());
         rows.push(Row {
             number,
             command: clip(&canonical::text(command), CELL_WIDTH).into_owned(),
@@ -145,8 +159,14 @@ fn rows<C: Model>(commands: &Commands<C>, evidence: &Evidence) -> Vec<Row> {
 }
 
 fn table<C: Model>(commands: &Commands<C>, evidence: &Evidence, paint: Paint) -> String {
-    let rows = rows(commands, evidence);
-    let digits = evidence.position.number.to_string().len() + 2;
+    let parallel = parallel_part(commands.__lanes().into_iter());
+    let parallel = if evidence.timeline.is_some() {
+        parallel
+    } else {
+        0..0
+    };
+    let rows = rows(commands, evidence, &parallel);
+    let digits = evidence.begun().to_string().len() + 2;
     let indent = " ".repeat(digits + 2);
     let column = |cell: fn(&Row) -> &String| {
         let widths = rows.iter().map(|row| cell(row).chars().count());
@@ -170,8 +190,19 @@ fn table<C: Model>(commands: &Commands<C>, evidence: &Evidence, paint: Paint) ->
         "{indent}{}",
         paint.with(DIM, &clip(&initial, STATE_WIDTH))
     )];
-    let mut previous = 0;
-    for row in &rows {
+    let (mut previous, mut rows) = (0, rows.iter().peekable());
+    let mut spans = evidence.timeline.as_deref();
+    loop {
+        if let Some(spans) =
+            spans.take_if(|_| rows.peek().is_none_or(|row| row.number > parallel.end))
+        {
+            let columns = timeline::lines(commands, evidence, spans, paint);
+            lines.extend(columns.into_iter().map(|line| format!("{indent}{line}")));
+            previous = parallel.end;
+        }
+        let Some(row) = rows.next() else {
+            break;
+        };
         if row.number > previous + 1 {
             lines.push(format!(
                 "{indent}… {} …",
@@ -181,6 +212,14 @@ fn table<C: Model>(commands: &Commands<C>, evidence: &Evidence, paint: Paint) ->
         previous = row.number;
         let cells = command(row) + &output(row) + &paint.with(DIM, &row.change);
         lines.push(format!("{:digits$}  {}", row.number, cells.trim_end()));
+    }
+    if evidence.timeline.is_some() {
+        let number = evidence.position.number;
+        lines.extend(match evidence.position.stage {
+            Stage::Postcondition => Some(format!("{indent}No order of the calls explains the output of {number}. In the one that gets furthest:")),
+            Stage::Invariant => Some(format!("{indent}No order of the calls explains the state of the system. In one of them:")),
+            _ => None,
+        });
     }
     let message = evidence.to_string().replace('\n', "\n  ");
     let message = message.lines().take(MESSAGE.1);
@@ -206,6 +245,30 @@ impl Keep {
             let state = source::state(commands.initial_state());
             format!("Check::<{model}>::with(Generator::new().starting_from({state}))")
         };
+        let lanes = commands.__lanes();
+        let parallel = parallel_part(lanes.iter().copied());
+        if !parallel.is_empty() {
+            let list = |indexes: Range<usize>, lane| {
+                let own = indexes.filter(|&index| lanes[index] == lane);
+                format!(
+                    "[{}]",
+                    Vec::from_iter(own.map(|index| source::command(&commands[index]))).join(", ")
+                )
+            };
+            let branches = (1..=lanes.iter().copied().max().unwrap_or(0))
+                .map(|lane| list(parallel.clone(), lane));
+            let branches = Vec::from_iter(branches.filter(|branch| branch != "[]")).join(", vec!");
+            let parts = [
+                list(0..parallel.start, 0),
+                format!("[vec!{branches}]"),
+                list(parallel.end..lanes.len(), 0),
+            ];
+            let parts = parts.map(|part| format!("{INDENT}    {part},")).concat();
+            return format!(
+                "keep:    {check}.replay_concurrent({parts}{INDENT}).{};",
+                self.method
+            );
+        }
         // A long sequence fills its lines.
         let room = if commands.len() > ROWS.0 {
             CELL_WIDTH

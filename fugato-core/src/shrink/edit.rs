@@ -25,6 +25,9 @@ enum Change {
     Set(Slot, Answer),
     /// Removes choices from a record.
     Cut(usize, Range<usize>),
+    Lane(usize, u8),
+    /// Takes a record out and puts it at another index. It must come last.
+    Move(usize, usize),
 }
 
 impl Edit {
@@ -72,6 +75,16 @@ impl Edit {
         self
     }
 
+    pub fn in_lane(mut self, index: usize, lane: u8) -> Self {
+        self.changes.push(Change::Lane(index, lane));
+        self
+    }
+
+    pub fn moving(mut self, from: usize, to: usize) -> Self {
+        self.changes.push(Change::Move(from, to));
+        self
+    }
+
     /// Lets a nearby number do if the model refuses the one that this edit sets.
     pub fn or_nearby(self) -> Self {
         Self {
@@ -115,7 +128,8 @@ impl Edit {
     pub fn first_change(&self) -> usize {
         let index = |change: &Change| match change {
             Change::Drop(range) => range.start,
-            Change::Put(index, _) | Change::Cut(index, _) => *index,
+            Change::Put(index, _) | Change::Cut(index, _) | Change::Lane(index, _) => *index,
+            Change::Move(from, to) => *from.min(to),
             Change::Set(slot, _) => slot.record,
         };
         self.changes.iter().map(index).min().unwrap_or(usize::MAX)
@@ -133,7 +147,20 @@ impl Edit {
             match change {
                 Change::Cut(index, choices) => cuts.push((*index, choices)),
                 Change::Drop(range) => records[range.clone()].fill(None),
-                Change::Put(index, record) => records[*index] = Some(Cow::Borrowed(record)),
+                Change::Put(index, record) => {
+                    let lane = trace.records[*index].lane;
+                    records[*index] = Some(Cow::Owned(Record {
+                        lane,
+                        ..record.clone()
+                    }));
+                }
+                Change::Lane(index, lane) => records[*index]
+                    .iter_mut()
+                    .for_each(|record| record.to_mut().lane = *lane),
+                Change::Move(from, to) => {
+                    let record = records.remove(*from);
+                    records.insert(*to, record);
+                }
                 Change::Set(slot, answer) => {
                     if let Some(record) = &mut records[slot.record] {
                         record.to_mut().set(slot.choice, answer.clone());
@@ -146,7 +173,8 @@ impl Edit {
                 let stays = |index: &usize| !cuts.iter().any(|cut| cut.1.contains(index));
                 let kept = (0..record.choices.len()).filter(stays);
                 let choices = kept.map(|index| record.choices[index].clone()).collect();
-                *record = Cow::Owned(Record::new(record.kind, choices));
+                let record = record.to_mut();
+                (record.choices, record.made) = (choices, None);
             }
         }
         records

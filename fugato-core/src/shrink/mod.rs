@@ -7,6 +7,7 @@ mod delete;
 mod edit;
 mod explore;
 mod lists;
+mod parallel;
 mod passes;
 mod replay;
 mod rewrite;
@@ -20,6 +21,8 @@ use std::iter::FusedIterator;
 use std::sync::Arc;
 
 use edit::Edit;
+pub(crate) use parallel::deal;
+pub use parallel::{Interleavings, interleavings, parallel_part};
 use passes::{Depth, PASSES, Resume, Spot, Tier};
 use replay::{Replay, Replayer, SHORT};
 pub(crate) use trace::Trace;
@@ -200,7 +203,8 @@ impl<C: Model> Search<C> {
         }
         let allowed = replay.commands.len() >= self.replayer.floor().min(trace.len());
         let good = allowed && replay.trace.is_smaller_than(trace);
-        (good && !cursor.offered.contains(&replay.id())).then_some(replay)
+        (good && !cursor.offered.contains(&replay.id()) && self.replayer.is_race_free(&replay))
+            .then_some(replay)
     }
 
     /// The edits at the cursor's spot, or `None` at the end of the pass.

@@ -3,9 +3,10 @@
 use super::edit::Edit;
 use super::explore::Explore;
 use super::trace::View;
-use super::{delete, explore, lists, rewrite, values};
+use super::{delete, explore, lists, parallel, rewrite, values};
 
 pub(super) const PASSES: &[Pass] = &[
+    opening("run the branches in sequence", parallel::serialize_all),
     opening(
         "keep what shares a value with the last",
         delete::keep_related,
@@ -14,6 +15,7 @@ pub(super) const PASSES: &[Pass] = &[
     opening("drop a kind", delete::drop_kind).resuming(Resume::SameEdit),
     opening("drop chunks", delete::drop_chunks).resuming(Resume::SameEdit),
     cheap("drop one", delete::drop_one),
+    cheap("take a command out of its branch", parallel::serialize_one),
     cheap("cut a loop", explore::cut_loops),
     cheap("simplest values", values::simplest),
     costly("shortcut", explore::shortcuts, 4),

@@ -43,13 +43,17 @@ pub(super) struct Replay<C: Model> {
     pub commands: Vec<C>,
     /// Whether the model refused a command whose choices the edit had changed.
     pub refused_edit: bool,
-    initial: Arc<C::State>,
+    pub initial: Arc<C::State>,
     last: C::State,
 }
 
 impl<C: Model> Replay<C> {
     pub fn id(&self) -> u64 {
-        let ids = self.trace.records.iter().map(Record::id);
+        let ids = self
+            .trace
+            .records
+            .iter()
+            .map(|record| record.id() ^ u64::from(record.lane));
         ids.fold(0, chain)
     }
 }
@@ -70,9 +74,9 @@ impl<C: Model> Replayer<C> {
                 replayer.written = Arc::clone(written);
                 Arc::clone(trace)
             }
-            Origin::Written => {
+            Origin::Written(lanes) => {
                 replayer.written = sequence.commands.as_slice().into();
-                Arc::new(written_trace(&sequence.commands))
+                Arc::new(written_trace(&sequence.commands, lanes))
             }
             Origin::Generated(tape) => {
                 let bare = bare_trace(tape);
@@ -96,14 +100,17 @@ impl<C: Model> Replayer<C> {
     }
 
     pub fn offer(&self, replay: Replay<C>, cursor: Cursor) -> Commands<C> {
-        let sequence = Sequence {
+        Commands::with_cursor(Arc::new(self.sequence(replay)), Some(cursor))
+    }
+
+    pub fn sequence(&self, replay: Replay<C>) -> Sequence<C> {
+        Sequence {
             initial: replay.initial,
             commands: replay.commands,
             last: replay.last,
             settings: Arc::clone(&self.settings),
             origin: Origin::Shrunk(Arc::new(replay.trace), Arc::clone(&self.written)),
-        };
-        Commands::with_cursor(Arc::new(sequence), Some(cursor))
+        }
     }
 
     /// The sequence that an edited trace makes, less the commands that the model
@@ -177,22 +184,36 @@ impl<C: Model> Replayer<C> {
     }
 
     /// The command that a record makes in this state, and its new record.
-    pub fn command(&self, state: &C::State, old: &Record, draw: &mut Draw) -> Option<(C, Record)> {
-        if let Some(index) = old.written {
+    fn command(&self, state: &C::State, old: &Record, draw: &mut Draw) -> Option<(C, Record)> {
+        let command = self.make(state, old, draw)?;
+        let record = match old.written {
+            Some(_) => old.clone(),
+            None => commit(old.kind, &command, draw),
+        };
+        Some((
+            command,
+            Record {
+                lane: old.lane,
+                ..record
+            },
+        ))
+    }
+
+    pub fn make(&self, state: &C::State, record: &Record, draw: &mut Draw) -> Option<C> {
+        if let Some(index) = record.written {
             let command = &self.written[index];
-            return refusal(command, state)
-                .is_none()
-                .then(|| (command.clone(), old.clone()));
+            return refusal(command, state).is_none().then(|| command.clone());
         }
-        if !self.allows(state, old.kind) {
+        if !self.allows(state, record.kind) {
             return None;
         }
-        let command = match old.made.filter(|_| old.choices.iter().any(is_element)) {
-            Some(made) => same_elements(state, old, made, draw),
-            None => arguments::<C>(state, old, draw),
-        }?;
-        let record = commit(old.kind, &command, draw);
-        Some((command, record))
+        match record
+            .made
+            .filter(|_| record.choices.iter().any(is_element))
+        {
+            Some(made) => same_elements(state, record, made, draw),
+            None => arguments::<C>(state, record, draw),
+        }
     }
 
     pub fn allows(&self, state: &C::State, kind: usize) -> bool {
@@ -254,7 +275,7 @@ fn commit(kind: usize, value: &dyn Debug, draw: &mut Draw) -> Record {
     record
 }
 
-fn print(value: &dyn Debug) -> u64 {
+pub(super) fn print(value: &dyn Debug) -> u64 {
     Fingerprint::of(value, usize::MAX).map_or(0, |print| print.hash)
 }
 
@@ -322,11 +343,12 @@ fn bare_trace(tape: &Tape) -> Trace {
     }
 }
 
-fn written_trace<C: Model>(commands: &[C]) -> Trace {
+fn written_trace<C: Model>(commands: &[C], lanes: &[u8]) -> Trace {
     let records = commands.iter().enumerate().map(|(index, command)| Record {
         kind: command.kind(),
         made: Some(print(command)),
         written: Some(index),
+        lane: lanes.get(index).copied().unwrap_or(0),
         ..Record::default()
     });
     Trace {

@@ -22,14 +22,27 @@ impl Trace {
         self.records.len() - 1
     }
 
-    /// The total order that shrinking descends: fewer commands, then earlier
-    /// kinds, then fewer choices, then simpler ones from the front.
+    /// The total order that shrinking descends: fewer commands, then fewer in
+    /// branches, then earlier branches and kinds, then fewer choices, then simpler ones from the front.
     pub fn is_smaller_than(&self, other: &Self) -> bool {
         (self.len().cmp(&other.len()))
+            .then_with(|| self.breadth().cmp(&other.breadth()))
             .then_with(|| self.kinds().cmp(other.kinds()))
             .then_with(|| self.ranks().count().cmp(&other.ranks().count()))
             .then_with(|| self.ranks().cmp(other.ranks()))
             .is_lt()
+    }
+
+    /// The indexes of the records in branches.
+    pub fn parallel(&self) -> Range<usize> {
+        super::parallel_part(self.records.iter().map(|record| record.lane))
+    }
+
+    fn breadth(&self) -> (usize, u8) {
+        let lanes = self.records[self.parallel()]
+            .iter()
+            .map(|record| record.lane);
+        (lanes.len(), lanes.max().unwrap_or(0))
     }
 
     fn kinds(&self) -> impl Iterator<Item = usize> {

@@ -1,0 +1,42 @@
+//! Atomicity checking: a case's branches run at once, and the history must be
+//! one that some order of the calls explains.
+
+mod judge;
+mod pool;
+mod run;
+#[cfg(feature = "shuttle")]
+pub(crate) mod shuttle;
+pub(crate) mod threads;
+
+pub(crate) use run::Plan;
+
+use crate::failure::Evidence;
+use crate::search::Outcome;
+use crate::{Model, System};
+
+/// A [`System`] that several threads can use at once.
+///
+/// A client's `Output`s are judged by `postcondition` against every order in
+/// which the calls could have taken effect. `invariant`, `finish` and `tear_down`
+/// are called only on the system that set-up made.
+pub trait Concurrent<C: Model>: System<C, Output: Send + 'static> + Send + Sized + 'static {
+    /// Another handle on the same system, for one branch. It is called after the
+    /// prefix has run, so it can copy the [`Vars`](crate::Vars) made so far.
+    fn client(&self) -> Self;
+}
+
+/// How hard to try a case.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Zeal {
+    /// It is one of many, and probably sound.
+    Search,
+    /// It is close to one that failed, and a pass would be believed.
+    Shrink,
+}
+
+/// What repeating a case came to.
+pub(crate) struct Repeated {
+    pub outcome: Outcome<Evidence>,
+    /// The runs in which calls of different branches overlapped.
+    pub overlaps: u64,
+}

@@ -1,0 +1,81 @@
+//! The parallel part of a run, as a column for each branch with time going down.
+
+use super::canonical::{self, clip};
+use super::{Paint, RED};
+use crate::failure::{Evidence, Span, Stage};
+use crate::{Commands, Model};
+
+const CELL_WIDTH: usize = 48;
+
+/// A call begins on one line and returns on another, so overlaps show.
+pub(super) fn lines<C: Model>(
+    commands: &Commands<C>,
+    evidence: &Evidence,
+    spans: &[Span],
+    paint: Paint,
+) -> Vec<String> {
+    let lanes = commands.__lanes();
+    let mut branches = Vec::from_iter(lanes.iter().copied().filter(|&lane| lane != 0));
+    branches.sort_unstable();
+    branches.dedup();
+
+    let mut events = Vec::new();
+    for (index, span) in spans.iter().enumerate() {
+        let Some((column, start)) = branches.binary_search(&lanes[index]).ok().zip(span.start)
+        else {
+            continue;
+        };
+        let command = canonical::text(&commands[index]);
+        events.push((
+            start,
+            column,
+            true,
+            format!("┌ {}  {}", index + 1, clip(&command, CELL_WIDTH)),
+        ));
+        let blamed = index + 1 == evidence.position.number;
+        let ending = match (span.end, clip(&evidence.outputs[index], CELL_WIDTH)) {
+            (None, _) => "┆ has not returned".to_owned(),
+            (_, output) if output.is_empty() => "└ failed".to_owned(),
+            (_, output) if blamed && evidence.position.stage == Stage::Postcondition => {
+                format!("└ -> {output}  ✗")
+            }
+            (_, output) => format!("└ -> {output}"),
+        };
+        events.push((span.end.unwrap_or(u64::MAX), column, false, ending));
+    }
+    events.sort();
+
+    let titles = Vec::from_iter((1..=branches.len()).map(|number| format!("branch {number}")));
+    let width = |column: usize| {
+        let cells = events
+            .iter()
+            .filter(|event| event.1 == column)
+            .map(|event| &event.3);
+        cells
+            .chain([&titles[column]])
+            .map(|cell| cell.chars().count() + 4)
+            .max()
+            .unwrap_or(0)
+    };
+    let widths = Vec::from_iter((0..branches.len()).map(width));
+    let line = |cells: &[String]| {
+        let padded = cells.iter().zip(&widths).map(|(cell, &width)| {
+            let padding = " ".repeat(width - cell.chars().count());
+            (if cell.ends_with('✗') {
+                paint.with(RED, cell)
+            } else {
+                cell.clone()
+            }) + &padding
+        });
+        String::from_iter(padded).trim_end().to_owned()
+    };
+
+    let mut lines = vec![line(&titles)];
+    let mut cells = vec![String::new(); branches.len()];
+    for (_, column, begins, text) in &events {
+        cells[*column].clone_from(text);
+        lines.push(line(&cells));
+        cells[*column] = if *begins { "│" } else { "" }.to_owned();
+    }
+    lines
+}

@@ -1,0 +1,158 @@
+//! Races under shuttle's scheduler, where every result follows from the seed.
+#![cfg(feature = "shuttle")]
+
+#[path = "support/races.rs"]
+mod races;
+mod support;
+
+use fugato::{Check, Concurrent, FailureKind, Model, System, Verdict};
+use races::{Accounts, CheckThenAct, Dispenser, Locking, Ticket};
+use shuttle::sync;
+use support::{assert_contains, line};
+
+/// Asserts the shrunk commands, in any order, for several seeds.
+#[track_caller]
+fn assert_race<C, S>(minimum: &[&str], set_up: fn(&C::State) -> S)
+where
+    C: Model<State: Send + Sync> + Send + Sync,
+    S: Concurrent<C>,
+{
+    for seed in 0..4 {
+        let failure = Check::new().seed(seed).try_shuttle(set_up).unwrap_err();
+        let commands = line(failure.commands().unwrap());
+        assert_eq!(failure.len(), minimum.len(), "{failure}");
+        assert_contains(&commands, minimum);
+    }
+}
+
+#[test]
+fn races_shrink_to_two_calls() {
+    assert_race(&["Take", "Take"], Dispenser::racy);
+    assert_race(&["PutIfAbsent(0, 0)"; 2], |_| CheckThenAct::default());
+    assert_race(&["amount: 1", "Total"], |_| {
+        Accounts::new(Locking::TornRead)
+    });
+    assert_race(&["from: 1, amount: 1", "amount: 1"], |_| {
+        Accounts::new(Locking::AnyOrder)
+    });
+}
+
+#[test]
+fn sound_systems_pass() {
+    assert!(
+        Check::new()
+            .seed(1)
+            .cases(50)
+            .shuttle(Dispenser::atomic)
+            .overlaps()
+            >= 50
+    );
+    Check::new()
+        .seed(1)
+        .cases(50)
+        .branches(3)
+        .shuttle(|_| Accounts::new(Locking::Sound));
+}
+
+#[test]
+fn a_seed_repeats_the_report() {
+    let report = || {
+        Check::new()
+            .seed(3)
+            .try_shuttle(Dispenser::racy)
+            .unwrap_err()
+            .to_string()
+    };
+    assert_eq!(report(), report());
+    let kept = "replay_concurrent(
+             [],
+             [vec![Ticket::Take], vec![Ticket::Take]],
+             [],
+         ).shuttle(set_up);";
+    assert_contains(
+        &report(),
+        &["branch 1", "┌ 1  Take", "└ -> Some(0)  ✗", "0 != 1", kept],
+    );
+    let pasted = Check::new().replay_concurrent([], [vec![Ticket::Take], vec![Ticket::Take]], []);
+    assert_eq!(
+        pasted.try_shuttle(Dispenser::racy).unwrap_err().kind(),
+        FailureKind::Bug
+    );
+}
+
+/// Counts with a load and a store, and returns nothing that could give it away.
+#[derive(Clone)]
+struct Silent(Dispenser);
+
+impl System<Ticket> for Silent {
+    type Output = ();
+
+    fn apply(&mut self, command: &Ticket) -> Verdict {
+        self.0.apply(command).map(drop)
+    }
+
+    fn finish(&mut self, next: &u32) -> Verdict {
+        fugato::ensure_eq!(self.0.apply(&Ticket::Take)?, Some(*next));
+        Ok(())
+    }
+}
+
+impl Concurrent<Ticket> for Silent {
+    fn client(&self) -> Self {
+        self.clone()
+    }
+}
+
+#[test]
+fn finish_is_given_only_a_state_that_the_system_must_be_in() {
+    assert_race(&["Take", "Take"], |next| Silent(Dispenser::racy(next)));
+    Check::new()
+        .seed(1)
+        .cases(50)
+        .shuttle(|next| Silent(Dispenser::atomic(next)));
+}
+
+#[test]
+fn a_check_that_sees_no_overlap_does_not_pass() {
+    let takes = fugato::Generator::new().weight("Reset", 0);
+    // Shuttle cannot switch threads inside a call that uses none of its types.
+    let failure = Check::with(takes)
+        .seed(1)
+        .try_shuttle(|_| Plain)
+        .unwrap_err();
+    assert_eq!(failure.kind(), FailureKind::Coverage);
+    assert_contains(&failure.to_string(), &["no two calls overlapped"]);
+}
+
+struct Plain;
+
+impl System<Ticket> for Plain {
+    type Output = ();
+
+    fn apply(&mut self, _: &Ticket) -> Verdict {
+        Ok(())
+    }
+}
+
+impl Concurrent<Ticket> for Plain {
+    fn client(&self) -> Self {
+        Self
+    }
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_race_is_kept_with_its_branches() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let check = Check::<Ticket>::new()
+        .seed(1)
+        .regressions(folder.path().join("tickets.json"));
+    assert_contains(
+        &check.try_shuttle(Dispenser::racy).unwrap_err().to_string(),
+        &["is saved"],
+    );
+    assert_contains(
+        &check.try_shuttle(Dispenser::racy).unwrap_err().to_string(),
+        &["on sequence 1", "branch 2"],
+    );
+}

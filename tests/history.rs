@@ -384,6 +384,13 @@ mod example {
     }
 
     #[test]
+    fn an_empty_file_does_not_pass() {
+        let (code, out, errors) = run_on(&[], &[("a.jsonl", "\n".into())]);
+        assert_eq!((code, out.as_str()), (2, ""));
+        assert!(errors.contains("a.jsonl: no operations"), "{errors}");
+    }
+
+    #[test]
     fn names_the_file_line_and_cause_of_bad_input() {
         for (line, cause) in [
             (READ[..20].to_owned(), "EOF while parsing"),

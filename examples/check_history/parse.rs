@@ -52,11 +52,12 @@ pub fn read(path: &Path) -> Result<History, String> {
     for (number, line) in (1..).zip(bytes.split(|&byte| byte == b'\n')) {
         add(line, &mut register, &mut store).map_err(|why| format!("{name}:{number}: {why}"))?;
     }
-    Ok(if store.is_empty() {
-        History::Register(register)
-    } else {
-        History::Store(store)
-    })
+    match (register.is_empty(), store.is_empty()) {
+        // Linearizable, but more likely a failed recording than a pass.
+        (true, true) => Err(format!("{name}: no operations")),
+        (false, _) => Ok(History::Register(register)),
+        (true, false) => Ok(History::Store(store)),
+    }
 }
 
 fn add(

@@ -33,6 +33,8 @@ mod manual {
     struct Derive;
     #[doc = include_str!("../docs/generating.md")]
     struct Generating;
+    #[doc = include_str!("../docs/histories.md")]
+    struct Histories;
     #[doc = include_str!("../docs/runner.md")]
     struct Runner;
 }

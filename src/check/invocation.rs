@@ -2,14 +2,14 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| env::current_exe().unwrap_or_default());
 
 #[derive(Clone)]
 pub(super) struct Invocation {
     /// The test harness names each thread after its test.
-    test: Option<String>,
+    test: Option<Arc<str>>,
 }
 
 impl Invocation {
@@ -18,7 +18,7 @@ impl Invocation {
         // A runtime's workers have names too, but not ones that could be a path.
         let is_test = |name: &&str| *name != "main" && !name.contains(['-', ' ']);
         Self {
-            test: thread.name().filter(is_test).map(str::to_owned),
+            test: thread.name().filter(is_test).map(Arc::from),
         }
     }
 
@@ -29,7 +29,7 @@ impl Invocation {
     /// The shell command that runs this test or program again.
     pub fn command(&self) -> String {
         let package = env::var("CARGO_PKG_NAME").ok();
-        let mut words = match (&self.test, folder(&PROGRAM)) {
+        let mut words = match (self.test.as_deref(), folder(&PROGRAM)) {
             (_, "examples") if package.is_some() => vec!["cargo", "run", "--example", program()],
             (Some(test), _) => vec!["cargo", "test", test],
             (None, "deps") => vec!["cargo", "test"],

@@ -15,19 +15,29 @@ where
     S: Concurrent<C>,
 {
     let clock = Instant::now();
-    let failures = (0..checks).filter_map(|seed| Check::new().seed(seed).try_concurrent(set_up).err());
-    let (bugs, others): (Vec<_>, Vec<_>) = failures.partition(|failure| failure.kind() == FailureKind::Bug);
+    let failures =
+        (0..checks).filter_map(|seed| Check::new().seed(seed).try_concurrent(set_up).err());
+    let (bugs, others): (Vec<_>, Vec<_>) =
+        failures.partition(|failure| failure.kind() == FailureKind::Bug);
     let two = bugs.iter().filter(|failure| failure.len() == 2).count();
     let seconds = clock.elapsed().as_secs_f64() / checks as f64;
-    println!("| {name} | {checks} | {} | {two} | {} | {seconds:.2} |", bugs.len(), others.len());
+    println!(
+        "| {name} | {checks} | {} | {two} | {} | {seconds:.2} |",
+        bugs.len(),
+        others.len()
+    );
 }
 
 fn main() {
-    println!("| system | checks | caught | shrunk to two calls | too few overlaps | seconds each |");
+    println!(
+        "| system | checks | caught | shrunk to two calls | too few overlaps | seconds each |"
+    );
     println!("| --- | ---: | ---: | ---: | ---: | ---: |");
     row("load-then-store dispenser", 40, Dispenser::racy);
     row("atomic dispenser", 40, Dispenser::atomic);
     row("check-then-act map", 40, |_| CheckThenAct::default());
     row("torn read", 40, |_| Accounts::new(Locking::TornRead));
-    row("lock-order deadlock", 4, |_| Accounts::new(Locking::AnyOrder));
+    row("lock-order deadlock", 4, |_| {
+        Accounts::new(Locking::AnyOrder)
+    });
 }

@@ -17,8 +17,9 @@ use crate::unwind::guard;
 
 /// The most commands of one kind to try in a state.
 const MOVES_PER_KIND: usize = 24;
-/// The most commands that a search for a shortcut applies.
-const SEARCH_BUDGET: usize = 1000;
+/// The most commands that a search for a shortcut applies, for each command of the
+/// sequence, and in all.
+const SEARCH_BUDGET: (usize, usize) = (90, 2000);
 
 /// What passes may ask of the model, whatever its type.
 pub(super) trait Explore {
@@ -169,13 +170,19 @@ impl<C: Model> Replayer<C> {
     /// Best-first search from every state of the trace toward every later one.
     fn search(&self, view: &View, found: &mut Vec<Shortcut>) {
         let targets = self.prints(&view.trace);
-        // The most promising node looks like a state that it has time to beat.
+        // The most promising node would beat a later state of the trace by most,
+        // if each difference from it took one command to mend.
         let promise = |print: &Fingerprint, cost: usize| {
-            let later = targets.iter().skip(cost + 2);
-            later
-                .map(|target| target.distance(print))
+            let estimate = |(to, target): (usize, &Fingerprint)| {
+                let distance = target.distance(print) as usize;
+                (cost + distance + targets.len() - to, distance)
+            };
+            targets
+                .iter()
+                .enumerate()
+                .skip(cost + 2)
+                .map(estimate)
                 .min()
-                .map(|near| (near, cost))
         };
         let (mut nodes, mut queue) = (Vec::new(), BinaryHeap::new());
         let mut costs = StableMap::default();
@@ -191,7 +198,7 @@ impl<C: Model> Replayer<C> {
             command.next_state(&mut state);
         }
 
-        let mut budget = SEARCH_BUDGET;
+        let mut budget = (SEARCH_BUDGET.0 * view.len()).min(SEARCH_BUDGET.1);
         while let Some(Reverse((_, parent))) = queue.pop().filter(|_| budget > 0) {
             let cost = nodes[parent].cost + 1;
             let moves = self.moves(view, &nodes[parent].state);

@@ -34,6 +34,8 @@ use crate::{Commands, Model};
 
 /// The most commands that one costly pass replays to rank its edits.
 const RANKING_BUDGET: usize = 100_000;
+/// The most edits that it ranks for each one that it may offer.
+const RANKED_PER_OFFER: usize = 20;
 /// The most candidates that polishing offers, plus this many for each choice.
 /// Two values that must stay close can otherwise descend one step at a time.
 const POLISH_BUDGET: (usize, usize) = (2000, 200);
@@ -228,15 +230,23 @@ impl<C: Model> Search<C> {
 
     /// The edits that end nearest the model state in which the test failed.
     fn likeliest(&self, edits: Vec<Edit>, quota: usize, cursor: &Cursor) -> VecDeque<Edit> {
-        let affordable = RANKING_BUDGET / (self.view.trace.len() + 1);
-        let mut seen = StableSet::default();
-        let mut ranked: Vec<_> = (edits.into_iter().take(affordable))
-            .filter_map(|edit| {
-                let replay = self.smaller(&edit, cursor)?;
-                let new = seen.insert(replay.id());
-                new.then(|| (self.replayer.distance(&self.view.trace, &replay), edit))
-            })
-            .collect();
+        let affordable =
+            (RANKING_BUDGET / (self.view.trace.len() + 1)).min(RANKED_PER_OFFER * quota);
+        let (mut ranked, mut seen, mut perfect) = (Vec::new(), StableSet::default(), 0);
+        for edit in edits.into_iter().take(affordable) {
+            let Some(replay) = self
+                .smaller(&edit, cursor)
+                .filter(|replay| seen.insert(replay.id()))
+            else {
+                continue;
+            };
+            let distance = self.replayer.distance(&self.view.trace, &replay);
+            ranked.push((distance, edit));
+            perfect += usize::from(distance == 0);
+            if perfect == quota {
+                break;
+            }
+        }
         ranked.sort_by_key(|(distance, _)| *distance);
         ranked
             .into_iter()

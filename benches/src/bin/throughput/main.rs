@@ -55,6 +55,7 @@ const DRIVERS: &[(&str, Driver)] = &[
     ("fugato", with_fugato::drive),
     ("fugato, swarm", with_fugato::drive_swarm),
     ("fugato, guided", with_fugato::drive_guided),
+    ("fugato, Check", with_fugato::drive_check),
     #[cfg(feature = "proptest")]
     ("proptest", with_proptest::drive),
     #[cfg(feature = "hegel")]

@@ -1,6 +1,7 @@
+use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use fugato::{Commands, Draw, Generator};
+use fugato::{Check, Commands, Draw, Generator, System, Verdict};
 
 use crate::{Model, Op};
 
@@ -36,4 +37,30 @@ fn search(generator: &Generator<Op>, test: &mut dyn FnMut(&[Op])) {
         |ops: &Commands<Op>| catch_unwind(AssertUnwindSafe(|| test(ops.as_slice()))).is_err();
     let failure = (0..).map(|seed| generator.generate(seed)).find(&mut fails);
     _ = failure.map(|ops| ops.minimize(fails));
+}
+
+/// The whole runner, on a system that only collects its commands.
+pub fn drive_check(length: usize, test: &mut dyn FnMut(&[Op])) {
+    let test = RefCell::new(test);
+    let check = Check::with(Generator::new().length(length..=length));
+    _ = check
+        .seed(0)
+        .cases(u64::MAX)
+        .try_sequential(|_| Collector(Vec::new(), |ops: &[Op]| test.borrow_mut()(ops)));
+}
+
+struct Collector<F>(Vec<Op>, F);
+
+impl<F: Fn(&[Op])> System<Op> for Collector<F> {
+    type Output = ();
+
+    fn apply(&mut self, op: &Op) -> Verdict {
+        self.0.push(op.clone());
+        Ok(())
+    }
+
+    fn finish(&mut self, _: &Model) -> Verdict {
+        self.1(&self.0);
+        Ok(())
+    }
 }

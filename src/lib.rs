@@ -37,4 +37,6 @@ mod manual {
     struct Histories;
     #[doc = include_str!("../docs/runner.md")]
     struct Runner;
+    #[doc = include_str!("../docs/concurrency.md")]
+    struct Concurrency;
 }

@@ -7,6 +7,12 @@ use std::process::Command;
 use support::assert_contains;
 
 fn run(example: &str, succeeds: bool) -> String {
+    let (succeeded, text) = output(example);
+    assert_eq!(succeeded, succeeds, "{text}");
+    text
+}
+
+fn output(example: &str) -> (bool, String) {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["run", "--quiet", "--example", example]);
     cargo.env("FUGATO_SEED", "1");
@@ -17,8 +23,7 @@ fn run(example: &str, succeeds: bool) -> String {
     }
     let output = cargo.output().unwrap();
     let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    assert_eq!(output.status.success(), succeeds, "{text}");
-    text
+    (output.status.success(), text)
 }
 
 #[test]
@@ -79,4 +84,21 @@ fn service() {
         ".sequential_async(set_up).await",
     ];
     assert_contains(&run("service", true), &parts);
+}
+
+/// Whether a race shows, or calls overlap at all, depends on the machine's load.
+#[test]
+fn race_and_dashmap() {
+    let race = output("race").1;
+    let quiet = race.contains("did not show") || race.contains("tested too little");
+    assert!(quiet || race.contains("No order of the calls"), "{race}");
+    let (passed, dashmap) = output("dashmap");
+    assert!(
+        dashmap.contains(if passed {
+            "calls overlapped in"
+        } else {
+            "tested too little"
+        }),
+        "{dashmap}"
+    );
 }

@@ -1,16 +1,17 @@
 //! One run of a check: the search, with everything around it that does I/O.
 
+mod finish;
+
 use std::any::type_name;
 
 use super::cases::{CaseId, Cases, Source, reaches};
 use super::invocation::Invocation;
 use super::memory::Memory;
 use super::{Check, environment, in_lanes};
-use crate::failure::{Effort, Evidence, Stage};
+use crate::failure::{Evidence, Stage};
 use crate::panics::catch;
-use crate::report::{Keep, Report, canonical, count, hang};
-use crate::search::{Ending, Finding, Outcome, Search, Seen};
-use crate::summary::percent;
+use crate::report::{Report, count, hang};
+use crate::search::{Ending, Outcome, Search};
 use crate::watchdog::{Describe, Pulse};
 use crate::{Commands, Failure, FailureKind, Model, Summary};
 
@@ -249,145 +250,6 @@ impl<'a, C: Model> Session<'a, C> {
         let lines = catch(|| hang::lines(commands)).unwrap_or_default();
         Box::new(move |position| hang::describe(&lines, position, &repeat()))
     }
-
-    pub fn finish(mut self) -> Result<Summary, Failure<C>> {
-        drop(std::mem::take(&mut self.pulse));
-        let finding = self.search.finding().take();
-        let (original_len, shrink_runs) = finding
-            .as_ref()
-            .map_or((0, 0), |f| (f.first.case.len(), f.runs));
-        let (kind, mut report) = if let Some(finding) = finding {
-            self.explain(finding)
-        } else if let Some(error) = &self.cases.error {
-            (
-                FailureKind::Unusable,
-                Report::new(format!("{} cannot run: {error}", self.name)),
-            )
-        } else if let Some(gap) = self.gap() {
-            let mut report = Report::new(format!("{} tested too little: {gap}", self.name));
-            report.notes.push(self.summary.to_string());
-            (FailureKind::Coverage, report)
-        } else {
-            return Ok(self.summary);
-        };
-        let id = self.cases.source.id();
-        report.repeat = Some(self.repeater(id)());
-        let mut failure = Failure::new(kind, report);
-        *failure.effort = Effort {
-            seed: id.map(|id| id.seed),
-            summary: self.summary,
-            original_len,
-            shrink_runs,
-        };
-        Err(failure)
-    }
-
-    /// What was required of the cases that passed, and is missing.
-    fn gap(&self) -> Option<String> {
-        let (summary, cases) = (&self.summary, self.summary.cases());
-        if let Some(last) = self
-            .last_inconclusive
-            .as_ref()
-            .filter(|_| self.cases.gave_up() || cases == 0)
-        {
-            let inconclusive = count(summary.inconclusive(), "inconclusive case");
-            return Some(format!(
-                "it gave up after {inconclusive}. In the last, {last}"
-            ));
-        }
-        if !self.cases.generates {
-            return None;
-        }
-        if summary.commands() == 0 {
-            return Some("no command ran".to_owned());
-        }
-        let idle: Vec<_> = summary
-            .kinds()
-            .filter(|kind| summary.runs(kind) == 0)
-            .collect();
-        if self.cases.options.cover_all && !idle.is_empty() {
-            return Some(format!("{} never ran", idle.join(", ")));
-        }
-        self.check.labels.iter().find_map(|label| {
-            let (name, seen) = (&label.name, summary.labelled(&label.name));
-            let (share, wanted) = (percent(seen, cases), 100.0 * label.share);
-            let short = (seen as f64 / cases as f64) < label.share;
-            short.then(|| format!("{share} of cases are {name:?}, and {wanted:.1}% must be"))
-        })
-    }
-
-    fn explain(&self, finding: Finding<Commands<C>, Evidence>) -> (FailureKind, Report<C>) {
-        let Finding {
-            first,
-            smallest,
-            runs,
-            ending,
-        } = finding;
-        let (kind, smallest) = match ending {
-            Ending::Flaky => (FailureKind::Flaky, None),
-            Ending::Stopped(None) => (FailureKind::SetUp, None),
-            _ => (FailureKind::Bug, smallest),
-        };
-        let (name, when) = (&self.name, self.when());
-        let from = count(first.case.len() as u64, "command");
-        let Seen { case, evidence } = smallest.unwrap_or(first);
-        let mut report = Report::new(match ending {
-            Ending::Flaky => {
-                format!("{name} is flaky: it failed {when}, and the failure did not repeat")
-            }
-            Ending::Stopped(None) => format!("{name} stopped: its set-up panicked {when}"),
-            Ending::Verbatim => format!("{name} failed {when}"),
-            _ => format!(
-                "{name} failed {when}; shrunk from {from} to {} in {}",
-                case.len(),
-                count(runs, "run")
-            ),
-        });
-        report.notes.extend(match &ending {
-            Ending::Flaky => {
-                Some("This is the sequence as it first failed, not shrunk.".to_owned())
-            }
-            Ending::OutOfBudget => Some(
-                "Shrinking ran out of its budget, so this may not be minimal: \
-                 raise `shrink_runs` or `shrink_time`."
-                    .to_owned(),
-            ),
-            Ending::Stopped(Some(stop)) => Some(format!("Shrinking stopped early, because {stop}")),
-            _ => None,
-        });
-
-        report.notes.extend(self.note.map(str::to_owned));
-        if kind != FailureKind::SetUp {
-            report.keep = Some(Keep {
-                method: self.method,
-                usual_start: starts_as(&crate::Generator::new(), &case),
-            });
-        }
-        let is_new = kind == FailureKind::Bug && self.cases.source.id().is_some();
-        if let Some(store) = self.check.store.as_ref().filter(|_| is_new) {
-            let usual_start = starts_as(&self.check.generator, &case);
-            report
-                .notes
-                .push(match store.save(&case, usual_start, evidence.to_string()) {
-                    Ok(()) => format!("The sequence is saved in {}.", store.name()),
-                    Err(error) => format!("The sequence could not be saved: {error}"),
-                });
-        }
-        report.run = Some((case, evidence));
-        (kind, report)
-    }
-
-    fn when(&self) -> String {
-        match self.cases.source {
-            Source::Replay => "on the written sequence".to_owned(),
-            Source::Regression(number) => {
-                let file = self.check.store.as_ref().map(|store| store.name());
-                format!("on sequence {number} of {}", file.unwrap_or_default())
-            }
-            Source::Remembered(_) => "on the case that failed last time".to_owned(),
-            Source::Generated(id) => format!("after {}", count(id.index + 1, "case")),
-        }
-    }
 }
 
 /// The cases that run before any is generated.
@@ -403,12 +265,4 @@ fn written_cases<C: Model>(check: &Check<C>) -> Result<Vec<(Source, Commands<C>)
         .map(|store| store.load(&check.generator));
     let stored = stored.transpose()?.unwrap_or_default();
     Ok((1..).map(Source::Regression).zip(stored).collect())
-}
-
-/// Whether a sequence starts where one written for `generator` would.
-fn starts_as<C: Model>(generator: &crate::Generator<C>, commands: &Commands<C>) -> bool {
-    let same = |usual: Commands<C>| {
-        canonical::text(usual.initial_state()) == canonical::text(commands.initial_state())
-    };
-    catch(|| generator.written([]).is_ok_and(same)).unwrap_or(false)
 }

@@ -4,6 +4,8 @@ use std::ops::{Index, IndexMut};
 
 use crate::Var;
 
+pub(crate) const MISSING: &str = "stands for nothing: it was never inserted, or it was removed";
+
 /// The real things that a model's [`Var`]s stand for. Methods take a `Var` or a
 /// `&Var`, and indexing panics on one that is not there.
 #[derive(Clone, Debug)]
@@ -34,6 +36,11 @@ impl<T> Vars<T> {
     /// Takes out what `var` stands for.
     pub fn remove(&mut self, var: impl Borrow<Var>) -> Option<T> {
         self.0.remove(var.borrow())
+    }
+
+    /// Moves in all that `other` holds.
+    pub fn append(&mut self, other: &mut Self) {
+        self.0.append(&mut other.0);
     }
 
     /// Drops every thing.
@@ -85,6 +92,6 @@ impl<T, V: Borrow<Var>> IndexMut<V> for Vars<T> {
 fn found<T>(thing: Option<T>, var: Var) -> T {
     match thing {
         Some(thing) => thing,
-        None => panic!("{var:?} stands for nothing: it was never inserted, or it was removed"),
+        None => panic!("{var:?} {MISSING}"),
     }
 }

@@ -82,6 +82,13 @@ impl Fault {
         self.0.location.as_deref()
     }
 
+    /// Whether this only says that an earlier panic poisoned a lock.
+    pub(crate) fn is_poisoning(&self) -> bool {
+        ["PoisonError", "poisoned lock"]
+            .iter()
+            .any(|sign| self.message().contains(sign))
+    }
+
     pub(crate) fn cause(&self) -> &Cause {
         &self.0.cause
     }

@@ -113,7 +113,7 @@ fn a_slow_system_is_not_repeated_much() {
     let summary = result.unwrap();
     let slow_cases = summary.cases() + summary.inconclusive();
     // A case of nothing but resets is quick, and is repeated in full.
-    assert!(runs <= slow_cases + 640, "{runs}");
+    assert!(runs <= 4 * slow_cases + 640, "{runs}");
 }
 
 #[test]

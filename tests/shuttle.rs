@@ -5,7 +5,7 @@
 mod races;
 mod support;
 
-use fugato::{Check, Concurrent, FailureKind, Model, System, Verdict};
+use fugato::{Check, Concurrent, FailureKind, Model, System, Var, Vars, Verdict};
 use races::{Accounts, CheckThenAct, Dispenser, Locking, Ticket};
 use shuttle::sync;
 use support::{assert_contains, line};
@@ -155,4 +155,75 @@ fn a_race_is_kept_with_its_branches() {
         &check.try_shuttle(Dispenser::racy).unwrap_err().to_string(),
         &["on sequence 1", "branch 2"],
     );
+}
+
+/// A log whose appends return nothing, so that their order is never known.
+#[derive(Clone, Debug, Model)]
+#[model(state = Vec<Var>)]
+enum Log {
+    #[model(next_state = |log, entry| log.push(*entry))]
+    Append(Var),
+}
+
+#[derive(Clone, Default)]
+struct Entries {
+    shared: std::sync::Arc<sync::Mutex<Vec<Var>>>,
+    known: Vars<()>,
+    racy: bool,
+    drains: bool,
+    joins: bool,
+}
+
+impl System<Log> for Entries {
+    type Output = ();
+
+    fn apply(&mut self, &Log::Append(entry): &Log) -> Verdict {
+        self.known.insert(entry, ());
+        if self.racy {
+            let longer = [&self.shared.lock()?[..], &[entry]].concat();
+            *self.shared.lock()? = longer;
+        } else {
+            self.shared.lock()?.push(entry);
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, log: &Vec<Var>) -> Verdict {
+        log.iter().for_each(|entry| self.known[entry]);
+        let entries = self.shared.lock()?.clone();
+        if self.drains {
+            self.shared.lock()?.clear();
+        }
+        fugato::ensure!(entries == *log);
+        Ok(())
+    }
+}
+
+impl Concurrent<Log> for Entries {
+    fn client(&self) -> Self {
+        self.clone()
+    }
+
+    fn join(&mut self, client: &mut Self) {
+        if self.joins {
+            self.known.append(&mut client.known);
+        }
+    }
+}
+
+#[test]
+fn finish_is_tried_on_every_possible_state_without_false_alarms() {
+    let check = |racy, drains, joins| {
+        let entries = move |_: &Vec<Var>| Entries {
+            racy,
+            drains,
+            joins,
+            ..Entries::default()
+        };
+        Check::<Log>::new().seed(1).cases(40).try_shuttle(entries)
+    };
+    assert_eq!(check(true, false, true).unwrap_err().len(), 2);
+    for (drains, joins) in [(false, true), (true, true), (false, false)] {
+        check(false, drains, joins).unwrap();
+    }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::session::Session;
 use super::{Check, passed};
 use crate::concurrent::threads::Threads;
-use crate::concurrent::{Plan, Repeated, Zeal};
+use crate::concurrent::{Finishes, Plan, Repeated, Zeal};
 use crate::failure::{Evidence, Position, Stage};
 use crate::panics::catch;
 use crate::search::Outcome;
@@ -51,8 +51,8 @@ impl<C: Model<State: Send + Sync> + Send + Sync> Check<C> {
     /// Checks that the system's calls are atomic. Each case is a prefix, branches
     /// that run in parallel and a suffix, repeated on new systems from `set_up`.
     ///
-    /// A case counts only if calls really overlapped. A run in which nothing
-    /// returns for the [`timeout`](Self::timeout), 10 s by default, is a failure;
+    /// A case counts only if calls really overlapped. A call that outlasts the
+    /// [`timeout`](Self::timeout), 10 s by default, is a failure;
     /// its threads are left behind.
     ///
     /// # Panics
@@ -74,8 +74,8 @@ impl<C: Model<State: Send + Sync> + Send + Sync> Check<C> {
     ) -> Result<Summary, Failure<C>> {
         let mut threads = Threads::new(self.options.timeout);
         let mut session = Session::start(self, "concurrent(set_up)", type_name::<S>(), true)?;
-        race(&mut session, |plan, zeal, _| {
-            threads.repeat(plan, zeal, &mut set_up)
+        race(&mut session, |plan, zeal, session| {
+            threads.repeat(plan, zeal, session.pulse(), &mut set_up)
         });
         if threads.was_hasty() {
             session.forget_shrinking();
@@ -111,17 +111,17 @@ impl<C: Model<State: Send + Sync> + Send + Sync> Check<C> {
     ) -> Result<Summary, Failure<C>> {
         let set_up = Arc::new(set_up);
         let mut session = Session::start(self, "shuttle(set_up)", type_name::<S>(), true)?;
-        race(&mut session, |plan, zeal, seed| {
-            crate::concurrent::shuttle::repeat(plan, zeal, seed, &set_up)
+        race(&mut session, |plan, zeal, session| {
+            crate::concurrent::shuttle::repeat(plan, zeal, session.case_seed(), &set_up)
         });
         session.finish()
     }
 }
 
-/// Runs a session's cases. `repeat` is given a seed that belongs to the case.
+/// Runs a session's cases.
 fn race<C: Model>(
     session: &mut Session<'_, C>,
-    mut repeat: impl FnMut(&Arc<Plan<C>>, Zeal, u64) -> Repeated,
+    mut repeat: impl FnMut(&Arc<Plan<C>>, Zeal, &Session<'_, C>) -> Repeated,
 ) {
     let aside = |why: &str| {
         let position = Position {
@@ -134,16 +134,13 @@ fn race<C: Model>(
             Vec::new(),
         )
     };
+    let finishes = Arc::<Finishes>::default();
     let mut run = |session: &mut Session<'_, C>, commands: &Commands<C>| {
-        let Ok(Some(plan)) = catch(|| Plan::new(commands).map(Arc::new)) else {
+        let Ok(Some(plan)) = catch(|| Plan::new(commands, &finishes).map(Arc::new)) else {
             return Outcome::Inconclusive(aside(ILLEGAL));
         };
-        let zeal = if session.is_searching() {
-            Zeal::Search
-        } else {
-            Zeal::Shrink
-        };
-        let Repeated { outcome, overlaps } = repeat(&plan, zeal, session.case_seed());
+        let zeal = session.zeal();
+        let Repeated { outcome, overlaps } = repeat(&plan, zeal, session);
         session.count_overlaps(overlaps);
         match outcome {
             Outcome::Passed if plan.branches.len() > 1 && overlaps == 0 => {

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use super::Plan;
+use super::conclude::Ends;
 use crate::failure::Span;
 use crate::history::{Call, Checker, Linearizability, Specification};
 use crate::verdict::Cause;
@@ -56,13 +57,13 @@ impl<C: Model, F: Fn(usize, &C::State, &C::State) -> Verdict> Specification for 
     }
 }
 
-/// The different states that the run may have ended in. If there is none, the
+/// The states that the run may have ended in. If there is none, the
 /// command whose output could not be explained, and why.
 pub(super) fn judge<'a, C: Model>(
     plan: &'a Plan<C>,
     spans: &[Span],
     explains: impl Fn(usize, &C::State, &C::State) -> Verdict,
-) -> Result<Vec<&'a C::State>, (usize, Fault)> {
+) -> Result<Ends<'a, C::State>, (usize, Fault)> {
     let call = |index: usize| Call {
         operation: Some(index),
         start: spans[index].start.unwrap_or(0),
@@ -81,7 +82,7 @@ pub(super) fn judge<'a, C: Model>(
         findings: &findings,
     };
     let gave_up = matches!(Checker::new(walk).check(&calls), Linearizability::Unknown);
-    let Findings { mut ends, deepest } = findings.into_inner();
+    let Findings { ends, deepest } = findings.into_inner();
     match deepest {
         _ if gave_up => {
             let fault = Fault::at(
@@ -93,14 +94,13 @@ pub(super) fn judge<'a, C: Model>(
         }
         Some((_, index, fault)) if ends.is_empty() => Err((index, fault)),
         _ => {
-            ends.iter_mut()
-                .for_each(|end| *end = plan.interleavings.nodes[*end].like);
-            ends.sort_unstable();
-            ends.dedup();
-            Ok(ends
-                .into_iter()
-                .map(|end| &plan.interleavings.nodes[end].state)
-                .collect())
+            let nodes = &plan.interleavings.nodes;
+            Ok(Ends {
+                alike: ends
+                    .iter()
+                    .all(|&end| nodes[end].like == nodes[ends[0]].like),
+                states: ends.iter().map(|&end| &nodes[end].state).collect(),
+            })
         }
     }
 }

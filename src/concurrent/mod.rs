@@ -1,6 +1,7 @@
 //! Atomicity checking: a case's branches run at once, and the history must be
 //! one that some order of the calls explains.
 
+mod conclude;
 mod judge;
 mod pool;
 mod run;
@@ -8,6 +9,7 @@ mod run;
 pub(crate) mod shuttle;
 pub(crate) mod threads;
 
+pub(crate) use conclude::Finishes;
 pub(crate) use run::Plan;
 
 use crate::failure::Evidence;
@@ -23,6 +25,12 @@ pub trait Concurrent<C: Model>: System<C, Output: Send + 'static> + Send + Sized
     /// Another handle on the same system, for one branch. It is called after the
     /// prefix has run, so it can copy the [`Vars`](crate::Vars) made so far.
     fn client(&self) -> Self;
+
+    /// Takes over what a client knows, once the branches have ended. An
+    /// `invariant` or `finish` that looks up the `Var`s made in a branch needs
+    /// this, as in `self.files.append(&mut client.files)`.
+    #[allow(unused_variables, reason = "the name documents the default")]
+    fn join(&mut self, client: &mut Self) {}
 }
 
 /// How hard to try a case.
@@ -32,6 +40,8 @@ pub(crate) enum Zeal {
     Search,
     /// It is close to one that failed, and a pass would be believed.
     Shrink,
+    /// It is known to have failed once.
+    Replay,
 }
 
 /// What repeating a case came to.

@@ -8,7 +8,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::hint::{black_box, spin_loop};
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -27,8 +27,8 @@ const STACK: usize = 8 << 20;
 /// The threads are detached: one that deadlocks can only be left behind.
 #[derive(Clone)]
 pub(super) struct Pool {
+    /// The leader, and then a thread for each branch.
     workers: Arc<[Sender<Job>]>,
-    retired: Arc<AtomicBool>,
 }
 
 impl Pool {
@@ -37,9 +37,15 @@ impl Pool {
         // Other test programs should not all settle on the same cores.
         let first = RandomState::new().hash_one(()) as usize % cores.len().max(1);
         let spawn = |number: usize| {
-            let core = cores.iter().copied().cycle().nth(first + number);
+            // Threads inherit their pinning, so the leader, which runs all else, has none.
+            let core = cores
+                .iter()
+                .copied()
+                .cycle()
+                .nth(first + number)
+                .filter(|_| number > 0);
             let (sender, jobs) = mpsc::channel();
-            let builder = thread::Builder::new().name(format!("fugato branch {}", number + 1));
+            let builder = thread::Builder::new().name(format!("fugato worker {number}"));
             builder.stack_size(STACK).spawn(move || {
                 core.map(core_affinity::set_for_current);
                 work(&jobs);
@@ -47,56 +53,42 @@ impl Pool {
             Ok(sender)
         };
         Ok(Self {
-            workers: (0..size).map(spawn).collect::<io::Result<_>>()?,
-            retired: Arc::default(),
+            workers: (0..=size).map(spawn).collect::<io::Result<_>>()?,
         })
     }
 
     pub fn size(&self) -> usize {
-        self.workers.len()
+        self.workers.len() - 1
     }
 
-    /// Gives a job to the first thread, which may call [`Self::together`].
+    /// Gives a job to the leader, which may call [`Self::together`].
     pub fn lead(&self, job: Job) {
         _ = self.workers[0].send(job);
     }
 
-    /// From the first thread, runs one job itself and one on each of the others.
-    /// Returns how long it waited for them to be ready.
+    /// Runs each job on its own thread, and sleeps until all have ended. Returns
+    /// how long they took to get ready.
     pub fn together(&self, jobs: Vec<Job>, seed: u64) -> Duration {
         let count = jobs.len();
-        let counters = Arc::new([AtomicUsize::new(0), AtomicUsize::new(0)]);
-        let launch = |number: usize, job: Job| {
-            let (counters, retired) = (Arc::clone(&counters), Arc::clone(&self.retired));
+        let (arrivals, (sender, endings)) = (Arc::new(AtomicUsize::new(0)), mpsc::channel());
+        for (number, job) in (1..).zip(jobs) {
+            let (arrivals, sender) = (Arc::clone(&arrivals), sender.clone());
             // Up to 512 turns of a loop, so that each alignment of the calls comes up.
             let dice = chain(seed, number as u64);
             let skew = (dice >> 32) % (1 << (dice % 10));
-            move || {
-                let [ready, done] = &*counters;
-                ready.fetch_add(1, SeqCst);
-                let waited = wait(|| ready.load(SeqCst) == count || retired.load(SeqCst));
+            _ = self.workers[number].send(Box::new(move || {
+                // Twice, since a thread that waited long may be asleep after once.
+                let waited = [count, 2 * count].map(|wanted| {
+                    arrivals.fetch_add(1, SeqCst);
+                    wait(|| arrivals.load(SeqCst) >= wanted)
+                });
                 (0..skew).for_each(|turn| _ = black_box(turn));
                 job();
-                done.fetch_add(1, SeqCst);
-                waited
-            }
-        };
-        let mut jobs = jobs
-            .into_iter()
-            .enumerate()
-            .map(|(number, job)| launch(number, job));
-        let own = jobs.next();
-        for (worker, job) in self.workers[1..].iter().zip(jobs) {
-            _ = worker.send(Box::new(move || _ = job()));
+                _ = sender.send(waited[0] + waited[1]);
+            }));
         }
-        let waited = own.map(|job| job()).unwrap_or_default();
-        wait(|| counters[1].load(SeqCst) == count || self.retired.load(SeqCst));
-        waited
-    }
-
-    /// Lets the threads that are only waiting for a stuck one go.
-    pub fn retire(self) {
-        self.retired.store(true, SeqCst);
+        drop(sender);
+        endings.iter().max().unwrap_or_default()
     }
 }
 

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use fugato_core::__private::{Interleavings, interleavings, parallel_part};
 
 use super::Concurrent;
+use super::conclude::{Finishes, conclude};
 use super::judge::judge;
 use crate::execute::show;
 use crate::failure::{Evidence, Position, Span, Stage};
@@ -24,11 +25,12 @@ pub(crate) struct Plan<C: Model> {
     pub interleavings: Interleavings<C>,
     /// The initial state, and the state after each command of the prefix.
     prefix: Vec<C::State>,
+    finishes: Arc<Finishes>,
 }
 
 impl<C: Model> Plan<C> {
     /// `None` unless every command is legal in every interleaving.
-    pub fn new(commands: &Commands<C>) -> Option<Self> {
+    pub fn new(commands: &Commands<C>, finishes: &Arc<Finishes>) -> Option<Self> {
         let lanes = commands.__lanes();
         let parallel = parallel_part(lanes.iter().copied());
         let branch = |lane| Vec::from_iter(parallel.clone().filter(|&index| lanes[index] == lane));
@@ -45,6 +47,7 @@ impl<C: Model> Plan<C> {
             interleavings: interleavings(commands)?,
             parallel,
             prefix,
+            finishes: Arc::clone(finishes),
         })
     }
 }
@@ -105,6 +108,8 @@ where
         together: impl FnOnce(Vec<Job>),
     ) -> Option<Evidence> {
         let verdict = self.guarded(|| self.drive(&mut system, together));
+        // A second `finish` may be what makes tearing down fail.
+        let finished_twice = matches!(verdict, Ok(true));
         let mut failure = verdict
             .err()
             .map(|fault| self.evidence(self.pulse.position(), fault));
@@ -114,7 +119,11 @@ where
         let mut verdicts = Vec::from_iter(clients.into_iter().map(|client| self.discard(client)));
         verdicts.push(self.guarded(|| system.tear_down()));
         verdicts.push(self.discard(system));
-        if let Some(fault) = verdicts.into_iter().find_map(Result::err) {
+        if let Some(fault) = verdicts
+            .into_iter()
+            .find_map(Result::err)
+            .filter(|_| !finished_twice)
+        {
             failure.get_or_insert_with(|| self.evidence(self.pulse.position(), fault));
         }
         self.pulse.enter(0, Stage::Idle);
@@ -136,7 +145,8 @@ where
         }
     }
 
-    fn drive(self: &Arc<Self>, system: &mut S, together: impl FnOnce(Vec<Job>)) -> Verdict {
+    /// On success, returns whether `finish` was called more than once.
+    fn drive(self: &Arc<Self>, system: &mut S, together: impl FnOnce(Vec<Job>)) -> Verdict<bool> {
         let (plan, pulse) = (&*self.plan, &self.pulse);
         for (index, states) in plan.prefix.windows(2).enumerate() {
             pulse.enter(index + 1, Stage::Apply);
@@ -156,12 +166,10 @@ where
             pulse.enter(index + 1, Stage::Apply);
             return Err(fault);
         }
-        if self.spans()[plan.parallel.clone()]
-            .iter()
-            .any(|span| span.end.is_none())
-        {
-            return Err(Fault::inconclusive("the run was abandoned"));
-        }
+        pulse.enter(plan.parallel.end, Stage::Client);
+        lock(&self.clients)
+            .iter_mut()
+            .for_each(|client| system.join(client));
         for index in plan.parallel.end..self.calls.len() {
             pulse.enter(index + 1, Stage::Apply);
             self.call(system, index)?;
@@ -174,32 +182,9 @@ where
             pulse.enter(index + 1, Stage::Postcondition);
             fault
         })?;
-        self.conclude(system, ends)
-    }
-
-    /// Compares the system with the states that the history may have ended in.
-    fn conclude(&self, system: &mut S, mut ends: Vec<&C::State>) -> Verdict {
-        self.pulse.enter(self.calls.len(), Stage::Invariant);
-        let mut refusal = None;
-        ends.retain(|end| {
-            self.guarded(|| system.invariant(end))
-                .map_err(|fault| refusal = Some(fault))
-                .is_ok()
-        });
-        self.pulse.enter(
-            self.calls.len(),
-            if ends.is_empty() {
-                Stage::Invariant
-            } else {
-                Stage::Finish
-            },
-        );
-        match ends[..] {
-            [] => refusal.map_or(Ok(()), Err),
-            [end] => system.finish(end),
-            // `finish` can be called only once, and would be wrong for the others.
-            _ => Ok(()),
-        }
+        conclude(system, ends, &plan.finishes, |stage| {
+            pulse.enter(self.calls.len(), stage)
+        })
     }
 
     fn job(self: &Arc<Self>, branch: usize, mut client: S) -> Job {
@@ -254,10 +239,7 @@ where
         };
         let faults = self.plan.parallel.clone().filter_map(fault);
         faults.min_by_key(|(index, fault)| {
-            (
-                fault.message().contains("PoisonError"),
-                self.calls[*index].end.load(SeqCst),
-            )
+            (fault.is_poisoning(), self.calls[*index].end.load(SeqCst))
         })
     }
 
@@ -277,9 +259,13 @@ where
         spans.iter().any(|a| spans.iter().any(|b| within(a, b)))
     }
 
-    /// Changes whenever the run gets anywhere.
-    pub fn progress(&self) -> (u64, Position) {
-        (self.clock.load(SeqCst), self.pulse.position())
+    /// What the run has been waiting for longest: a call, or else a stage.
+    pub fn awaited(&self) -> (Option<u64>, Position) {
+        let open = self.spans().into_iter().filter(|span| span.end.is_none());
+        (
+            open.filter_map(|span| span.start).min(),
+            self.pulse.position(),
+        )
     }
 
     /// Whether every call that began has returned, and the leading thread is done.

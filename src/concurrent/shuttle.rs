@@ -63,6 +63,7 @@ where
         _ if plan.branches.len() < 2 => 1,
         Zeal::Search => 20,
         Zeal::Shrink => 200,
+        Zeal::Replay => 1000,
     };
     let (shared, plan, set_up) = (Arc::clone(&tally), Arc::clone(plan), Arc::clone(set_up));
     let body = move || {

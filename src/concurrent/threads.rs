@@ -12,9 +12,10 @@ use crate::failure::{Evidence, Position, Stage};
 use crate::panics::catch;
 use crate::search::Outcome;
 use crate::verdict::Cause;
+use crate::watchdog::Pulse;
 use crate::{Fault, Model};
 
-/// How long a run may make no progress, unless a timeout is set.
+/// How long a call may take, unless a timeout is set.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 /// The least that shrinking waits. It waits less than the timeout, or each
 /// candidate that deadlocks would cost all of that.
@@ -27,11 +28,13 @@ const POLL: Duration = Duration::from_millis(20);
 static TURN: Mutex<()> = Mutex::new(());
 
 impl Zeal {
-    /// The overlapping runs wanted, and the most time to spend in the system.
-    fn budget(self) -> (u64, Duration) {
+    /// The overlapping runs wanted, the most time to spend in the system, and the
+    /// runs to make however long they take.
+    fn budget(self) -> (u64, Duration, u64) {
         match self {
-            Self::Search => (32, Duration::from_millis(5)),
-            Self::Shrink => (600, Duration::from_millis(150)),
+            Self::Search => (32, Duration::from_millis(5), 1),
+            Self::Shrink => (600, Duration::from_millis(150), 8),
+            Self::Replay => (3000, Duration::from_secs(2), 30),
         }
     }
 }
@@ -70,6 +73,7 @@ impl Threads {
         &mut self,
         plan: &Arc<Plan<C>>,
         zeal: Zeal,
+        pulse: &Pulse,
         mut set_up: impl FnMut(&C::State) -> S,
     ) -> Repeated
     where
@@ -77,7 +81,7 @@ impl Threads {
         S: Concurrent<C>,
     {
         let mut turn = Some(TURN.lock().unwrap_or_else(PoisonError::into_inner));
-        let ((wanted, budget), started) = (zeal.budget(), Instant::now());
+        let ((wanted, budget, least), started) = (zeal.budget(), Instant::now());
         let (mut overlaps, mut busy) = (0, Duration::ZERO);
         let attempts = if plan.branches.len() > 1 {
             20 * wanted
@@ -86,6 +90,7 @@ impl Threads {
         };
         for attempt in 1..=attempts {
             let clock = Instant::now();
+            pulse.enter(0, Stage::SetUp);
             let ready = self
                 .pool(plan.branches.len())
                 .and_then(|pool| Ok((pool, catch(|| set_up(plan.commands.initial_state()))?)));
@@ -100,6 +105,7 @@ impl Threads {
                     return Repeated { outcome, overlaps };
                 }
             };
+            pulse.enter(0, Stage::Idle);
             busy += clock.elapsed();
 
             let run = Run::<C, S>::new(plan, true);
@@ -115,7 +121,9 @@ impl Threads {
             busy += time;
             // A busy machine gets more time, but a slow system does not get more runs.
             let spent = busy >= budget || started.elapsed() >= 20 * budget;
-            if overlaps >= wanted || (spent && (zeal == Zeal::Search || attempt >= 3)) {
+            if overlaps >= wanted
+                || (spent && attempt >= least && (overlaps > 0 || attempt >= 4 * least))
+            {
                 break;
             }
         }
@@ -187,13 +195,13 @@ impl Threads {
                 // A run this slow has no use for the cores.
                 Err(RecvTimeoutError::Timeout) => *turn = None,
             }
-            let progress = run.progress();
+            let progress = run.awaited();
             if seen != Some(progress) || progress.1.stage == Stage::Idle {
                 (seen, since) = (Some(progress), Instant::now());
             } else if since.elapsed() >= limit {
                 break Fault::at(
                     Cause::Timeout,
-                    format!("nothing returned for {limit:.1?}"),
+                    format!("it did not return in {limit:.1?}"),
                     None,
                 );
             }
@@ -203,7 +211,7 @@ impl Threads {
         let stuck_run = Arc::clone(run);
         let resumed = move || stuck_run.has_ended();
         self.resumed = (limit < self.timeout).then(|| Box::new(resumed) as _);
-        self.pool.take().into_iter().for_each(Pool::retire);
+        self.pool = None;
         (Some(evidence), limit)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::any::type_name;
 use std::fmt::Debug;
+use std::net::{IpAddr, SocketAddr};
 
 use super::tree::{Bracket, Entry, Node};
 use crate::Model;
@@ -36,7 +37,11 @@ pub(super) fn command<C: Model>(command: &C) -> String {
         let boxed = ["Box<", "Rc<", "Arc<"]
             .iter()
             .any(|pointer| declared.starts_with(pointer));
-        if boxed && !value.ends_with(".into()") {
+        if declared.starts_with("Option<Box<") && !value.ends_with(".into())") {
+            value = value
+                .strip_suffix(')')
+                .map_or(value.clone(), |open| format!("{open}.into())"));
+        } else if boxed && !value.ends_with(".into()") {
             value += ".into()";
         }
         field(entry, value)
@@ -112,6 +117,9 @@ fn literal(word: &str) -> Option<String> {
         "NaN" => Some("0.0 / 0.0".to_owned()),
         "inf" => Some("1.0 / 0.0".to_owned()),
         "-inf" => Some("-1.0 / 0.0".to_owned()),
+        _ if word.parse::<IpAddr>().is_ok() || word.parse::<SocketAddr>().is_ok() => {
+            Some(format!("{word:?}.parse().unwrap()"))
+        }
         _ if word.starts_with('"') => Some(format!("{word}.into()")),
         _ => [("ns", 1.0), ("µs", 1e3), ("ms", 1e6), ("s", 1e9)]
             .into_iter()

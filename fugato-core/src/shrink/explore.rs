@@ -7,7 +7,7 @@ use super::delete::{MAX_EDITS, pairs};
 use super::edit::Edit;
 use super::passes::Spot;
 use super::replay::{Replayer, SHORT, arguments, print_state, scripted};
-use super::trace::{Trace, View};
+use super::trace::View;
 use crate::Model;
 use crate::draw::Fit;
 use crate::fingerprint::Fingerprint;
@@ -25,8 +25,6 @@ const SEARCH_BUDGET: (usize, usize) = (90, 2000);
 pub(super) trait Explore {
     /// Whether commands may be made up or moved, as opposed to only deleted.
     fn invents(&self) -> bool;
-    /// The fingerprint of each state of the trace, or none at all.
-    fn states(&self, trace: &Trace) -> &[Fingerprint];
     /// Some commands that could follow the first `count` of the trace.
     fn moves_after(&self, view: &View, count: usize) -> Vec<Record>;
     /// Ways between states of the trace that are shorter than its own.
@@ -37,22 +35,6 @@ pub(super) struct Shortcut {
     from: usize,
     to: usize,
     records: Vec<Record>,
-}
-
-/// Drops what lies between two visits of one model state.
-pub(super) fn cut_loops(view: &View, model: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
-    let states = model.states(&view.trace);
-    let end = view
-        .body()
-        .end
-        .checked_sub(1 + spot.position)
-        .filter(|_| !states.is_empty())?;
-    let same = |&start: &usize| states[start].hash == states[end].hash;
-    let moved = |&start: &usize| !same(&(start + 1));
-    let start = (0..end.saturating_sub(1)).rev().filter(same).find(moved);
-    Some(Vec::from_iter(
-        start.map(|start| Edit::exact().without_all(start + 1..end + 1)),
-    ))
 }
 
 /// Takes a shorter way to a state that the sequence passes through.
@@ -95,10 +77,6 @@ pub(super) fn replace_two(view: &View, model: &dyn Explore, spot: Spot) -> Optio
 impl<C: Model> Explore for Replayer<C> {
     fn invents(&self) -> bool {
         self.invents()
-    }
-
-    fn states(&self, trace: &Trace) -> &[Fingerprint] {
-        self.prints(trace)
     }
 
     fn moves_after(&self, view: &View, count: usize) -> Vec<Record> {
@@ -188,7 +166,13 @@ impl<C: Model> Replayer<C> {
         let mut costs = StableMap::default();
         let mut state = C::State::clone(&self.initial);
         for ((cost, print), command) in targets.iter().enumerate().zip(self.commands()) {
-            costs.entry(print.hash).or_insert(cost);
+            // A loop is a shortcut of no commands.
+            let from = *costs.entry(print.hash).or_insert(cost);
+            found.extend((from + 1 < cost).then(|| Shortcut {
+                from,
+                to: cost,
+                records: Vec::new(),
+            }));
             queue.extend(promise(print, cost).map(|promise| Reverse((promise, cost))));
             nodes.push(Node {
                 state: state.clone(),

@@ -16,7 +16,6 @@ pub(super) const PASSES: &[Pass] = &[
     opening("drop chunks", delete::drop_chunks).resuming(Resume::SameEdit),
     cheap("drop one", delete::drop_one),
     cheap("take a command out of its branch", parallel::serialize_one),
-    cheap("cut a loop", explore::cut_loops),
     cheap("simplest values", values::simplest),
     costly("shortcut", explore::shortcuts, 4),
     costly("merge amounts", rewrite::merge_amounts, 6),

@@ -240,7 +240,7 @@ impl<C: Model> Replayer<C> {
             }
             (prints.len() == trace.records.len()).then_some(prints)
         };
-        let affordable = || (trace.len() <= 4 * SHORT).then(|| guard(prints).ok()?)?;
+        let affordable = || (trace.len() <= SHORT).then(|| guard(prints).ok()?)?;
         self.prints.get_or_init(|| affordable().unwrap_or_default())
     }
 

@@ -8,6 +8,7 @@ use super::cases::{CaseId, Cases, Source, reaches};
 use super::invocation::Invocation;
 use super::memory::Memory;
 use super::{Check, environment, in_lanes};
+use crate::concurrent::Zeal;
 use crate::failure::{Evidence, Stage};
 use crate::panics::catch;
 use crate::report::{Report, count, hang};
@@ -103,12 +104,18 @@ impl<'a, C: Model> Session<'a, C> {
         &self.pulse
     }
 
-    /// Whether the latest case is a generated one that has not been seen to fail.
-    pub fn is_searching(&self) -> bool {
-        !self.search.has_found() && matches!(self.cases.source, Source::Generated(_))
+    pub fn zeal(&self) -> Zeal {
+        match self.cases.source {
+            _ if self.search.has_found() => Zeal::Shrink,
+            Source::Generated(_) => Zeal::Search,
+            // A fixed race is remembered too, so this cannot cost much.
+            Source::Remembered(_) => Zeal::Shrink,
+            Source::Replay | Source::Regression(_) => Zeal::Replay,
+        }
     }
 
     /// A seed that belongs to the latest new case.
+    #[cfg(feature = "shuttle")]
     pub fn case_seed(&self) -> u64 {
         self.cases.source.id().map_or(0, CaseId::sequence_seed)
     }

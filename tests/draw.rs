@@ -351,3 +351,16 @@ fn equal_arbitrary_values_are_offered_once_and_a_panicking_shrinker_is_survived(
         assert_eq!(line(&minimal), r#"It(("\0\0\0", Brittle))"#);
     }
 }
+
+#[test]
+fn neighbours_meet_in_the_middle_of_a_wide_range() {
+    model!(Offset, u64, |draw| draw.range(0..1_000_000_000));
+    let values = BTreeSet::from_iter(Offset::values(true));
+    let middle = values.range(600_000_000..900_000_000);
+    assert!(
+        middle
+            .filter(|&value| values.contains(&(value + 1)))
+            .count()
+            >= 5
+    );
+}

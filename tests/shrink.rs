@@ -195,15 +195,6 @@ fn numbers(commands: &Commands<Plain>) -> Vec<u32> {
 }
 
 #[test]
-fn values_that_must_stay_close_descend_together() {
-    assert_minimum("Say(1001) Say(1002)", |commands: &Commands<Plain>| {
-        numbers(commands)
-            .windows(2)
-            .any(|pair| pair[0] > 1000 && pair[1] == pair[0] + 1)
-    });
-}
-
-#[test]
 fn three_needles_in_a_long_sequence_take_few_executions() {
     let commands = Generator::<Plain>::new().length(5000..=5000).generate(3);
     let needles = [700, 2500, 4100].map(|index| numbers(&commands)[index]);
@@ -259,13 +250,81 @@ enum Dial {
 }
 
 #[test]
-fn a_detour_that_the_model_cannot_see_goes_as_a_span() {
-    // Only whole revolutions of three turns can go.
-    assert_minimum("Turn Press", |all: &Commands<Dial>| {
-        let mut position = 0;
-        all.iter().any(|command| {
-            position = (position + usize::from(matches!(command, Dial::Turn))) % 3;
-            matches!(command, Dial::Press) && position == 1
+fn amounts_that_must_add_up_exactly_are_merged() {
+    #[derive(Clone, Debug, Model)]
+    #[model(state = ())]
+    enum Till {
+        Pay(#[model(args = 1..=60)] u32),
+    }
+    assert_minimum("Pay(40) Pay(60)", |all: &Commands<Till>| {
+        let mut total = 0;
+        all.iter().any(|Till::Pay(amount)| {
+            total += amount;
+            total == 100
         })
     });
+}
+
+#[test]
+fn commands_whose_order_does_not_matter_are_sorted() {
+    assert_minimum("Turn Press", |all: &Commands<Dial>| {
+        (0..2).all(|kind| all.as_slice().iter().any(|command| command.kind() == kind))
+    });
+}
+
+#[test]
+fn large_values_that_must_stay_close_descend_together() {
+    assert_minimum("Say(500000) Say(500001)", |commands: &Commands<Plain>| {
+        numbers(commands)
+            .windows(2)
+            .any(|pair| pair[0] >= 500_000 && pair[1] == pair[0] + 1)
+    });
+}
+
+#[test]
+fn the_last_command_goes_even_if_the_test_seemed_to_stop_there() {
+    let written = Commands::new((), [Dial::Press, Dial::Turn]).unwrap();
+    let fails = |all: &Commands<Dial>| {
+        all.iter().take(all.len()).count() > 0 && line(all).contains("Press")
+    };
+    assert!(fails(&written));
+    assert_eq!(line(&written.minimize(fails)), "Press");
+}
+
+#[test]
+fn a_detour_that_the_model_cannot_see_goes_as_a_span() {
+    let written = [Dial::Press, Dial::Turn, Dial::Turn, Dial::Turn, Dial::Press];
+    // Only a whole revolution of three turns can go.
+    let fails = |all: &Commands<Dial>| {
+        let text = line(all);
+        text.matches("Press").count() == 2 && text.matches("Turn").count().is_multiple_of(3)
+    };
+    assert_eq!(
+        line(&Commands::new((), written).unwrap().minimize(fails)),
+        "Press Press"
+    );
+}
+
+#[test]
+fn a_large_drawn_state_is_cleared_in_few_executions() {
+    #[derive(Clone, Debug, Model)]
+    #[model(state = Vec<u16>, init = |draw| (0..1000).map(|_| draw.any()).collect())]
+    enum Idle {
+        Wait,
+    }
+    let commands = Generator::<Idle>::new().generate(1);
+    let (needed, mut runs) = (commands.initial_state()[600], 0);
+    let minimal = commands.minimize(|candidate| {
+        runs += 1;
+        candidate.initial_state()[600] == needed
+    });
+    assert_eq!(
+        minimal
+            .initial_state()
+            .iter()
+            .filter(|&&cell| cell != 0)
+            .count(),
+        1
+    );
+    assert!(runs < 200, "{runs}");
 }

@@ -293,16 +293,9 @@ fn the_last_command_goes_even_if_the_test_seemed_to_stop_there() {
 
 #[test]
 fn a_detour_that_the_model_cannot_see_goes_as_a_span() {
-    let written = [Dial::Press, Dial::Turn, Dial::Turn, Dial::Turn, Dial::Press];
-    // Only a whole revolution of three turns can go.
-    let fails = |all: &Commands<Dial>| {
-        let text = line(all);
-        text.matches("Press").count() == 2 && text.matches("Turn").count().is_multiple_of(3)
-    };
-    assert_eq!(
-        line(&Commands::new((), written).unwrap().minimize(fails)),
-        "Press Press"
-    );
+    let written = Commands::new((), [1, 2, 3, 4, 5].map(Plain::Say)).unwrap();
+    let minimal = written.minimize(|all| numbers(all) == [1, 5]);
+    assert_eq!(numbers(&minimal), [1, 5]);
 }
 
 #[test]

@@ -37,6 +37,7 @@ fn main() {
     row("atomic dispenser", 40, Dispenser::atomic);
     row("check-then-act map", 40, |_| CheckThenAct::default());
     row("torn read", 40, |_| Accounts::new(Locking::TornRead));
+    row("sound transfers", 10, |_| Accounts::new(Locking::Sound));
     row("lock-order deadlock", 4, |_| {
         Accounts::new(Locking::AnyOrder)
     });

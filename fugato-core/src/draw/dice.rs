@@ -125,15 +125,16 @@ impl Dice {
 
     /// Takes the item with the least salted hash, which no order can change.
     #[inline]
-    pub fn pick<T: Hash>(&mut self, _: Site, _: Role, mut items: impl Iterator<Item = T>) -> T {
+    pub fn pick<T: Hash>(&mut self, _: Site, _: Role, items: impl Iterator<Item = T>) -> T {
         let salt = self.random.word();
-        let mut best = items.next().unwrap_or_else(|| impossible());
-        let mut least = mix(identity(&best) ^ salt);
+        // One loop and no branch in it: this is the hot spot of most models.
+        let (mut best, mut least) = (None, u64::MAX);
         for item in items {
             let score = mix(identity(&item) ^ salt);
-            best = std::hint::select_unpredictable(score < least, item, best);
+            best = std::hint::select_unpredictable(score <= least, Some(item), best);
             least = least.min(score);
         }
+        let best = best.unwrap_or_else(|| impossible());
         let id = identity(&best);
         self.tape.push(id);
         if let Some(habits) = &mut self.habits {

@@ -56,7 +56,7 @@ macro_rules! ask {
 impl Draw {
     /// An integer, float or `char` in `range`. Shrinks toward zero, or the end
     /// nearest it.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn range<T: Scalar>(&mut self, range: impl RangeBounds<T>) -> T {
         let (start, end) = (range.start_bound().cloned(), range.end_bound().cloned());

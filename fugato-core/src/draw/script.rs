@@ -175,6 +175,8 @@ impl Script {
         value
     }
 
+    /// Kept out of line, so that generation's own loop over the items is inlined.
+    #[inline(never)]
     pub fn pick<T, I>(&mut self, site: Site, role: Role, items: I) -> T
     where
         T: Hash,

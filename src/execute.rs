@@ -58,7 +58,7 @@ pub(crate) async fn execute<C: Model, S: AsyncSystem<C>>(
     pulse.enter(0, Stage::SetUp);
     let mut system = match catch_async(async { Ok(set_up.await) }).await {
         Ok(system) => system,
-        Err(fault) => return Outcome::Stopped(Evidence::new(pulse.position(), fault, Vec::new())),
+        Err(fault) => return Outcome::Stopped(Evidence::unrun(Stage::SetUp, fault)),
     };
 
     let mut outputs = Vec::with_capacity(commands.len());

@@ -195,6 +195,11 @@ impl Evidence {
         }
     }
 
+    /// The evidence of a case in which no command ran.
+    pub fn unrun(stage: Stage, fault: Fault) -> Self {
+        Self::new(Position { number: 0, stage }, fault, Vec::new())
+    }
+
     /// The number of the last command that began.
     pub fn begun(&self) -> usize {
         let last = |spans: &Vec<Span>| spans.iter().rposition(|span| span.start.is_some());

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
 use std::panic::{self, AssertUnwindSafe};
 use std::pin::pin;
-use std::sync::Once;
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::task::Poll;
 
 use fugato_core::__private::panic_message;
@@ -56,4 +56,9 @@ pub(crate) async fn catch_async<T>(future: impl Future<Output = Verdict<T>>) -> 
         catch(|| future.as_mut().poll(context)).unwrap_or_else(|fault| Poll::Ready(Err(fault)))
     };
     poll_fn(poll).await
+}
+
+/// Takes a lock even if a caught panic has poisoned it.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

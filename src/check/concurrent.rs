@@ -7,7 +7,7 @@ use super::session::Session;
 use super::{Check, passed};
 use crate::concurrent::threads::Threads;
 use crate::concurrent::{Finishes, Plan, Repeated, Zeal};
-use crate::failure::{Evidence, Position, Stage};
+use crate::failure::{Evidence, Stage};
 use crate::panics::catch;
 use crate::search::Outcome;
 use crate::verdict::Cause;
@@ -124,14 +124,9 @@ fn race<C: Model>(
     mut repeat: impl FnMut(&Arc<Plan<C>>, Zeal, &Session<'_, C>) -> Repeated,
 ) {
     let aside = |why: &str| {
-        let position = Position {
-            number: 0,
-            stage: Stage::Idle,
-        };
-        Evidence::new(
-            position,
+        Evidence::unrun(
+            Stage::Idle,
             Fault::at(Cause::Inconclusive, why.to_owned(), None),
-            Vec::new(),
         )
     };
     let finishes = Arc::<Finishes>::default();

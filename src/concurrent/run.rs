@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use fugato_core::__private::{Interleavings, interleavings, parallel_part};
 
@@ -11,7 +11,7 @@ use super::conclude::{Finishes, conclude};
 use super::judge::judge;
 use crate::execute::show;
 use crate::failure::{Evidence, Position, Span, Stage};
-use crate::panics::catch;
+use crate::panics::{catch, lock};
 use crate::verdict::Cause;
 use crate::watchdog::Pulse;
 use crate::{Commands, Fault, Model, Step, Verdict};
@@ -73,10 +73,6 @@ pub(super) struct Run<C: Model, S: Concurrent<C>> {
     clients: Mutex<Vec<S>>,
     /// Off under a scheduler that unwinds threads for its own ends.
     catches_panics: bool,
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<C, S> Run<C, S>

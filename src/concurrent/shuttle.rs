@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex, Once};
 use shuttle::scheduler::RandomScheduler;
 use shuttle::{Config, FailurePersistence, Runner};
 
-use super::run::{Job, Run, lock};
+use super::run::{Job, Run};
 use super::{Concurrent, Plan, Repeated, Zeal};
-use crate::failure::{Evidence, Position, Stage};
-use crate::panics::{catch, chain_hook, mute_hook};
+use crate::failure::{Evidence, Stage};
+use crate::panics::{catch, chain_hook, lock, mute_hook};
 use crate::search::Outcome;
 use crate::verdict::Cause;
 use crate::{Fault, Model};
@@ -92,13 +92,7 @@ where
             Outcome::Failed(run.cut_off(fault))
         }
         (None, Some(fault), Some(run)) => Outcome::Failed(run.cut_off(fault)),
-        (None, Some(fault), None) => {
-            let position = Position {
-                number: 0,
-                stage: Stage::SetUp,
-            };
-            Outcome::Stopped(Evidence::new(position, fault, Vec::new()))
-        }
+        (None, Some(fault), None) => Outcome::Stopped(Evidence::unrun(Stage::SetUp, fault)),
     };
     Repeated {
         outcome,

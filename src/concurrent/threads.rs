@@ -2,14 +2,14 @@
 //! is free to report a deadlock.
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use super::pool::Pool;
 use super::run::Run;
 use super::{Concurrent, Plan, Repeated, Zeal};
-use crate::failure::{Evidence, Position, Stage};
-use crate::panics::catch;
+use crate::failure::{Evidence, Stage};
+use crate::panics::{catch, lock};
 use crate::search::Outcome;
 use crate::verdict::Cause;
 use crate::watchdog::Pulse;
@@ -80,7 +80,7 @@ impl Threads {
         C: Model<State: Send + Sync> + Send + Sync,
         S: Concurrent<C>,
     {
-        let mut turn = Some(TURN.lock().unwrap_or_else(PoisonError::into_inner));
+        let mut turn = Some(lock(&TURN));
         let ((wanted, budget, least), started) = (zeal.budget(), Instant::now());
         let (mut overlaps, mut busy) = (0, Duration::ZERO);
         let attempts = if plan.branches.len() > 1 {
@@ -97,11 +97,7 @@ impl Threads {
             let (pool, system) = match ready {
                 Ok(ready) => ready,
                 Err(fault) => {
-                    let position = Position {
-                        number: 0,
-                        stage: Stage::SetUp,
-                    };
-                    let outcome = Outcome::Stopped(Evidence::new(position, fault, Vec::new()));
+                    let outcome = Outcome::Stopped(Evidence::unrun(Stage::SetUp, fault));
                     return Repeated { outcome, overlaps };
                 }
             };

@@ -132,7 +132,7 @@ impl<C: Model> Replayer<C> {
         let mut plan = plan.into_iter().flatten();
         let mut refused_edit = false;
         let mut replay = || {
-            let (initial, init) = self.init(trace, plan.next()?, &mut draw)?;
+            let (initial, init) = self.init(plan.next()?, &mut draw)?;
             records.push(init);
             let mut state = C::State::clone(&initial);
             for (command, record) in self.commands().iter().take(unchanged).zip(&mut plan) {
@@ -167,13 +167,8 @@ impl<C: Model> Replayer<C> {
         })
     }
 
-    fn init(
-        &self,
-        trace: &Trace,
-        record: Cow<'_, Record>,
-        draw: &mut Draw,
-    ) -> Option<(Arc<C::State>, Record)> {
-        if record.choices.is_empty() || std::ptr::eq(&*record, &trace.records[0]) {
+    fn init(&self, record: Cow<'_, Record>, draw: &mut Draw) -> Option<(Arc<C::State>, Record)> {
+        if record.choices.is_empty() || matches!(record, Cow::Borrowed(_)) {
             draw.script().reserve_vars(&record.choices);
             return Some((Arc::clone(&self.initial), record.into_owned()));
         }

@@ -247,3 +247,31 @@ fn a_panic_or_a_call_that_never_returns_is_a_failure_in_any_part() {
         &["1  Take", "timed out"],
     );
 }
+
+#[test]
+fn a_postcondition_that_never_returns_is_a_failure_too() {
+    struct Undecided;
+    impl System<Ticket> for Undecided {
+        type Output = ();
+
+        fn apply(&mut self, _: &Ticket) -> Verdict {
+            Ok(())
+        }
+
+        fn postcondition(_: &fugato::Step<Ticket>, (): &()) -> Verdict {
+            loop {
+                std::thread::park();
+            }
+        }
+    }
+    impl Concurrent<Ticket> for Undecided {
+        fn client(&self) -> Self {
+            Self
+        }
+    }
+    let check = Check::new().replay_concurrent([], [vec![Ticket::Take], vec![Ticket::Take]], []);
+    let failure = check
+        .timeout(Duration::from_millis(300))
+        .try_concurrent(|_| Undecided);
+    assert_contains(&failure.unwrap_err().to_string(), &["timed out"]);
+}

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, TryLockError};
 
 use fugato_core::__private::{Interleavings, interleavings, parallel_part};
 
@@ -59,6 +59,18 @@ struct Logged<T> {
     start: AtomicU64,
     end: AtomicU64,
     result: Mutex<Option<Verdict<T>>>,
+}
+
+impl<T> Logged<T> {
+    /// Reads the result without waiting: a check that hangs may be holding it.
+    fn peek<R>(&self, read: impl FnOnce(&Verdict<T>) -> Option<R>) -> Option<R> {
+        let result = match self.result.try_lock() {
+            Ok(result) => result,
+            Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
+            Err(TryLockError::WouldBlock) => return None,
+        };
+        read(result.as_ref()?)
+    }
 }
 
 /// What the threads of a run share. It is readable at any moment, so that a run
@@ -224,14 +236,7 @@ where
     /// The earliest: a panic that poisons a lock makes other branches panic too.
     fn first_fault(&self) -> Option<(usize, Fault)> {
         let fault = |index: usize| {
-            Some((
-                index,
-                lock(&self.calls[index].result)
-                    .as_ref()?
-                    .as_ref()
-                    .err()?
-                    .clone(),
-            ))
+            self.calls[index].peek(|result| Some((index, result.as_ref().err()?.clone())))
         };
         let faults = self.plan.parallel.clone().filter_map(fault);
         faults.min_by_key(|(index, fault)| {
@@ -287,14 +292,8 @@ where
     }
 
     fn evidence(&self, position: Position, fault: Fault) -> Evidence {
-        // A check that hangs may be holding its output.
-        let output = |logged: &Logged<S::Output>| match logged.result.try_lock() {
-            Ok(result) => Some(show(result.as_ref()?.as_ref().ok()?)),
-            Err(std::sync::TryLockError::Poisoned(result)) => {
-                Some(show(result.get_ref().as_ref()?.as_ref().ok()?))
-            }
-            Err(std::sync::TryLockError::WouldBlock) => None,
-        };
+        let output =
+            |logged: &Logged<S::Output>| logged.peek(|result| Some(show(result.as_ref().ok()?)));
         let outputs = self
             .calls
             .iter()

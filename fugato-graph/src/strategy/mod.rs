@@ -1,0 +1,46 @@
+//! The language of generator strings.
+
+use std::time::Duration;
+
+/// A parsed generator string, such as `a_star(reached_vertex(v_Cart)) random(length(50))`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Strategy {
+    pub(crate) stages: Vec<Stage>,
+}
+
+/// A generator, and when it hands over to the next.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Stage {
+    pub method: Method,
+    pub until: Condition,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Method {
+    Random,
+    WeightedRandom,
+    QuickRandom,
+    AStar,
+    ShortestAllPaths,
+    Postman,
+    /// Its condition is always `edge_coverage(100)`, and is not written.
+    StreetSweeper,
+    PredefinedPath,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Condition {
+    EdgeCoverage(u32),
+    VertexCoverage(u32),
+    RequirementCoverage(u32),
+    DependencyEdgeCoverage(u32),
+    Length(u64),
+    Time(Duration),
+    ReachedVertex(String),
+    ReachedEdge(String),
+    ReachedSharedState(String),
+    PredefinedPath,
+    Never,
+    All(Vec<Self>),
+    Any(Vec<Self>),
+}

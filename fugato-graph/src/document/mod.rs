@@ -1,6 +1,13 @@
 //! Model files as plain data, to read, edit and write.
 
+mod blocked;
+mod file;
+mod json;
+mod lenient;
+
 use serde_json::{Map, Value};
+
+pub use file::{Format, read_text};
 
 /// Free-form JSON values by name.
 pub type Properties = Map<String, Value>;

@@ -1,5 +1,8 @@
 //! The language of generator strings.
 
+mod display;
+mod parse;
+
 use std::time::Duration;
 
 /// A parsed generator string, such as `a_star(reached_vertex(v_Cart)) random(length(50))`.

@@ -1,0 +1,81 @@
+//! From a path to text, and from there to the reader of its format.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use super::Document;
+use crate::Error;
+
+const MAX_MEBIBYTES: u64 = 256;
+
+/// A kind of file that [`Document::read`] understands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// GraphWalker's own format, `.json`.
+    Json,
+}
+
+impl Format {
+    /// The format that the extension of `path` stands for, in any case. The only error
+    /// is an unknown extension: the file is not opened.
+    pub fn of(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        match path.extension() {
+            Some(extension) if extension.eq_ignore_ascii_case("json") => Ok(Self::Json),
+            _ => Err(Error::File(format!(
+                "{}: unknown file extension; the name of a model file ends in .json",
+                path.display()
+            ))),
+        }
+    }
+}
+
+impl Document {
+    /// Reads a model file, as [`read_text`] does, in the [`Format`] of its extension.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        match Format::of(path)? {
+            Format::Json => Self::from_json(&read_text(path)?, &path.display().to_string()),
+        }
+    }
+}
+
+/// Reads a file of at most 256 MiB: UTF-8, or UTF-16 with a byte order mark.
+pub fn read_text(path: impl AsRef<Path>) -> Result<String, Error> {
+    let origin = path.as_ref().display().to_string();
+    let limit = MAX_MEBIBYTES << 20;
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+        .map_err(|error| Error::File(format!("{origin}: {error}")))?;
+    if bytes.len() as u64 > limit {
+        return Err(Error::File(format!(
+            "{origin}: the file is larger than the limit of {MAX_MEBIBYTES} MiB"
+        )));
+    }
+    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if malformed {
+        let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        let cause = format!("not valid {}; save the file as UTF-8", encoding.name());
+        return Err(error_at(&origin, &text, offset, cause));
+    }
+    Ok(text.into_owned())
+}
+
+/// An error at a byte offset of `text`. Columns count characters, as editors do.
+pub(super) fn error_at(origin: &str, text: &str, offset: usize, cause: impl Display) -> Error {
+    let (mut line, mut column) = (1, 1);
+    for (start, character) in text.char_indices() {
+        if start + character.len_utf8() > offset {
+            break;
+        }
+        (line, column) = match character {
+            '\n' => (line + 1, 1),
+            _ => (line, column + 1),
+        };
+    }
+    Error::File(format!("{origin}:{line}:{column}: {cause}"))
+}

@@ -1,0 +1,216 @@
+//! Reads GraphWalker's JSON.
+
+use std::io::Read;
+
+use json_comments::CommentSettings;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::file::error_at;
+use super::lenient::{self, Id};
+use super::{Document, Edge, Label, Model, Properties, Vertex, Weight};
+use crate::Error;
+
+impl Document {
+    /// Reads GraphWalker's JSON: an object with `models`, or one bare model. Errors call
+    /// the text `origin`.
+    ///
+    /// Comments are skipped, `null` means absent, numbers may be written as strings and
+    /// ids as numbers. Any other value of the wrong type is an error.
+    pub fn from_json(text: &str, origin: &str) -> Result<Self, Error> {
+        let json = without_comments(text);
+        let located = |error| locate(&error, text, origin);
+        let outline: Outline = serde_json::from_slice(&json).map_err(located)?;
+        let mut document = Self {
+            origin: origin.to_owned(),
+            seed: outline.seed,
+            ..Self::default()
+        };
+        if outline.models.is_some() {
+            let file: RawFile = serde_json::from_slice(&json).map_err(located)?;
+            document.name = file.name.unwrap_or_default();
+            document.models = file.models.into_iter().map(Model::from).collect();
+            document.other = file.other;
+            document.other.remove("seed");
+        } else if outline.vertices.is_some() || outline.edges.is_some() {
+            let mut model: RawModel = serde_json::from_slice(&json).map_err(located)?;
+            model.other.remove("seed");
+            document.models.push(model.into());
+        } else {
+            return Err(Error::File(format!(
+                "{origin}: not a model file: it has no \"models\", \"vertices\" or \"edges\""
+            )));
+        }
+        Ok(document)
+    }
+}
+
+/// Blanks out comments, leaving every other byte and every line break in its place.
+fn without_comments(text: &str) -> Vec<u8> {
+    let mut json = text.as_bytes().to_vec();
+    #[allow(clippy::unbuffered_bytes, reason = "the source is in memory")]
+    let stripped = (CommentSettings::c_style().strip_comments(text.as_bytes())).bytes();
+    for (index, byte) in stripped.take(text.len()).enumerate() {
+        match byte {
+            Ok(_) if json[index] == b'\n' => {}
+            Ok(byte) => json[index] = byte,
+            // The slash before began no comment. The JSON parser will say where it is.
+            Err(_) => {
+                json[index.saturating_sub(1)] = b'/';
+                break;
+            }
+        }
+    }
+    json
+}
+
+/// Moves serde_json's position, which counts bytes, to the front of its message.
+fn locate(error: &serde_json::Error, text: &str, origin: &str) -> Error {
+    let (line, column) = (error.line(), error.column());
+    let message = error.to_string();
+    let cause = message.trim_end_matches(&format!(" at line {line} column {column}"));
+    let lines_before = text.split_inclusive('\n').take(line.saturating_sub(1));
+    let offset = lines_before.map(str::len).sum::<usize>() + column.saturating_sub(1);
+    error_at(origin, text, offset, cause)
+}
+
+/// Enough of the top level to tell a list of models from a bare one.
+#[derive(Deserialize)]
+#[serde(expecting = "an object with \"models\"")]
+struct Outline {
+    models: Option<IgnoredAny>,
+    vertices: Option<IgnoredAny>,
+    edges: Option<IgnoredAny>,
+    #[serde(default, deserialize_with = "lenient::seed")]
+    seed: Option<i64>,
+    // Without a flattened field, serde would take an array for the fields in order.
+    #[serde(flatten)]
+    _rest: IgnoredAny,
+}
+
+#[derive(Deserialize)]
+struct RawFile {
+    name: Option<String>,
+    #[serde(deserialize_with = "lenient::list")]
+    models: Vec<RawModel>,
+    #[serde(flatten)]
+    other: Properties,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "a model object")]
+struct RawModel {
+    name: Option<String>,
+    id: Id,
+    generator: Option<String>,
+    start_element_id: Id,
+    #[serde(deserialize_with = "lenient::list")]
+    actions: Vec<String>,
+    #[serde(deserialize_with = "lenient::list")]
+    requirements: Vec<String>,
+    #[serde(deserialize_with = "lenient::list")]
+    predefined_path_edge_ids: Vec<Id>,
+    #[serde(deserialize_with = "lenient::list")]
+    vertices: Vec<RawVertex>,
+    #[serde(deserialize_with = "lenient::list")]
+    edges: Vec<RawEdge>,
+    #[serde(deserialize_with = "lenient::properties")]
+    properties: Properties,
+    #[serde(flatten)]
+    other: Properties,
+}
+
+// The fields of a label are spelled out twice: errors in a flattened struct would all
+// point at the end of the element.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "a vertex object")]
+struct RawVertex {
+    id: Id,
+    name: Option<String>,
+    #[serde(deserialize_with = "lenient::list")]
+    actions: Vec<String>,
+    #[serde(deserialize_with = "lenient::list")]
+    requirements: Vec<String>,
+    #[serde(deserialize_with = "lenient::properties")]
+    properties: Properties,
+    shared_state: Option<String>,
+    #[serde(flatten)]
+    other: Properties,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "an edge object")]
+struct RawEdge {
+    id: Id,
+    name: Option<String>,
+    #[serde(deserialize_with = "lenient::list")]
+    actions: Vec<String>,
+    #[serde(deserialize_with = "lenient::list")]
+    requirements: Vec<String>,
+    #[serde(deserialize_with = "lenient::properties")]
+    properties: Properties,
+    source_vertex_id: Id,
+    target_vertex_id: Id,
+    guard: Option<String>,
+    #[serde(deserialize_with = "lenient::weight")]
+    weight: Weight,
+    #[serde(deserialize_with = "lenient::dependency")]
+    dependency: u32,
+    #[serde(flatten)]
+    other: Properties,
+}
+
+impl From<RawModel> for Model {
+    fn from(raw: RawModel) -> Self {
+        let path = raw.predefined_path_edge_ids;
+        Self {
+            name: raw.name.unwrap_or_default(),
+            id: raw.id.0,
+            generator: raw.generator.unwrap_or_default(),
+            start: raw.start_element_id.0,
+            actions: raw.actions,
+            requirements: raw.requirements,
+            predefined_path: path.into_iter().map(|id| id.0).collect(),
+            vertices: raw.vertices.into_iter().map(Vertex::from).collect(),
+            edges: raw.edges.into_iter().map(Edge::from).collect(),
+            properties: raw.properties,
+            other: raw.other,
+        }
+    }
+}
+
+impl From<RawVertex> for Vertex {
+    fn from(raw: RawVertex) -> Self {
+        Self {
+            label: Label {
+                id: raw.id.0,
+                name: raw.name.unwrap_or_default(),
+                actions: raw.actions,
+                requirements: raw.requirements,
+                properties: raw.properties,
+                other: raw.other,
+            },
+            shared_state: raw.shared_state.unwrap_or_default(),
+        }
+    }
+}
+
+impl From<RawEdge> for Edge {
+    fn from(raw: RawEdge) -> Self {
+        Self {
+            label: Label {
+                id: raw.id.0,
+                name: raw.name.unwrap_or_default(),
+                actions: raw.actions,
+                requirements: raw.requirements,
+                properties: raw.properties,
+                other: raw.other,
+            },
+            source: raw.source_vertex_id.0,
+            target: raw.target_vertex_id.0,
+            guard: raw.guard.unwrap_or_default(),
+            weight: raw.weight,
+            dependency: raw.dependency,
+        }
+    }
+}

@@ -50,15 +50,23 @@ fn without_comments(text: &str) -> Vec<u8> {
     let mut json = text.as_bytes().to_vec();
     #[allow(clippy::unbuffered_bytes, reason = "the source is in memory")]
     let stripped = (CommentSettings::c_style().strip_comments(text.as_bytes())).bytes();
-    for (index, byte) in stripped.take(text.len()).enumerate() {
-        match byte {
-            Ok(_) if json[index] == b'\n' => {}
-            Ok(byte) => json[index] = byte,
-            // The slash before began no comment. The JSON parser will say where it is.
-            Err(_) => {
-                json[index.saturating_sub(1)] = b'/';
-                break;
+    // Where the run of blanked bytes that reaches the present one began.
+    let mut comment = None;
+    for (index, byte) in stripped.enumerate() {
+        let Ok(byte) = byte else {
+            // A stray slash or an open comment. Given the slash, the parser will point at it.
+            if let Some(start) = comment {
+                json[start] = b'/';
             }
+            break;
+        };
+        if byte != json[index] {
+            comment.get_or_insert(index);
+        } else if byte != b' ' {
+            comment = None;
+        }
+        if json[index] != b'\n' {
+            json[index] = byte;
         }
     }
     json

@@ -1,13 +1,22 @@
 //! Model files as plain data, to read, edit and write.
 
 mod blocked;
+mod diagram;
+mod dot;
 mod file;
 mod json;
 mod lenient;
+mod mermaid;
+mod names;
+mod skeleton;
+mod template;
+mod write;
 
 use serde_json::{Map, Value};
 
 pub use file::{Format, read_text};
+pub use names::{methods, requirements};
+pub use template::Template;
 
 /// Free-form JSON values by name.
 pub type Properties = Map<String, Value>;
@@ -118,5 +127,13 @@ impl Document {
             generator.clone_into(&mut model.generator);
         }
         self
+    }
+}
+
+impl Model {
+    /// The labels of the vertices, then those of the edges.
+    pub fn labels(&self) -> impl Iterator<Item = &Label> {
+        let vertices = self.vertices.iter().map(|vertex| &vertex.label);
+        vertices.chain(self.edges.iter().map(|edge| &edge.label))
     }
 }

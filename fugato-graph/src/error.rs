@@ -8,12 +8,25 @@ pub enum Error {
     File(String),
     /// A generator string or stop condition is wrong, or does not fit the model.
     Generator(String),
+    /// A guard or action failed.
+    Script(String),
+    /// The walk has nowhere to go, or was told to take a step that is not legal.
+    Stuck(String),
+    /// A coverage goal cannot be met. The message lists what is missing, and why.
+    OutOfReach(String),
+    /// A derived enum and its graph do not fit together.
+    Binding(String),
 }
 
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::File(message) | Self::Generator(message) => f.write_str(message),
+            Self::File(message)
+            | Self::Generator(message)
+            | Self::Script(message)
+            | Self::Stuck(message)
+            | Self::OutOfReach(message)
+            | Self::Binding(message) => f.write_str(message),
         }
     }
 }
@@ -26,3 +39,13 @@ impl Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Text on one line, cut to a length that suits a message.
+pub(crate) fn clip(text: &str) -> String {
+    const LIMIT: usize = 160;
+    let mut line = Vec::from_iter(text.split_whitespace()).join(" ");
+    if let Some((end, _)) = line.char_indices().nth(LIMIT) {
+        line.replace_range(end.., "…");
+    }
+    line
+}

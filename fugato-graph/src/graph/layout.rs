@@ -1,0 +1,266 @@
+//! The tables of a graph, and what one move does.
+
+use std::ops::Range;
+
+use super::{Element, Part};
+use crate::document::{Label, Weight};
+use crate::error::clip;
+use crate::script::{ScriptId, Scripts, Variables};
+use crate::{Error, Strategy};
+
+/// Vertices are numbered first, so a vertex has one number as both.
+pub(crate) type ElementId = usize;
+pub(crate) type VertexId = usize;
+pub(crate) type LinkId = usize;
+
+#[derive(Default)]
+pub(crate) struct Layout {
+    pub models: Vec<ModelData>,
+    pub elements: Vec<ElementData>,
+    pub vertex_count: usize,
+    /// Sorted by source. After the last vertex's come the entries, and then the links
+    /// that no generator chooses.
+    pub links: Vec<Link>,
+    /// For each vertex and for the origin, where its links begin.
+    pub first_link: Vec<LinkId>,
+    /// For each vertex, its strongly connected component. Links lead to no higher one.
+    pub components: Vec<usize>,
+    pub scripts: Scripts,
+    pub seed: Option<u64>,
+}
+
+pub(crate) struct ModelData {
+    pub origin: String,
+    /// The index of its document.
+    pub document: usize,
+    pub name: String,
+    pub id: String,
+    pub strategy: Option<Strategy>,
+    pub actions: Vec<ScriptId>,
+    pub vertices: Range<ElementId>,
+    pub edges: Range<ElementId>,
+    /// The link to its start element.
+    pub entry: Option<LinkId>,
+    pub predefined_path: Vec<ElementId>,
+}
+
+impl ModelData {
+    pub fn elements(&self) -> impl Iterator<Item = ElementId> + Clone + use<> {
+        self.vertices.clone().chain(self.edges.clone())
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct ElementData {
+    pub label: Label,
+    pub model: usize,
+    pub actions: Vec<ScriptId>,
+    pub counts: bool,
+    pub shared_state: String,
+    pub guard: Option<ScriptId>,
+    pub weight: Weight,
+    pub dependency: u32,
+    /// For an edge with both ends, its link.
+    pub link: Option<LinkId>,
+}
+
+/// A way to the next vertex: an edge, a jump between shared states, or an entry from
+/// the origin, which is where a walk stands before its first step.
+#[derive(Clone, Copy)]
+pub(crate) struct Link {
+    pub from: VertexId,
+    pub to: VertexId,
+    pub edge: Option<ElementId>,
+    pub guard: Option<ScriptId>,
+    /// Whether taking it can change a variable.
+    pub acts: bool,
+}
+
+impl Link {
+    /// What an edge costs a route. A jump costs 1, so that needless ones go.
+    pub const EDGE_COST: u64 = 64;
+
+    pub fn cost(&self) -> u64 {
+        self.edge.map_or(1, |_| Self::EDGE_COST)
+    }
+
+    /// The steps that it makes.
+    pub fn elements(&self) -> impl Iterator<Item = ElementId> + use<> {
+        self.edge.into_iter().chain([self.to])
+    }
+}
+
+/// Everything that decides where a walk can go next.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Position {
+    pub vertex: VertexId,
+    pub variables: Variables,
+}
+
+impl Layout {
+    pub fn origin(&self) -> VertexId {
+        self.vertex_count
+    }
+
+    pub fn element(&self, id: ElementId) -> Element<'_> {
+        Element { layout: self, id }
+    }
+
+    pub fn part(&self, index: usize) -> Part<'_> {
+        Part::new(self, index)
+    }
+
+    /// The links from a vertex. From the origin: the first start, and every later one
+    /// that no walk from an earlier one reaches.
+    #[inline]
+    pub fn exits(&self, vertex: VertexId) -> Range<LinkId> {
+        self.first_link[vertex]..self.first_link[vertex + 1]
+    }
+
+    /// The links between vertices.
+    pub fn inner_links(&self) -> Range<LinkId> {
+        0..self.first_link[self.origin()]
+    }
+
+    /// Whether there is no way back after this link.
+    #[inline]
+    pub fn is_one_way(&self, link: LinkId) -> bool {
+        let Link { from, to, .. } = self.links[link];
+        self.components[from] != self.components[to]
+    }
+
+    /// The links that can follow a vertex, whatever the guards say.
+    pub fn downstream(&self, from: VertexId) -> Vec<LinkId> {
+        self.downstream_of([from])
+    }
+
+    pub fn downstream_of(&self, roots: impl IntoIterator<Item = VertexId>) -> Vec<LinkId> {
+        let mut seen = vec![false; self.vertex_count + 1];
+        let (mut roots, mut links, mut next) = (roots.into_iter(), Vec::<LinkId>::new(), 0..);
+        while let Some(vertex) =
+            (roots.next()).or_else(|| Some(self.links[*links.get(next.next()?)?].to))
+        {
+            if !std::mem::replace(&mut seen[vertex], true) {
+                links.extend(self.exits(vertex));
+            }
+        }
+        links
+    }
+
+    /// For each element, whether one of these links visits it.
+    pub fn visited_by(&self, links: impl IntoIterator<Item = LinkId>) -> Vec<bool> {
+        let mut visited = vec![false; self.elements.len()];
+        let steps = (links.into_iter()).flat_map(|link| self.links[link].elements());
+        steps.for_each(|element| visited[element] = true);
+        visited
+    }
+
+    pub fn edges_in(&self, links: &[LinkId]) -> usize {
+        let edges = links.iter().filter_map(|&link| self.links[link].edge);
+        edges.count()
+    }
+
+    /// The position at the origin, once every model's actions have run.
+    pub fn set_up(&self, seed: u64) -> Result<Position, Error> {
+        let mut variables = Variables::default();
+        self.scripts.stir(&mut variables, seed);
+        for (index, model) in self.models.iter().enumerate() {
+            self.run(&model.actions, &mut variables, || self.part(index).place())?;
+        }
+        let vertex = self.origin();
+        Ok(Position { vertex, variables })
+    }
+
+    #[inline]
+    pub fn is_open(&self, link: LinkId, variables: &Variables) -> Result<bool, Error> {
+        let link = &self.links[link];
+        let (Some(guard), Some(edge)) = (link.guard, link.edge) else {
+            return Ok(true);
+        };
+        let blame =
+            |cause: String| self.fault(self.element(edge).place(), guard, variables, &cause);
+        self.scripts.test(guard, variables).map_err(blame)
+    }
+
+    /// Runs the actions of an element.
+    #[inline]
+    pub fn visit(&self, element: ElementId, variables: &mut Variables) -> Result<(), Error> {
+        self.scripts.stir(variables, element as u64);
+        let place = || self.element(element).place();
+        self.run(&self.elements[element].actions, variables, place)
+    }
+
+    /// Takes a link, without a look at its guard.
+    #[inline]
+    pub fn advance(&self, link: LinkId, position: &mut Position) -> Result<(), Error> {
+        let link = &self.links[link];
+        position.vertex = link.to;
+        if link.acts {
+            for element in link.elements() {
+                self.visit(element, &mut position.variables)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The position after some links, without a look at their guards.
+    pub fn after(&self, from: &Position, links: &[LinkId]) -> Result<Position, Error> {
+        let mut position = from.clone();
+        for &link in links {
+            self.advance(link, &mut position)?;
+        }
+        Ok(position)
+    }
+
+    #[inline]
+    fn run(
+        &self,
+        actions: &[ScriptId],
+        variables: &mut Variables,
+        place: impl Fn() -> String,
+    ) -> Result<(), Error> {
+        for &action in actions {
+            if let Err(cause) = self.scripts.act(action, variables) {
+                return Err(self.fault(place(), action, variables, &cause));
+            }
+            // The same action twice in a row must not draw the same numbers.
+            self.scripts.stir(variables, 0);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    pub fn fault(&self, place: String, id: ScriptId, at: &Variables, cause: &str) -> Error {
+        let script = &self.scripts[id];
+        let role = if script.is_test { "guard" } else { "action" };
+        let (text, inputs) = (clip(&script.text), self.scripts.inputs(id, at));
+        let cause = clip(cause);
+        Error::Script(format!("{place}: {role} `{text}`: {cause}{inputs}"))
+    }
+
+    /// Such as ``guard `n < 5` (n = 6)``.
+    pub fn show_guard(&self, link: LinkId, variables: &Variables) -> String {
+        let show = |guard| {
+            let inputs = self.scripts.inputs(guard, variables);
+            format!("guard `{}`{inputs}", clip(&self.scripts[guard].text))
+        };
+        self.links[link].guard.map(show).unwrap_or_default()
+    }
+
+    /// For each of some links from one vertex, its share under `weighted_random`.
+    pub fn shares(&self, links: impl Iterator<Item = LinkId> + Clone) -> impl Iterator<Item = f64> {
+        let chance = |link: LinkId| match self.elements[self.links[link].edge?].weight {
+            Weight::Chance(chance) => Some(chance),
+            Weight::Rest | Weight::Never => None,
+        };
+        let (mut given, mut others) = (0.0, 0.0_f64);
+        for link in links.clone() {
+            match chance(link) {
+                Some(chance) => given += chance,
+                None => others += 1.0,
+            }
+        }
+        let rest = if others > 0.0 { 1.0 - given } else { 0.0_f64 }.max(0.0);
+        links.map(move |link| chance(link).unwrap_or(rest / others) / (given + rest))
+    }
+}

@@ -1,0 +1,97 @@
+//! Models joined into one graph that is ready to walk.
+
+mod build;
+mod element;
+mod layout;
+
+use std::fmt::{self, Debug};
+use std::path::Path;
+use std::sync::Arc;
+
+pub(crate) use build::build;
+pub use element::{Element, Part};
+pub(crate) use layout::{ElementId, Layout, Link, LinkId, Position, VertexId};
+
+use crate::{Document, Error};
+
+/// One or more models, joined at their shared states. Cloning is cheap.
+#[derive(Clone)]
+pub struct Graph(pub(crate) Arc<Layout>);
+
+/// How to make a [`Graph`] of documents.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Keeps the elements whose `blocked` property is true.
+    pub keep_blocked: bool,
+    /// The name of the element to start at, in place of the first model's start.
+    pub start: Option<String>,
+}
+
+impl Graph {
+    /// Reads the models of one file.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Document::read`] and [`new`](Self::new).
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::new(&[Document::read(path)?], &Options::default())
+    }
+
+    /// Reads models from the text of a JSON file.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Document::from_json`] and [`new`](Self::new).
+    pub fn from_json(text: &str) -> Result<Self, Error> {
+        Self::new(&[Document::from_json(text, "JSON")?], &Options::default())
+    }
+
+    /// Joins the models of several documents.
+    ///
+    /// # Errors
+    ///
+    /// If there is no vertex, a vertex id is used twice, a generator string is wrong, or
+    /// a start, target or predefined path names nothing. Scripts are not looked at until
+    /// they run; [`check`](crate::check) looks at all of them.
+    pub fn new(documents: &[Document], options: &Options) -> Result<Self, Error> {
+        let (layout, mut flaws) = build(documents, options)?;
+        match flaws.is_empty() {
+            true => Ok(Self(Arc::new(layout))),
+            false => Err(flaws.swap_remove(0)),
+        }
+    }
+
+    /// The seed of the first document that has one.
+    #[must_use]
+    pub fn seed(&self) -> Option<u64> {
+        self.0.seed
+    }
+
+    /// The models, in load order.
+    pub fn models(&self) -> impl ExactSizeIterator<Item = Part<'_>> {
+        (0..self.0.models.len()).map(|index| Part::new(&self.0, index))
+    }
+
+    /// The number of vertices and edges.
+    #[must_use]
+    pub fn element_count(&self) -> usize {
+        self.0.elements.len()
+    }
+}
+
+/// Two graphs are equal if one is a clone of the other.
+impl PartialEq for Graph {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Graph {}
+
+impl Debug for Graph {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Graph ")?;
+        f.debug_list().entries(self.models()).finish()
+    }
+}

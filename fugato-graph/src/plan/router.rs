@@ -1,0 +1,255 @@
+//! Finds legal routes, opening guards on the way.
+//!
+//! Dozens of flags and counters make too many states to list. So a search begins with
+//! no variable in focus, and takes in only those of the guards that stop it.
+
+use std::cell::Cell;
+
+use fastrand::Rng;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::search::{Focus, Outcome, Query};
+use crate::Error;
+use crate::graph::{Layout, LinkId, Position};
+use crate::script::ScriptId;
+
+/// The most positions that one search for a guard's opening looks at.
+pub(super) const PATIENCE: usize = 200_000;
+/// Patience halves with each search that runs out of it, down to this.
+pub(super) const LEAST_PATIENCE: usize = 6_000;
+
+/// Why a link cannot be taken.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Obstacle {
+    Guard,
+    TooManyStates,
+    Script,
+}
+
+pub(crate) struct Router<'g> {
+    pub(super) layout: &'g Layout,
+    pub(super) random: Rng,
+    /// Links that cannot be taken from here on. It holds for one walk going forward.
+    pub closed: FxHashMap<LinkId, Obstacle>,
+    /// Links to avoid where that is possible.
+    pub(super) tolls: FxHashSet<LinkId>,
+    /// If set, script errors are kept here and close their links.
+    pub faults: Option<Vec<Error>>,
+    pub(super) patience: usize,
+    /// The number of links tried so far.
+    pub(super) effort: usize,
+}
+
+impl<'g> Router<'g> {
+    pub fn new(layout: &'g Layout, seed: u64) -> Self {
+        Self {
+            layout,
+            random: Rng::with_seed(seed),
+            closed: FxHashMap::default(),
+            tolls: FxHashSet::default(),
+            faults: None,
+            patience: PATIENCE,
+            effort: 0,
+        }
+    }
+
+    /// This router for a caller that asks often, and can live with a miss.
+    pub fn hasty(mut self) -> Self {
+        self.patience = LEAST_PATIENCE;
+        self
+    }
+
+    /// The position after a link, if its guard is true.
+    pub(super) fn attempt(
+        &mut self,
+        link: LinkId,
+        from: &Position,
+    ) -> Result<Option<Position>, Error> {
+        let after = match self.layout.is_open(link, &from.variables) {
+            Ok(false) => return Ok(None),
+            open => open.and_then(|_| self.layout.after(from, &[link])),
+        };
+        match (after, &mut self.faults) {
+            (Err(fault), Some(faults)) => {
+                faults.push(fault);
+                self.closed.insert(link, Obstacle::Script);
+                Ok(None)
+            }
+            (after, _) => after.map(Some),
+        }
+    }
+
+    /// A shortest way to take a wanted link without going out of the way for a guard.
+    pub fn direct(
+        &mut self,
+        from: &Position,
+        is_wanted: &mut dyn FnMut(LinkId) -> bool,
+        is_barred: &dyn Fn(LinkId) -> bool,
+    ) -> Result<Option<Vec<LinkId>>, Error> {
+        self.blind(from, false, is_wanted, is_barred)
+    }
+
+    fn blind(
+        &mut self,
+        from: &Position,
+        hopeful: bool,
+        is_wanted: &mut dyn FnMut(LinkId) -> bool,
+        is_barred: &dyn Fn(LinkId) -> bool,
+    ) -> Result<Option<Vec<LinkId>>, Error> {
+        let query = Query {
+            focus: &Focus::default(),
+            hopeful,
+            budget: usize::MAX,
+            is_barred,
+        };
+        Ok(match self.search(from, &query, is_wanted)? {
+            Outcome::Found(links) => Some(links),
+            Outcome::Failed(_) => None,
+        })
+    }
+
+    /// A legal way to take a wanted link, which is its last.
+    pub fn route(
+        &mut self,
+        from: &Position,
+        is_wanted: &dyn Fn(LinkId) -> bool,
+        is_barred: &dyn Fn(LinkId) -> bool,
+    ) -> Result<Option<Vec<LinkId>>, Error> {
+        if let Some(links) = self.direct(from, &mut |link| is_wanted(link), is_barred)? {
+            return Ok(Some(links));
+        }
+        // What is closed only because of a bar may be open for the next call.
+        let (met_bar, mut provisional) = (Cell::new(false), Vec::new());
+        let is_barred = |link| is_barred(link) && (met_bar.set(true), true).1;
+        let found = loop {
+            let Some(hope) = self.blind(from, true, &mut |link| is_wanted(link), &is_barred)?
+            else {
+                break None;
+            };
+            // Ruling out the first guard rules out everything behind it at once.
+            let goal = hope[hope.len() - 1];
+            let mut target = self.first_refusal(from, &hope)?.map_or(goal, |it| it.0);
+            met_bar.set(false);
+            let mut outcome = self.open(from, target, &is_barred)?;
+            if matches!(outcome, Outcome::Found(_)) && target != goal {
+                target = goal;
+                outcome = self.open(from, goal, &is_barred)?;
+            }
+            match outcome {
+                Outcome::Found(links) => break Some(links),
+                Outcome::Failed(obstacle) => _ = self.closed.entry(target).or_insert(obstacle),
+            }
+            provisional.extend(met_bar.get().then_some(target));
+        };
+        provisional
+            .iter()
+            .for_each(|link| _ = self.closed.remove(link));
+        Ok(found)
+    }
+
+    /// A legal way to take one link.
+    fn open(
+        &mut self,
+        from: &Position,
+        target: LinkId,
+        is_barred: &dyn Fn(LinkId) -> bool,
+    ) -> Result<Outcome, Error> {
+        let (scripts, mut focus) = (&self.layout.scripts, Focus::default());
+        let least = self.layout.vertex_count;
+        loop {
+            let mut query = Query {
+                focus: &focus,
+                hopeful: false,
+                budget: least + self.patience / 4,
+                is_barred,
+            };
+            // This often gets past guards by luck, which keeps them out of focus.
+            if let found @ Outcome::Found(_) = self.search(from, &query, &mut |it| it == target)? {
+                return Ok(found);
+            }
+            (query.hopeful, query.budget) = (true, least + self.patience);
+            let hope = match self.search(from, &query, &mut |link| link == target)? {
+                Outcome::Found(hope) => hope,
+                Outcome::Failed(obstacle) => {
+                    if obstacle == Obstacle::TooManyStates {
+                        self.patience = (self.patience / 2).max(LEAST_PATIENCE);
+                    }
+                    return Ok(Outcome::Failed(obstacle));
+                }
+            };
+            let Some((link, clauses)) = self.first_refusal(from, &hope)? else {
+                return Ok(Outcome::Found(hope));
+            };
+            let widen = |any, &clause| focus.widen(scripts, clause, &from.variables) | any;
+            if !clauses.iter().fold(false, widen) && !self.closed.contains_key(&link) {
+                return Ok(Outcome::Failed(Obstacle::Guard));
+            }
+        }
+    }
+
+    /// The first of some links that cannot be taken, and its false clauses.
+    fn first_refusal(
+        &mut self,
+        from: &Position,
+        links: &[LinkId],
+    ) -> Result<Option<(LinkId, Vec<ScriptId>)>, Error> {
+        let (layout, mut position) = (self.layout, from.clone());
+        for &link in links {
+            let Some(next) = self.attempt(link, &position)? else {
+                let guard = layout.links[link].guard.into_iter();
+                let clauses = guard.flat_map(|guard| &layout.scripts[guard].clauses);
+                let is_false = |clause: &_| !layout.scripts.allows(*clause, &position.variables);
+                return Ok(Some((link, clauses.copied().filter(is_false).collect())));
+            };
+            position = next;
+        }
+        Ok(None)
+    }
+
+    /// For each link, whether some walk from here takes it.
+    pub fn survey(&mut self, from: &Position) -> Result<Vec<bool>, Error> {
+        let layout = self.layout;
+        let mut taken = vec![false; layout.links.len()];
+        let mut entered = vec![false; layout.vertex_count + 1];
+        entered[from.vertex] = true;
+        let (mut frontier, mut refused) = (vec![from.clone()], Vec::new());
+        loop {
+            let mut arrive = |link: LinkId, position: Position, frontier: &mut Vec<_>| {
+                taken[link] = true;
+                if !std::mem::replace(&mut entered[position.vertex], true) {
+                    frontier.push(position);
+                }
+            };
+            if let Some(position) = frontier.pop() {
+                for link in layout.exits(position.vertex) {
+                    match self.attempt(link, &position)? {
+                        Some(next) => arrive(link, next, &mut frontier),
+                        None => refused.push(link),
+                    }
+                }
+            } else if let Some(link) = refused.pop() {
+                match self.open(from, link, &|_| false)? {
+                    Outcome::Found(links) => {
+                        arrive(link, layout.after(from, &links)?, &mut frontier)
+                    }
+                    Outcome::Failed(obstacle) => _ = self.closed.entry(link).or_insert(obstacle),
+                }
+            } else {
+                return Ok(taken);
+            }
+        }
+    }
+
+    /// Tries every link on many values of a script's variables, to bring errors out.
+    pub fn probe(&mut self, from: &Position, script: ScriptId, budget: usize) -> Result<(), Error> {
+        let mut focus = Focus::default();
+        focus.widen(&self.layout.scripts, script, &from.variables);
+        let query = Query {
+            focus: &focus.unbiased(),
+            hopeful: false,
+            budget,
+            is_barred: &|_| false,
+        };
+        self.search(from, &query, &mut |_| false).map(drop)
+    }
+}

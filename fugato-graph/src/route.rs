@@ -1,0 +1,126 @@
+//! Planned walks.
+
+use std::fmt::{self, Debug};
+use std::rc::Rc;
+
+use crate::goal::Goal;
+use crate::graph::{Layout, LinkId};
+use crate::plan::{self, Errand, out_of_reach};
+use crate::strategy::Condition;
+use crate::walker::own_errand;
+use crate::{Element, Error, Graph, Walker};
+
+/// The seed of `Math.random` in plans that are given none.
+pub(crate) const PLAN_SEED: u64 = 0;
+
+/// A legal walk from the start, planned in advance.
+#[derive(Clone)]
+pub struct Route {
+    pub(crate) graph: Graph,
+    pub(crate) seed: u64,
+    pub(crate) links: Vec<LinkId>,
+}
+
+impl Graph {
+    /// The shortest walk that meets a coverage condition in every model, such as
+    /// `"edge_coverage(100)"`. With guards it is the shortest that was found.
+    ///
+    /// # Errors
+    ///
+    /// If the condition is wrong, a script fails, or no single walk was found that meets
+    /// it. A [`suite`](Self::suite) may then do.
+    pub fn tour(&self, condition: &str) -> Result<Route, Error> {
+        let (layout, mut errand) = (&*self.0, errand(&self.0, condition)?);
+        let (origin, entry) = (
+            layout.set_up(PLAN_SEED)?,
+            layout.exits(layout.origin()).start,
+        );
+        errand.take(entry);
+        let (mut links, is_complete) = plan::tour(&layout.after(&origin, &[entry])?, &errand)?;
+        if !is_complete {
+            links.iter().for_each(|&link| errand.take(link));
+            return Err(out_of_reach(&origin, &errand));
+        }
+        links.insert(0, entry);
+        Ok(self.route(PLAN_SEED, links))
+    }
+
+    /// Few and short walks, each from the start, that meet a coverage condition together.
+    ///
+    /// # Errors
+    ///
+    /// If the condition is wrong, a script fails, or something is out of every walk's reach.
+    pub fn suite(&self, condition: &str) -> Result<Vec<Route>, Error> {
+        self.suite_for(errand(&self.0, condition)?, PLAN_SEED)
+    }
+
+    /// A [`suite`](Self::suite) for the coverage conditions of the models' own generator
+    /// strings. The seed is for scripts that call `Math.random`.
+    ///
+    /// # Errors
+    ///
+    /// As for `suite`, or if they have no such condition.
+    pub fn suite_for_generators(&self, seed: u64) -> Result<Vec<Route>, Error> {
+        self.suite_for(own_errand(&self.0)?, seed)
+    }
+
+    fn suite_for(&self, errand: Errand<'_>, seed: u64) -> Result<Vec<Route>, Error> {
+        if errand.goal.quotas.is_empty() {
+            let place = self.0.part(0).place();
+            let message = format!("{place}: a suite needs a coverage or reached condition");
+            return Err(Error::Generator(message));
+        }
+        let walks = plan::suite(&self.0.set_up(seed)?, errand)?.into_iter();
+        Ok(walks.map(|links| self.route(seed, links)).collect())
+    }
+
+    fn route(&self, seed: u64, links: Vec<LinkId>) -> Route {
+        let graph = self.clone();
+        Route { graph, seed, links }
+    }
+}
+
+fn errand<'g>(layout: &'g Layout, text: &str) -> Result<Errand<'g>, Error> {
+    let (condition, mut goal) = (Condition::parse(text)?, Goal::new(layout));
+    let models = Vec::from_iter(0..layout.models.len());
+    let tests = models
+        .iter()
+        .map(|&model| goal.add(layout, &condition, model, &models));
+    let tests = tests.collect::<Result<Vec<_>, _>>()?;
+    if tests[0].leaves().len() != tests[0].quotas().count() {
+        let message = format!("{text:?}: a plan can only meet coverage and reached conditions");
+        return Err(Error::Generator(message));
+    }
+    let tally = goal.tally();
+    Ok(Errand::new(layout, &Rc::new(goal), &tally, &tests))
+}
+
+impl Route {
+    /// Its vertices and edges, in order.
+    pub fn steps(&self) -> impl Iterator<Item = Element<'_>> {
+        let layout = &*self.graph.0;
+        let ids = (self.links.iter()).flat_map(|&link| layout.links[link].elements());
+        ids.map(|id| layout.element(id))
+    }
+
+    /// The number of edges that it takes.
+    #[must_use]
+    pub fn edges(&self) -> usize {
+        self.graph.0.edges_in(&self.links)
+    }
+
+    /// A walk along it, which shows the variables at each step.
+    ///
+    /// # Errors
+    ///
+    /// If a model's actions fail.
+    pub fn walker(&self) -> Result<Walker<'_>, Error> {
+        Walker::new(&self.graph.0, self.seed, Some(&self.links))
+    }
+}
+
+impl Debug for Route {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.steps()).finish()
+    }
+}

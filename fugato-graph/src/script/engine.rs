@@ -1,0 +1,199 @@
+//! The JavaScript engine, which runs a script on given values and keeps none of them.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use rquickjs::context::EvalOptions;
+use rquickjs::{Array, CatchResultExt, CaughtError, Coerced, Context, Ctx, FromJs, Function};
+use rquickjs::{IntoJs, Persistent, Runtime, Type};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Script, ScriptId, Value};
+
+const TIME_LIMIT: Duration = Duration::from_secs(2);
+const MEMORY_LIMIT: usize = 64 << 20;
+/// A quarter of a test thread's stack.
+const STACK_LIMIT: usize = 512 << 10;
+/// The most values in all arrays and objects, which every script that uses one copies.
+const MAX_VALUES: u32 = 10_000;
+
+pub(super) struct Engine {
+    // Before `context`, since the runtime must outlive what it has handed out.
+    compiled: FxHashMap<ScriptId, Persistent<Function<'static>>>,
+    prepare: Persistent<Function<'static>>,
+    context: Context,
+    /// When the running script was first seen to take a while.
+    since: Rc<Cell<Option<Instant>>>,
+    /// A search would otherwise wait for these again and again.
+    endless: FxHashSet<ScriptId>,
+}
+
+/// What a script is run on.
+pub(super) struct Input<'a> {
+    pub values: &'a [Value],
+    pub luck: u32,
+    /// The objects, if the script may use any.
+    pub heap: Option<&'a str>,
+    /// The variables that `values` belong to, if more than the script names.
+    pub names: Option<&'a [String]>,
+}
+
+pub(super) enum Output {
+    Test(Value),
+    /// The action made an object, and has to be run again with the heap.
+    NeedsHeap,
+    Action {
+        values: Vec<Value>,
+        heap: Option<String>,
+        /// New variables, and all that hold objects, by key.
+        others: Vec<(String, Value)>,
+    },
+}
+
+impl Engine {
+    pub fn new() -> Result<Self, String> {
+        let since = Rc::new(Cell::new(None::<Instant>));
+        let start = || -> rquickjs::Result<_> {
+            let runtime = Runtime::new()?;
+            runtime.set_memory_limit(MEMORY_LIMIT);
+            let since = Rc::clone(&since);
+            runtime.set_interrupt_handler(Some(Box::new(move || {
+                since.set(since.get().or_else(|| Some(Instant::now())));
+                since.get().is_some_and(|at| at.elapsed() > TIME_LIMIT)
+            })));
+            runtime.set_max_stack_size(STACK_LIMIT);
+            let context = Context::full(&runtime)?;
+            let prepare = context.with(|ctx| {
+                let mut options = EvalOptions::default();
+                options.strict = false;
+                let host: Function = ctx.eval_with_options(include_str!("host.js"), options)?;
+                host.call((MAX_VALUES,))
+            })?;
+            Ok((prepare, context))
+        };
+        let (prepare, context) =
+            start().map_err(|error| format!("the script engine did not start: {error}"))?;
+        Ok(Self {
+            compiled: FxHashMap::default(),
+            prepare,
+            context,
+            since,
+            endless: FxHashSet::default(),
+        })
+    }
+
+    /// Runs a script, or with no input only compiles it.
+    pub fn run(
+        &mut self,
+        id: ScriptId,
+        script: &Script,
+        input: Option<&Input<'_>>,
+    ) -> Result<Output, String> {
+        let too_slow = || format!("it ran for over {} s", TIME_LIMIT.as_secs());
+        if self.endless.contains(&id) {
+            return Err(too_slow());
+        }
+        self.since.set(None);
+        let result = self.context.with(|ctx| {
+            let mut run = || {
+                let function = match self.compiled.get(&id) {
+                    Some(function) => function.clone().restore(&ctx)?,
+                    None => {
+                        let function = compile(self.prepare.clone().restore(&ctx)?, script)?;
+                        let saved = Persistent::save(&ctx, function.clone());
+                        self.compiled.insert(id, saved);
+                        function
+                    }
+                };
+                match input {
+                    Some(input) => call(&ctx, &function, script.is_test, input),
+                    None => Ok(Output::NeedsHeap),
+                }
+            };
+            run().catch(&ctx).map_err(|error| describe(&ctx, error))
+        });
+        if result.is_err() && (self.since.get()).is_some_and(|at| at.elapsed() > TIME_LIMIT) {
+            self.endless.insert(id);
+            return Err(too_slow());
+        }
+        result
+    }
+
+    pub fn forget(&mut self, id: ScriptId) {
+        self.compiled.remove(&id);
+        self.endless.remove(&id);
+    }
+}
+
+fn compile<'js>(prepare: Function<'js>, script: &Script) -> rquickjs::Result<Function<'js>> {
+    let (text, names) = (script.text.as_str(), script.names.clone());
+    prepare.call((text, script.is_test, script.declares, script.scope, names))
+}
+
+fn call<'js>(
+    ctx: &Ctx<'js>,
+    function: &Function<'js>,
+    is_test: bool,
+    input: &Input<'_>,
+) -> rquickjs::Result<Output> {
+    let values = Array::new(ctx.clone())?;
+    for (index, value) in input.values.iter().enumerate() {
+        let value = match value {
+            Value::Unset | Value::Object(_) => continue,
+            Value::Undefined => ().into_js(ctx)?,
+            Value::Null => rquickjs::Null.into_js(ctx)?,
+            Value::Bool(truth) => truth.into_js(ctx)?,
+            Value::Number(bits) => f64::from_bits(*bits).into_js(ctx)?,
+            Value::Text(text) => text.as_str().into_js(ctx)?,
+        };
+        values.set(index, value)?;
+    }
+    let arguments = (values, input.luck, input.heap, input.names.map(Vec::from));
+    if is_test {
+        return function.call(arguments).map(Output::Test);
+    }
+    let Some(result) = function.call::<_, Option<Array>>(arguments)? else {
+        return Ok(Output::NeedsHeap);
+    };
+    let others = result.get::<Option<Vec<Array>>>(2)?.unwrap_or_default();
+    let pair = |pair: &Array| Ok((pair.get(0)?, pair.get(1)?));
+    Ok(Output::Action {
+        values: result.get(0)?,
+        heap: result.get(1)?,
+        others: others.iter().map(pair).collect::<rquickjs::Result<_>>()?,
+    })
+}
+
+/// The host writes an unset variable as a symbol, and an object as `[text]`.
+impl<'js> FromJs<'js> for Value {
+    fn from_js(_: &Ctx<'js>, value: rquickjs::Value<'js>) -> rquickjs::Result<Self> {
+        Ok(match value.type_of() {
+            Type::Undefined => Self::Undefined,
+            Type::Null => Self::Null,
+            Type::Bool => Self::Bool(value.get()?),
+            Type::Int | Type::Float => Self::Number(value.get::<f64>()?.to_bits()),
+            Type::String => Self::Text(Arc::new(value.get()?)),
+            Type::Symbol => Self::Unset,
+            _ => Self::Object(Arc::new(value.get::<Array>()?.get(0)?)),
+        })
+    }
+}
+
+fn describe<'js>(ctx: &Ctx<'js>, error: CaughtError<'js>) -> String {
+    let out_of_memory = || format!("it used over {} MiB", MEMORY_LIMIT >> 20);
+    match error {
+        CaughtError::Exception(exception) => match exception.message().unwrap_or_default() {
+            message if message == "out of memory" => out_of_memory(),
+            message => message,
+        },
+        // With no memory left for an error, the engine throws `null`.
+        CaughtError::Value(value) if value.is_null() => out_of_memory(),
+        CaughtError::Value(value) => {
+            let text = Coerced::<String>::from_js(ctx, value).catch(ctx);
+            format!("it threw {}", text.map_or("a value".into(), |text| text.0))
+        }
+        CaughtError::Error(error) => error.to_string(),
+    }
+}

@@ -1,0 +1,180 @@
+//! Remembers what each script did with each input, so that most runs skip the engine.
+
+use std::cell::RefCell;
+use std::sync::{Arc, Weak};
+
+use fugato_core::__private::chain;
+use rustc_hash::FxHashMap;
+
+use super::engine::{Engine, Input, Output};
+use super::{HEAP, LUCK, Script, ScriptId, Scripts, Slot, Value, Variables};
+
+/// Roughly how many bytes of runs to remember for one graph on one thread.
+const CAPACITY: usize = 32 << 20;
+
+thread_local! {
+    /// An engine is not `Send`, so each thread has its own for each graph in use.
+    static MEMOS: RefCell<Vec<(Weak<()>, Memo)>> = const { RefCell::new(Vec::new()) };
+}
+
+pub(super) struct Memo {
+    pub engine: Engine,
+    runs: FxHashMap<u64, Run>,
+    bytes: usize,
+}
+
+struct Run {
+    script: ScriptId,
+    inputs: Box<[Value]>,
+    effect: Effect,
+}
+
+pub(super) enum Effect {
+    Gives(Value),
+    Writes(Box<[(Slot, Value)]>),
+    Fails(String),
+    NeedsHeap,
+}
+
+impl Memo {
+    #[inline]
+    pub fn with<T>(
+        owner: &Arc<()>,
+        task: impl FnOnce(&mut Self) -> Result<T, String>,
+    ) -> Result<T, String> {
+        MEMOS.with_borrow_mut(|memos| {
+            let is_ours = |(key, _): &(Weak<()>, _)| key.as_ptr() == Arc::as_ptr(owner);
+            let index = match memos.iter().rposition(is_ours) {
+                Some(index) => index,
+                None => Self::open(memos, owner)?,
+            };
+            task(&mut memos[index].1)
+        })
+    }
+
+    #[cold]
+    fn open(memos: &mut Vec<(Weak<()>, Self)>, owner: &Arc<()>) -> Result<usize, String> {
+        memos.retain(|(key, _)| key.strong_count() > 0);
+        let memo = Self {
+            engine: Engine::new()?,
+            runs: FxHashMap::default(),
+            bytes: 0,
+        };
+        memos.push((Arc::downgrade(owner), memo));
+        Ok(memos.len() - 1)
+    }
+
+    /// Lets a script's number be used for another.
+    pub fn forget(&mut self, id: ScriptId) {
+        self.engine.forget(id);
+        self.runs.retain(|_, run| run.script != id);
+    }
+
+    /// What a script does to these variables.
+    #[inline]
+    pub fn effect(
+        &mut self,
+        scripts: &Scripts,
+        (id, script): (ScriptId, &Script),
+        variables: &Variables,
+    ) -> &Effect {
+        let is_object = |&slot: &Slot| matches!(variables.get(slot), Value::Object(_));
+        if !script.is_reflective && !script.slots.iter().any(is_object) {
+            let key = self.recall(scripts, (id, script), variables, &script.slots, None);
+            if !matches!(self.runs[&key].effect, Effect::NeedsHeap) {
+                return &self.runs[&key].effect;
+            }
+        }
+        // A function may use any variable.
+        let functions = matches!(variables.get(HEAP), Value::Text(heap) if heap.starts_with('f'));
+        let scope = (script.is_reflective || functions).then(|| scripts.scope(script.scope));
+        let (names, mut slots): (Option<Vec<_>>, Vec<_>) = match scope {
+            Some(scope) => {
+                let (names, slots) = scope.into_iter().unzip();
+                (Some(names), slots)
+            }
+            None => (None, script.slots[..script.names.len()].to_vec()),
+        };
+        slots.extend([LUCK, HEAP]);
+        let key = self.recall(scripts, (id, script), variables, &slots, names.as_deref());
+        &self.runs[&key].effect
+    }
+
+    /// The key of the run on `slots`, which is made if it is not known.
+    #[inline]
+    fn recall(
+        &mut self,
+        scripts: &Scripts,
+        (id, script): (ScriptId, &Script),
+        variables: &Variables,
+        slots: &[Slot],
+        names: Option<&[String]>,
+    ) -> u64 {
+        let inputs = || slots.iter().map(|&slot| variables.get(slot));
+        let key = inputs().fold(chain(id as u64, 0), |hash, value| value.digest(hash));
+        let known = self.runs.get(&key);
+        if known.is_some_and(|run| run.script == id && inputs().eq(&run.inputs)) {
+            return key;
+        }
+        let inputs: Box<[Value]> = inputs().cloned().collect();
+        let luck = variables.get(LUCK).digest(id as u64);
+        let heap = (slots.last() == Some(&HEAP)).then(|| match variables.get(HEAP) {
+            Value::Text(heap) => heap.as_str(),
+            _ => "",
+        });
+        let input = Input {
+            values: &inputs[..names.unwrap_or(&script.names).len()],
+            luck: luck as u32,
+            heap,
+            names,
+        };
+        let output = self.engine.run(id, script, Some(&input));
+        let effect = output.map_or_else(Effect::Fails, |output| {
+            interpret(scripts, output, slots, variables)
+        });
+        self.keep(key, id, inputs, effect);
+        key
+    }
+
+    fn keep(&mut self, key: u64, script: ScriptId, inputs: Box<[Value]>, effect: Effect) {
+        let size = |value: &Value| match value {
+            Value::Text(text) | Value::Object(text) => 64 + text.len(),
+            _ => 24,
+        };
+        let written = match &effect {
+            Effect::Writes(writes) => writes.iter().map(|(_, value)| size(value)).sum(),
+            _ => 0,
+        };
+        self.bytes += 128 + written + inputs.iter().map(size).sum::<usize>();
+        if self.bytes > CAPACITY {
+            self.runs.clear();
+            self.bytes = 0;
+        }
+        let run = Run {
+            script,
+            inputs,
+            effect,
+        };
+        self.runs.insert(key, run);
+    }
+}
+
+fn interpret(scripts: &Scripts, output: Output, slots: &[Slot], before: &Variables) -> Effect {
+    let (values, heap, others) = match output {
+        Output::Test(value) => return Effect::Gives(value),
+        Output::NeedsHeap => return Effect::NeedsHeap,
+        Output::Action {
+            values,
+            heap,
+            others,
+        } => (values, heap, others),
+    };
+    let changed = |(slot, value): &(Slot, Value)| before.get(*slot) != value;
+    let own = slots.iter().copied().zip(values).filter(changed);
+    let heap = heap.map(|heap| match heap.is_empty() {
+        true => (HEAP, Value::Unset),
+        false => (HEAP, Value::Text(Arc::new(heap))),
+    });
+    let others = (others.into_iter()).map(|(key, value)| (scripts.slot(key), value));
+    Effect::Writes(own.chain(heap).chain(others).collect())
+}

@@ -1,0 +1,140 @@
+//! What a script's text shows without running it.
+//!
+//! This is no JavaScript parser. Where the text is not plainly simple, it errs toward
+//! more names and fewer parts, which makes searches slower but never wrong.
+
+/// Words that are never variables.
+const RESERVED: &str = "arguments await break case catch class const continue debugger default \
+    delete do else enum export extends false finally for function if import in Infinity \
+    instanceof let NaN new null of return super switch this throw true try typeof undefined \
+    var void while with yield global globalThis";
+/// Words that can reach a variable without naming it.
+const REFLECTIVE: [&str; 6] = ["this", "globalThis", "eval", "Function", "with", "global"];
+const DECLARING: [&str; 5] = ["var", "let", "const", "function", "class"];
+/// Words that tie a statement to the next.
+const JOINING: [&str; 2] = ["else", "do"];
+
+/// The prefix of a shared variable's name.
+pub(super) const SHARED: &str = "global.";
+
+pub(super) struct Outline<'a> {
+    text: &'a str,
+    /// The text with the contents of its strings blanked, if it is simple.
+    code: String,
+    /// Whether it is free of comments, regular expressions, templates and escapes.
+    simple: bool,
+}
+
+fn is_letter(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '$' || !(c.is_ascii() || c.is_whitespace())
+}
+
+impl<'a> Outline<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let (mut code, mut quote, mut simple) = (String::new(), None, true);
+        for c in text.chars() {
+            simple &= c != '\\' && (quote.is_some() || !matches!(c, '/' | '`'));
+            match quote {
+                Some(open) if c != open => code.extend((0..c.len_utf8()).map(|_| ' ')),
+                _ => {
+                    quote = (quote.is_none() && matches!(c, '"' | '\'')).then_some(c);
+                    code.push(c);
+                }
+            }
+        }
+        let code = if simple { code } else { text.to_owned() };
+        Self { text, code, simple }
+    }
+
+    /// Names and numbers, with `global.x` as one word and other members left out.
+    fn words(&self) -> impl Iterator<Item = &str> {
+        let paths = self.code.split(|c| !is_letter(c) && c != '.');
+        paths.flat_map(|path| path.split("...")).filter_map(|path| {
+            if path.parse::<f64>().is_ok() {
+                return Some(path);
+            }
+            let skip = path.strip_prefix(SHARED).map_or(0, |_| SHARED.len());
+            let end = path[skip..].find('.').map_or(path.len(), |dot| skip + dot);
+            Some(path[..end].trim_end_matches('.')).filter(|word| !word.is_empty())
+        })
+    }
+
+    pub fn has(&self, words: &[&str]) -> bool {
+        self.words().any(|word| words.contains(&word))
+    }
+
+    /// Everything that may be a variable, each once.
+    pub fn names(&self) -> Vec<&str> {
+        let is_name = |word: &&str| {
+            !word.starts_with(|c: char| c.is_ascii_digit() || c == '.')
+                && !RESERVED.split(' ').any(|reserved| reserved == *word)
+        };
+        let mut names: Vec<_> = self.words().filter(is_name).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    /// The sizes of the numbers written in it.
+    pub fn numbers(&self) -> impl Iterator<Item = f64> {
+        let numbers = self.words().filter_map(|word| word.parse::<f64>().ok());
+        numbers.filter(|number| number.is_finite())
+    }
+
+    pub fn is_reflective(&self) -> bool {
+        self.has(&REFLECTIVE) || self.text.contains("\\u")
+    }
+
+    pub fn declares(&self) -> bool {
+        self.has(&DECLARING)
+    }
+
+    /// Whether it plainly assigns to something that it did not declare.
+    pub fn assigns(&self) -> bool {
+        let comparisons = ["===", "!==", "==", "!=", "<=", ">="];
+        let rest = (comparisons.iter()).fold(self.code.clone(), |code, it| code.replace(it, " "));
+        let plain = self.simple && !self.declares() && !rest.contains("=>");
+        plain && ["=", "++", "--"].iter().any(|it| rest.contains(it))
+    }
+
+    /// Its statements, which affect each other only through variables.
+    pub fn statements(&self) -> Vec<&'a str> {
+        match self.simple && !self.has(&JOINING) {
+            // A comma may be in the body of an `if`.
+            true if self.has(&["if", "for", "while"]) => self.split(&[";"]),
+            true => self.split(&[";", ","]),
+            false => vec![self.text],
+        }
+    }
+
+    /// The conditions that it joins with `&&`, or else the whole.
+    pub fn clauses(&self) -> Vec<&'a str> {
+        let looser = self.split(&["||", "?", ",", ";", "\n", "=>"]).len() > 1;
+        match self.simple && !looser && !self.assigns() && !self.declares() {
+            true => self.split(&["&&"]),
+            false => vec![self.text],
+        }
+    }
+
+    /// The parts between separators that stand outside all brackets.
+    fn split(&self, separators: &[&str]) -> Vec<&'a str> {
+        let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0usize);
+        for (at, c) in self.code.char_indices() {
+            match c {
+                '(' | '[' | '{' => depth += 1,
+                ')' | ']' | '}' => depth = depth.saturating_sub(1),
+                _ if depth > 0 || at < start => {}
+                _ => {
+                    let here = |separator: &&&str| self.code[at..].starts_with(**separator);
+                    if let Some(separator) = separators.iter().find(here) {
+                        parts.push(&self.text[start..at]);
+                        start = at + separator.len();
+                    }
+                }
+            }
+        }
+        parts.push(&self.text[start..]);
+        parts.retain(|part| !part.trim().is_empty());
+        parts
+    }
+}

@@ -1,0 +1,117 @@
+//! The values of script variables, held outside the engine so that they can be copied.
+
+use std::fmt::{self, Display};
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use fugato_core::__private::chain;
+use rustc_hash::FxBuildHasher;
+
+use super::Slot;
+
+/// The value of a script variable.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Variable {
+    /// `true` or `false`.
+    Bool(bool),
+    /// A number.
+    Number(f64),
+    /// A string.
+    Text(String),
+    /// Anything else, as JavaScript would show it.
+    Other(String),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Value {
+    #[default]
+    Unset,
+    Undefined,
+    Null,
+    Bool(bool),
+    /// The bits of an `f64`.
+    Number(u64),
+    Text(Arc<String>),
+    /// How an object looks. The object itself is in the slot [`HEAP`](super::HEAP).
+    Object(Arc<String>),
+}
+
+impl Value {
+    pub fn number(&self) -> Option<f64> {
+        match self {
+            Self::Number(bits) => Some(f64::from_bits(*bits)),
+            _ => None,
+        }
+    }
+
+    /// Adds this value to a running hash.
+    #[inline]
+    pub fn digest(&self, hash: u64) -> u64 {
+        let word = match self {
+            Self::Unset => 1,
+            Self::Undefined => 2,
+            Self::Null => 3,
+            Self::Bool(truth) => 4 + u64::from(*truth),
+            Self::Number(bits) => *bits,
+            Self::Text(text) | Self::Object(text) => FxBuildHasher.hash_one(text) | 8,
+        };
+        chain(hash, word)
+    }
+
+    pub fn public(&self) -> Option<Variable> {
+        Some(match self {
+            Self::Unset => return None,
+            Self::Bool(truth) => Variable::Bool(*truth),
+            Self::Number(bits) => Variable::Number(f64::from_bits(*bits)),
+            Self::Text(text) => Variable::Text(text.to_string()),
+            _ => Variable::Other(self.to_string()),
+        })
+    }
+}
+
+/// As JavaScript's `String` would. The alternate form quotes strings.
+impl Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unset | Self::Undefined => f.write_str("undefined"),
+            Self::Null => f.write_str("null"),
+            Self::Bool(truth) => write!(f, "{truth}"),
+            Self::Number(bits) => match f64::from_bits(*bits) {
+                f64::INFINITY => f.write_str("Infinity"),
+                f64::NEG_INFINITY => f.write_str("-Infinity"),
+                // Adding zero takes the sign off a negative zero.
+                number => write!(f, "{}", number + 0.0),
+            },
+            Self::Text(text) if f.alternate() => write!(f, "{text:?}"),
+            Self::Text(text) | Self::Object(text) => f.write_str(text),
+        }
+    }
+}
+
+/// The value of every variable of every model. Copies share it until one writes.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Variables(Arc<Vec<Value>>);
+
+impl Variables {
+    #[inline]
+    pub fn get(&self, slot: Slot) -> &Value {
+        self.0.get(slot).unwrap_or(&Value::Unset)
+    }
+
+    pub fn set(&mut self, slot: Slot, value: Value) {
+        let values = Arc::make_mut(&mut self.0);
+        if values.len() <= slot {
+            values.resize(slot + 1, Value::Unset);
+        }
+        values[slot] = value;
+        // Equal states must be equal vectors.
+        while values.last() == Some(&Value::Unset) {
+            values.pop();
+        }
+    }
+
+    /// Whether `other` is a copy that has not been written to.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}

@@ -1,0 +1,194 @@
+//! Decides which model's generator has the say, and keeps a coverage goal from running
+//! for ever.
+
+use std::collections::VecDeque;
+
+use fastrand::Rng;
+
+use super::stages::Stages;
+use crate::Error;
+use crate::goal::Test;
+use crate::graph::{ElementId, Layout, LinkId, Position};
+use crate::plan::{Errand, Router, out_of_reach};
+use crate::strategy::Method;
+
+/// After this many moves without progress, plus this many for each link of the graph,
+/// a random walk is led to something that it needs.
+const STALL: (usize, usize) = (1000, 50);
+
+pub(super) struct Pilot<'g> {
+    pub layout: &'g Layout,
+    pub stages: Stages<'g>,
+    pub router: Router<'g>,
+    pub random: Rng,
+    /// The unfinished models that the walk can serve from where it is. `None` when
+    /// that has to be worked out again.
+    active: Option<Vec<usize>>,
+    /// What they must cover, leaving out conditions that time or length will meet.
+    pub steering: Option<Errand<'g>>,
+    /// Whether a plan has been made since the last change of stage.
+    pub has_planned: bool,
+    /// Scratch space for the links that a random move chooses among.
+    pub options: (Vec<LinkId>, Vec<LinkId>),
+    entered: Vec<bool>,
+    unused_entries: Vec<Option<LinkId>>,
+    idle: usize,
+    patience: usize,
+}
+
+/// What a pilot sees of its walk.
+#[derive(Clone, Copy)]
+pub(super) struct Situation<'a> {
+    pub position: &'a Position,
+    pub visits: &'a [u64],
+    pub has_jumped: bool,
+}
+
+impl<'g> Pilot<'g> {
+    pub fn new(layout: &'g Layout, origin: &Position, seed: u64) -> Result<Self, Error> {
+        let stages = Stages::new(layout)?;
+        let all = stages.errand(stages.tests().filter(|test| !test.is_bounded()));
+        if !all.can_be_met_by(layout.downstream(origin.vertex)) {
+            return Err(out_of_reach(origin, &all));
+        }
+        let mut random = Rng::with_seed(seed);
+        Ok(Self {
+            layout,
+            stages,
+            router: Router::new(layout, random.u64(..)),
+            random,
+            active: None,
+            steering: None,
+            has_planned: false,
+            options: Default::default(),
+            entered: vec![false; layout.models.len()],
+            unused_entries: layout.models.iter().map(|model| model.entry).collect(),
+            idle: 0,
+            patience: STALL.0 + STALL.1 * layout.links.len(),
+        })
+    }
+
+    #[inline]
+    pub fn visit(&mut self, element: ElementId) {
+        self.stages.visit(element);
+        self.entered[self.layout.elements[element].model] = true;
+        if self.steering.as_mut().is_some_and(|it| it.visit(element)) {
+            self.idle = 0;
+        }
+    }
+
+    /// Notes that some model's stage has ended.
+    pub fn review(&mut self) {
+        self.active = None;
+    }
+
+    /// Notes that plans, and what is known of guards, no longer hold.
+    pub fn start_over(&mut self) {
+        (self.active, self.has_planned) = (None, false);
+        self.router.closed.clear();
+    }
+
+    pub fn active(&self) -> impl Iterator<Item = (usize, &(Method, Test))> {
+        let stage = |&model: &usize| Some((model, self.stages.models[model].current()?));
+        self.active.iter().flatten().filter_map(stage)
+    }
+
+    /// Adds links to the queue, or else lets a stage end.
+    #[inline]
+    pub fn choose(
+        &mut self,
+        now: Situation<'_>,
+        queue: &mut VecDeque<LinkId>,
+    ) -> Result<(), Error> {
+        if self.active.is_none()
+            && let Some(entry) = self.orient(now.position)?
+        {
+            self.unused_entries[self.layout.elements[self.layout.links[entry].to].model] = None;
+            self.start_over();
+            queue.push_back(entry);
+            return Ok(());
+        }
+        let here = self.layout.elements[now.position.vertex].model;
+        let active = self.active.as_deref().unwrap_or_default();
+        let driver = if active.binary_search(&here).is_ok() {
+            here
+        } else {
+            active[0]
+        };
+        let method = self.stages.models[driver].current().map(|stage| stage.0);
+        match method.unwrap_or(Method::Random) {
+            Method::Random | Method::WeightedRandom => {}
+            Method::PredefinedPath => return self.follow_path(driver, now, queue),
+            Method::QuickRandom => return self.hurry(now, queue),
+            Method::AStar | Method::ShortestAllPaths | Method::Postman | Method::StreetSweeper => {
+                if self.plan(now, queue)? {
+                    return Ok(());
+                }
+            }
+        }
+        self.idle += 1;
+        let is_due = self.idle == self.layout.links.len() + STALL.1 || self.idle > self.patience;
+        if is_due
+            && let Some(route) = self.way_to_progress(now.position)?
+            && self.idle > self.patience
+        {
+            // Where chance has failed once, it is likely to fail again.
+            self.patience = (self.patience / 2).max(STALL.1);
+            queue.extend(route);
+            return Ok(());
+        }
+        // A finished model keeps the weights of its last stage.
+        let own = &self.stages.models[here];
+        let own = own.current().or(own.stages.last());
+        self.wander(matches!(own, Some((Method::WeightedRandom, _))), now, queue)
+    }
+
+    /// A route to something that a coverage goal needs, if there is such a goal.
+    pub fn way_to_progress(&mut self, from: &Position) -> Result<Option<Vec<LinkId>>, Error> {
+        let Some(errand) = self.steering.as_ref().filter(|errand| !errand.is_covered()) else {
+            return Ok(None);
+        };
+        let route = (self.router).route(from, &|it| errand.wants(it), &|it| errand.is_trap(it))?;
+        route.map(Some).ok_or_else(|| out_of_reach(from, errand))
+    }
+
+    /// Works out the active models. Returns an entry if the walk has to begin anew there.
+    #[cold]
+    fn orient(&mut self, position: &Position) -> Result<Option<LinkId>, Error> {
+        let (layout, stages) = (self.layout, &self.stages);
+        if position.vertex == layout.origin() {
+            return Ok(layout.exits(position.vertex).next());
+        }
+        let unfinished = || {
+            let models = stages.models.iter().enumerate();
+            models.filter_map(|(index, model)| Some((index, &model.current()?.1)))
+        };
+        let is_waiting =
+            |model: usize| !self.entered[model] && self.unused_entries[model].is_some();
+        let ahead = layout.downstream(position.vertex);
+        let shortfall = stages.goal.shortfall(layout, &stages.tally, ahead);
+        let can_be_served = |&(model, test): &(usize, &Test)| match test.remainder(&stages.tally) {
+            Some(rest) if !test.is_bounded() => rest.holds_with(&shortfall),
+            _ => !is_waiting(model),
+        };
+        let active = Vec::from_iter(unfinished().filter(can_be_served));
+        if active.is_empty() || unfinished().all(|(model, _)| is_waiting(model)) {
+            let own = unfinished().map(|(model, _)| self.unused_entries[model]);
+            let mut entries = own.chain(self.unused_entries.iter().copied()).flatten();
+            let is_new = |link: &LinkId| {
+                let model = layout.elements[layout.links[*link].to].model;
+                !self.entered[model] || layout.exits(layout.origin()).contains(link)
+            };
+            let errand = || stages.errand(unfinished().map(|(_, test)| test));
+            return (entries.find(is_new).map(Some))
+                .ok_or_else(|| out_of_reach(position, &errand()));
+        }
+        let binding = active
+            .iter()
+            .map(|it| it.1)
+            .filter(|test| !test.is_bounded());
+        self.steering = Some(stages.errand(binding)).filter(|errand| !errand.is_covered());
+        self.active = Some(active.into_iter().map(|(model, _)| model).collect());
+        Ok(None)
+    }
+}

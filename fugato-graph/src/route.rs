@@ -4,14 +4,12 @@ use std::fmt::{self, Debug};
 use std::rc::Rc;
 
 use crate::goal::Goal;
-use crate::graph::{Layout, LinkId};
+use crate::graph::{Layout, LinkId, PLAN_SEED};
 use crate::plan::{self, Errand, out_of_reach};
 use crate::strategy::Condition;
 use crate::walker::own_errand;
 use crate::{Element, Error, Graph, Walker};
 
-/// The seed of `Math.random` in plans that are given none.
-pub(crate) const PLAN_SEED: u64 = 0;
 
 /// A legal walk from the start, planned in advance.
 #[derive(Clone)]
@@ -32,7 +30,7 @@ impl Graph {
     pub fn tour(&self, condition: &str) -> Result<Route, Error> {
         let (layout, mut errand) = (&*self.0, errand(&self.0, condition)?);
         let (origin, entry) = (
-            layout.set_up(PLAN_SEED)?,
+            layout.start.clone(),
             layout.exits(layout.origin()).start,
         );
         errand.take(entry);

@@ -57,6 +57,7 @@ pub(crate) fn build(
     let starts = builder.starts(&declared, models(), options)?;
     builder.link(&starts)?;
     builder.excuse_skipped_starts(&declared);
+    builder.weigh();
     builder.find_components();
     Ok((builder.layout, builder.flaws))
 }
@@ -210,6 +211,7 @@ impl Builder {
             from,
             to,
             edge,
+            freq: Link::JUMP_FREQ,
             guard: edge.and_then(|edge| elements[edge].guard.filter(|_| !is_entry)),
             acts: self.layout.scripts.is_random()
                 || visited.any(|id| !elements[id].actions.is_empty()),
@@ -302,6 +304,16 @@ impl Builder {
             }
             if let Some(vertex) = placeholder {
                 self.layout.elements[vertex].counts = false;
+            }
+        }
+    }
+
+    fn weigh(&mut self) {
+        let layout = &mut self.layout;
+        for vertex in 0..layout.vertex_count {
+            let edges = (layout.exits(vertex)).filter(|&link| layout.links[link].edge.is_some());
+            for (link, share) in Vec::from_iter(edges.clone().zip(layout.shares(edges))) {
+                layout.links[link].freq = ((share * f64::from(Link::JUMP_FREQ)) as u32).max(1);
             }
         }
     }

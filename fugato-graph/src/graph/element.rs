@@ -126,6 +126,15 @@ impl<'g> Element<'g> {
         self.id
     }
 
+    /// Such as `e_Exit (e4)`.
+    pub(crate) fn title(self) -> String {
+        let id = self.id().escape_debug();
+        match self.name() {
+            name if name.is_empty() || name == self.id() => id.to_string(),
+            name => format!("{} ({id})", name.escape_debug()),
+        }
+    }
+
     /// Such as `login.json: model Login: edge e_Exit (e4)`, to begin a message with.
     pub(crate) fn place(self) -> String {
         format!("{}: {self}", self.model().place())
@@ -144,11 +153,7 @@ impl Eq for Element<'_> {}
 impl Display for Element<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kind = if self.is_edge() { "edge" } else { "vertex" };
-        let id = self.id().escape_debug();
-        match self.name() {
-            name if name.is_empty() || name == self.id() => write!(f, "{kind} {id}"),
-            name => write!(f, "{kind} {} ({id})", name.escape_debug()),
-        }
+        write!(f, "{kind} {}", self.title())
     }
 }
 

@@ -13,6 +13,9 @@ pub(crate) type ElementId = usize;
 pub(crate) type VertexId = usize;
 pub(crate) type LinkId = usize;
 
+/// The seed of `Math.random` where none is given.
+pub(crate) const PLAN_SEED: u64 = 0;
+
 #[derive(Default)]
 pub(crate) struct Layout {
     pub models: Vec<ModelData>,
@@ -27,6 +30,8 @@ pub(crate) struct Layout {
     pub components: Vec<usize>,
     pub scripts: Scripts,
     pub seed: Option<u64>,
+    /// The origin, as set up with [`PLAN_SEED`].
+    pub start: Position,
 }
 
 pub(crate) struct ModelData {
@@ -74,11 +79,15 @@ pub(crate) struct Link {
     pub guard: Option<ScriptId>,
     /// Whether taking it can change a variable.
     pub acts: bool,
+    /// Its weight as a command. The edges of a vertex share what one jump has.
+    pub freq: u32,
 }
 
 impl Link {
     /// What an edge costs a route. A jump costs 1, so that needless ones go.
     pub const EDGE_COST: u64 = 64;
+
+    pub const JUMP_FREQ: u32 = 1 << 16;
 
     pub fn cost(&self) -> u64 {
         self.edge.map_or(1, |_| Self::EDGE_COST)
@@ -91,7 +100,7 @@ impl Link {
 }
 
 /// Everything that decides where a walk can go next.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Position {
     pub vertex: VertexId,
     pub variables: Variables,
@@ -108,6 +117,12 @@ impl Layout {
 
     pub fn part(&self, index: usize) -> Part<'_> {
         Part::new(self, index)
+    }
+
+    /// The model of a vertex, or for the origin that of the first start.
+    pub fn model_at(&self, vertex: VertexId) -> usize {
+        let start = || self.links[self.exits(vertex).start].to;
+        self.elements[if vertex == self.origin() { start() } else { vertex }].model
     }
 
     /// The links from a vertex. From the origin: the first start, and every later one

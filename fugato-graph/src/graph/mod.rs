@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub(crate) use build::build;
 pub use element::{Element, Part};
-pub(crate) use layout::{ElementId, Layout, Link, LinkId, Position, VertexId};
+pub(crate) use layout::{ElementId, Layout, Link, LinkId, PLAN_SEED, Position, VertexId};
 
 use crate::{Document, Error};
 
@@ -52,14 +52,13 @@ impl Graph {
     /// # Errors
     ///
     /// If there is no vertex, a vertex id is used twice, a generator string is wrong, or
-    /// a start, target or predefined path names nothing. Scripts are not looked at until
-    /// they run; [`check`](crate::check) looks at all of them.
+    /// a start, target or predefined path names nothing, or a model's own actions fail.
+    /// Other scripts are not looked at until they run; [`check`](crate::check) looks at all of them.
     pub fn new(documents: &[Document], options: &Options) -> Result<Self, Error> {
-        let (layout, mut flaws) = build(documents, options)?;
-        match flaws.is_empty() {
-            true => Ok(Self(Arc::new(layout))),
-            false => Err(flaws.swap_remove(0)),
-        }
+        let (mut layout, flaws) = build(documents, options)?;
+        flaws.into_iter().next().map_or(Ok(()), Err)?;
+        layout.start = layout.set_up(PLAN_SEED)?;
+        Ok(Self(Arc::new(layout)))
     }
 
     /// The seed of the first document that has one.

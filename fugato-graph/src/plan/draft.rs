@@ -7,7 +7,7 @@ use crate::graph::{LinkId, Position};
 
 const ATTEMPTS: usize = 64;
 /// The number of links that the router may try before no new attempt begins.
-const EFFORT: usize = 6_000_000;
+const EFFORT: usize = 20_000_000;
 /// The most missed links that one failed attempt learns from.
 const LESSONS: usize = 8;
 
@@ -41,10 +41,14 @@ impl Draft<'_> {
         let Some(route) = router.route(&self.position, &is_wanted, &is_barred)? else {
             return Ok(false);
         };
-        self.position = errand.layout.after(&self.position, &route)?;
-        route.iter().for_each(|&link| self.errand.take(link));
-        self.links.extend(route);
-        Ok(true)
+        self.append(&route).map(|()| true)
+    }
+
+    fn append(&mut self, links: &[LinkId]) -> Result<(), Error> {
+        self.position = self.errand.layout.after(&self.position, links)?;
+        links.iter().for_each(|&link| self.errand.take(link));
+        self.links.extend(links);
+        Ok(())
     }
 
     /// Takes the nearest wanted link for as long as there is one.
@@ -100,18 +104,31 @@ pub(super) fn draft<'g>(
         postponed: Vec::new(),
         hopeless: Vec::new(),
     };
-    let mut best = drafter.attempt(order)?;
+    let mut best = drafter.attempt(&[], order)?;
     for attempt in 1..ATTEMPTS {
-        let draft = drafter.attempt(if attempt % 2 == 0 { order } else { &[] })?;
-        let worth_more = !best.is_complete() && !draft.is_complete() && drafter.learn(&draft)?;
+        let mut draft = drafter.attempt(&[], if attempt % 2 == 0 { order } else { &[] })?;
+        let mut lessons = Vec::new();
+        if !best.is_complete() {
+            lessons = drafter.lessons(&draft)?;
+            draft = drafter.mend(draft, &lessons)?;
+        }
         if draft.rank() < best.rank() {
             best = draft;
         }
-        if !worth_more || drafter.router.effort > EFFORT {
+        if best.is_complete() || !drafter.learn(&lessons) || drafter.router.effort > EFFORT {
             break;
         }
     }
     Ok(best)
+}
+
+/// How a draft lost a link that it could have had.
+#[derive(Clone, Copy)]
+struct Lesson {
+    missed: LinkId,
+    /// The link after which it was out of reach, and the place of that in the draft.
+    culprit: LinkId,
+    place: usize,
 }
 
 struct Drafter<'a, 'g> {
@@ -132,7 +149,7 @@ impl<'g> Drafter<'_, 'g> {
         (self.router.closed).retain(|link, _| hopeless.contains(link));
     }
 
-    fn attempt(&mut self, order: &[LinkId]) -> Result<Draft<'g>, Error> {
+    fn attempt(&mut self, prefix: &[LinkId], order: &[LinkId]) -> Result<Draft<'g>, Error> {
         self.rewind();
         let mut draft = Draft {
             links: Vec::new(),
@@ -140,7 +157,10 @@ impl<'g> Drafter<'_, 'g> {
             position: self.from.clone(),
         };
         let (router, layout) = (&mut self.router, self.errand.layout);
-        draft.follow(router, &self.urgent, &self.postponed)?;
+        draft.append(prefix)?;
+        if prefix.is_empty() {
+            draft.follow(router, &self.urgent, &self.postponed)?;
+        }
         draft.follow(router, order, &self.postponed)?;
         draft.sweep(router, &self.postponed, |errand, link| errand.is_trap(link))?;
         draft.follow(router, &self.urgent, &[])?;
@@ -158,12 +178,11 @@ impl<'g> Drafter<'_, 'g> {
         Ok(draft)
     }
 
-    /// Finds out what shut an attempt out. Returns whether another could do better.
-    fn learn(&mut self, draft: &Draft<'_>) -> Result<bool, Error> {
-        let layout = self.errand.layout;
+    /// What shut a draft out of some of the links that it missed.
+    fn lessons(&mut self, draft: &Draft<'_>) -> Result<Vec<Lesson>, Error> {
         let mut missed = Vec::new();
         self.rewind();
-        while missed.len() < LESSONS {
+        while missed.len() < LESSONS && !draft.errand.is_covered() {
             let is_missed = |link| draft.errand.wants(link) && !missed.contains(&link);
             let route = self.router.route(self.from, &is_missed, &|_| false)?;
             let Some(link) = route.and_then(|route| route.last().copied()) else {
@@ -173,33 +192,54 @@ impl<'g> Drafter<'_, 'g> {
         }
         self.hopeless = self.router.closed.keys().copied().collect();
         let patience = std::mem::replace(&mut self.router.patience, LEAST_PATIENCE);
-        let mut learned = false;
-        for &link in &missed {
-            // The link is within reach after `early` links, and not after `late`.
-            let (mut early, mut late) = (0, draft.links.len());
-            while early + 1 < late {
-                let middle = early.midpoint(late);
-                let position = layout.after(self.from, &draft.links[..middle])?;
+        let mut lessons = Vec::new();
+        for missed in missed {
+            // The link is within reach after `place` links, and not after `late`.
+            let (mut place, mut late) = (0, draft.links.len());
+            while place + 1 < late {
+                let middle = place.midpoint(late);
+                let position = self.errand.layout.after(self.from, &draft.links[..middle])?;
                 self.rewind();
-                match self.router.route(&position, &|it| it == link, &|_| false)? {
-                    Some(_) => early = middle,
+                match self.router.route(&position, &|it| it == missed, &|_| false)? {
+                    Some(_) => place = middle,
                     None => late = middle,
                 }
             }
-            let Some(&culprit) = draft.links.get(early) else {
-                continue;
-            };
-            // Between branches that never meet again, no order helps.
-            let is_fork = layout.is_one_way(culprit) && self.router.tolls.contains(&culprit);
-            learned |= !is_fork;
-            self.router.tolls.insert(culprit);
-            if !layout.is_one_way(culprit) {
-                self.postponed.push(culprit);
-            }
-            self.urgent.retain(|&other| other != link);
-            self.urgent.insert(0, link);
+            let culprit = draft.links.get(place);
+            lessons.extend(culprit.map(|&culprit| Lesson { missed, culprit, place }));
         }
         self.router.patience = patience;
-        Ok(learned)
+        Ok(lessons)
+    }
+
+    /// Goes back for one missed link after another, while that covers more.
+    fn mend(&mut self, mut draft: Draft<'g>, lessons: &[Lesson]) -> Result<Draft<'g>, Error> {
+        let mut lessons = lessons.to_vec();
+        while let Some(lesson) = lessons.pop().filter(|_| self.router.effort <= EFFORT) {
+            // The last moment may leave no way to what else the culprit shuts out.
+            for place in [lesson.place, self.router.random.usize(..=lesson.place)] {
+                let (prefix, rest) = draft.links.split_at(place);
+                let mended = self.attempt(prefix, &[&[lesson.missed], rest].concat())?;
+                if mended.errand.missing() < draft.errand.missing() {
+                    (lessons, draft) = (self.lessons(&mended)?, mended);
+                    break;
+                }
+            }
+        }
+        Ok(draft)
+    }
+
+    /// Changes the order of later attempts. Returns whether one could do better.
+    fn learn(&mut self, lessons: &[Lesson]) -> bool {
+        let mut learned = false;
+        for &Lesson { missed, culprit, .. } in lessons {
+            let is_fork = self.errand.layout.is_one_way(culprit);
+            // Between branches that never meet again, no order helps.
+            learned |= self.router.tolls.insert(culprit) || !is_fork;
+            self.postponed.extend((!is_fork).then_some(culprit));
+            self.urgent.retain(|&other| other != missed);
+            self.urgent.insert(0, missed);
+        }
+        learned
     }
 }

@@ -21,8 +21,9 @@ pub(super) struct Focus {
     /// Each slot, with the size past which its numbers count as alike. That keeps a
     /// counter from making the search endless.
     slots: Vec<(Slot, f64)>,
-    /// The clauses that the search is drawn to.
     clauses: Vec<ScriptId>,
+    /// Whether the search goes by length alone, and is not drawn to true clauses.
+    is_unbiased: bool,
 }
 
 impl Focus {
@@ -53,7 +54,7 @@ impl Focus {
 
     /// This focus with no pull toward its clauses.
     pub fn unbiased(mut self) -> Self {
-        self.clauses.clear();
+        self.is_unbiased = true;
         self
     }
 
@@ -71,6 +72,9 @@ impl Focus {
     }
 
     fn distance(&self, scripts: &Scripts, variables: &Variables) -> u64 {
+        if self.is_unbiased {
+            return 0;
+        }
         let unmet = (self.clauses.iter()).filter(|&&clause| !scripts.allows(clause, variables));
         CLAUSE_COST * unmet.count() as u64
     }

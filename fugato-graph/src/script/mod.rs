@@ -136,6 +136,10 @@ impl Scripts {
         })
     }
 
+    pub fn find(&self, scope: usize, name: &str) -> Option<Slot> {
+        self.keys().slots.get(&key(scope, name)).copied()
+    }
+
     /// The names and slots of a model's variables, then of the shared ones.
     fn scope(&self, scope: usize) -> Vec<(String, Slot)> {
         let (keys, prefix) = (self.keys(), key(scope, ""));

@@ -263,10 +263,8 @@ impl<'g> Walker<'g> {
     /// The model of the latest step, or before any, of the first.
     #[must_use]
     pub fn model(&self) -> Part<'g> {
-        let start = || self.layout.links[self.layout.exits(self.layout.origin()).start].to;
-        self.layout
-            .element(self.current.unwrap_or_else(start))
-            .model()
+        let first = || self.layout.part(self.layout.model_at(self.layout.origin()));
+        self.current().map_or_else(first, Element::model)
     }
 
     /// Whether a model's generator string has run to its end, as of the latest `peek`.

@@ -55,8 +55,8 @@ impl Summary {
         for command in commands.as_slice() {
             self.kinds[command.kind()].runs += 1;
         }
-        for (kind, rejections) in self.kinds.iter_mut().zip(commands.rejections()) {
-            kind.rejections += rejections;
+        for &(kind, rejections) in commands.__rejected() {
+            self.kinds[kind].rejections += rejections;
         }
     }
 
@@ -65,7 +65,7 @@ impl Summary {
     fn add_by_name<C: Model>(&mut self, commands: &Commands<C>) {
         let mut state = commands.initial_state().clone();
         for command in commands.as_slice() {
-            for kind in 0..C::kinds(&state) {
+            for kind in C::offered(&state) {
                 let name = C::name(&state, kind);
                 let found = self
                     .kinds

@@ -4,17 +4,12 @@ use std::any::TypeId;
 use std::sync::Arc;
 
 use crate::draw::Random;
+use crate::effort::{Effort, Efforts, LAST_TRIES};
 use crate::generator::Settings;
 use crate::mix::{Mix, Skew};
 use crate::unwind::attempt;
 use crate::{Draw, Model};
 
-/// The tries that a kind gets before its record in this sequence is known.
-const FIRST_TRIES: u32 = 1024;
-/// The fewest tries that a kind gets.
-const FEWEST_TRIES: u32 = 32;
-/// The tries that each kind gets when the sequence would otherwise end.
-const LAST_TRIES: u32 = 20_000;
 /// An empty draw unwinds, which costs about as much as this many tries.
 const UNWIND_COST: u32 = 8;
 /// How often to guess a kind and ask `run`, before asking it of every kind.
@@ -32,32 +27,10 @@ pub(crate) enum Function {
     NextState,
 }
 
-/// How hard one kind's arguments have been to find in this sequence.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Effort {
-    /// Draws that were impossible or not valid.
-    pub rejections: u64,
-    /// The most tries that a success took.
-    longest: u32,
-    give_ups: u32,
-    /// Whether the last rejection came from `valid`.
-    invalid: bool,
-}
-
-impl Effort {
-    /// A `valid` that depends only on the state would waste every try each time,
-    /// so patience follows what has paid off before.
-    fn patience(&self) -> u32 {
-        let hope = FIRST_TRIES.checked_shr(2 * self.give_ups).unwrap_or(0);
-        (hope.max(self.longest.saturating_mul(16))).clamp(FEWEST_TRIES, LAST_TRIES)
-    }
-}
-
 #[derive(Default)]
 pub(crate) struct Chooser {
     pub calling: (Function, usize),
-    /// By kind; kinds past the end have had no rejections.
-    pub efforts: Vec<Effort>,
+    pub efforts: Efforts,
     settings: Arc<Settings>,
     mix: Mix,
     /// The kind of the previous command, if that drew nothing.
@@ -209,14 +182,16 @@ impl Chooser {
     fn survey<C: Model>(&mut self, state: &C::State, random: &mut Random) -> Option<usize> {
         self.current.clear();
         let mut total = 0;
-        for kind in 0..C::kinds(state) {
+        let offered = C::offered(state);
+        let first = offered.start;
+        for kind in offered {
             self.calling = (Function::Run, kind);
             if C::run(state, kind) && (self.stuck.is_empty() || !self.stuck.contains(&kind)) {
                 total += self.weight::<C>(state, kind);
             }
             self.current.push(total);
         }
-        sample(&self.current, random)
+        Some(first + sample(&self.current, random)?)
     }
 
     #[inline]
@@ -245,7 +220,8 @@ impl Chooser {
                 && command.valid(state)
             {
                 if tries > 0 {
-                    self.efforts[kind].longest = self.efforts[kind].longest.max(tries);
+                    let effort = self.efforts.entry(kind);
+                    effort.longest = effort.longest.max(tries);
                 }
                 return Some(command);
             }
@@ -270,10 +246,7 @@ impl Chooser {
 
     #[cold]
     fn rejected(&mut self, kind: usize, invalid: bool) -> &mut Effort {
-        if self.efforts.len() <= kind {
-            self.efforts.resize(kind + 1, Effort::default());
-        }
-        let effort = &mut self.efforts[kind];
+        let effort = self.efforts.entry(kind);
         effort.rejections += 1;
         effort.invalid = invalid;
         effort

@@ -3,7 +3,7 @@ use std::iter::FusedIterator;
 use std::ops::Index;
 use std::slice;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use quickcheck::{Arbitrary, Gen};
 
@@ -50,8 +50,10 @@ pub(crate) struct Tape {
     /// For `init` and then each command, its kind and its number of words.
     pub heads: Vec<(u32, u32)>,
     pub first_var: u32,
-    /// By kind, the draws that were impossible or not valid.
-    pub rejections: Vec<u64>,
+    /// Each kind whose draws were impossible or not valid, in order, and how often.
+    pub rejections: Vec<(usize, u64)>,
+    /// The same as a table, made on demand since there may be very many kinds.
+    pub rejections_by_kind: OnceLock<Vec<u64>>,
 }
 
 impl<C: Model> Commands<C> {
@@ -122,6 +124,23 @@ impl<C: Model> Commands<C> {
     /// generated. Kinds past the end had none.
     #[must_use]
     pub fn rejections(&self) -> &[u64] {
+        let Origin::Generated(tape) = &self.sequence().origin else {
+            return &[];
+        };
+        tape.rejections_by_kind.get_or_init(|| {
+            let mut table = Vec::new();
+            for &(kind, count) in &tape.rejections {
+                table.resize(kind, 0);
+                table.push(count);
+            }
+            table
+        })
+    }
+
+    /// Each kind that has [`rejections`](Self::rejections), with their number.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn __rejected(&self) -> &[(usize, u64)] {
         match &self.sequence().origin {
             Origin::Generated(tape) => &tape.rejections,
             Origin::Written(_) | Origin::Shrunk(..) => &[],
@@ -226,12 +245,18 @@ impl<C: Model> Commands<C> {
 
 /// Why the model does not allow a command that comes with no record.
 pub(crate) fn refusal<C: Model>(command: &C, state: &C::State) -> Option<&'static str> {
-    if command.kind() >= C::kinds(state) {
+    kind_refusal::<C>(command.kind(), state)
+        .or_else(|| (!command.valid(state)).then_some("`valid` is false"))
+}
+
+/// Why no command of this kind can run, whatever its `freq`.
+pub(crate) fn kind_refusal<C: Model>(kind: usize, state: &C::State) -> Option<&'static str> {
+    if kind >= C::kinds(state) {
         Some("there is no such kind of command")
-    } else if !C::run(state, command.kind()) {
+    } else if !C::offered(state).contains(&kind) {
+        Some("it is not offered there")
+    } else if !C::run(state, kind) {
         Some("`run` is false")
-    } else if !command.valid(state) {
-        Some("`valid` is false")
     } else {
         None
     }

@@ -10,7 +10,7 @@ pub enum Error {
     NoFirstCommand {
         /// The last initial state tried, as `Debug` shows it.
         state: String,
-        /// Each kind's name, and what stopped it.
+        /// The name of each kind on offer, and what stopped it.
         reasons: Vec<(String, &'static str)>,
     },
     /// A model function panicked or [failed](crate::fail) during generation.
@@ -24,11 +24,11 @@ pub enum Error {
         /// The `Generator` calls that go with the seed.
         settings: String,
     },
-    /// A written or loaded sequence holds a command that the model refuses.
+    /// A written, loaded or followed sequence holds a command that the model refuses.
     Refused {
         /// The command's number, counted from 1.
         number: usize,
-        /// The command, as `Debug` shows it.
+        /// The command as `Debug` shows it, or the name of a kind that gave none.
         command: String,
         /// The state before it, as `Debug` shows it.
         state: String,
@@ -44,7 +44,7 @@ impl Display for Error {
             Self::NoFirstCommand { state, reasons } => {
                 write!(f, "the model cannot make a first command from {state}")?;
                 if reasons.is_empty() {
-                    write!(f, ": it has no kinds of command")?;
+                    write!(f, ": it has no kinds of command there")?;
                 }
                 (reasons.iter()).try_for_each(|(name, reason)| write!(f, "\n  {name}: {reason}"))
             }

@@ -10,6 +10,7 @@
 mod chooser;
 mod commands;
 mod draw;
+mod effort;
 mod error;
 mod fingerprint;
 mod generator;

@@ -1,4 +1,5 @@
 use std::fmt::Debug;
+use std::ops::Range;
 
 use crate::{Draw, Key};
 
@@ -72,7 +73,8 @@ pub trait Model: Clone + Debug + 'static {
     const NAMES: &'static [&'static str];
 
     /// A promise that [`kinds`](Model::kinds) and [`freq`](Model::freq) ignore
-    /// the state, which spares a look at every kind for every command.
+    /// the state and that every kind is [`offered`](Model::offered), which spares
+    /// a look at every kind for every command.
     const FIXED_FREQ: bool = false;
 
     /// The kind, position and written type of fields, for pasteable reports.
@@ -89,6 +91,13 @@ pub trait Model: Clone + Debug + 'static {
     #[inline]
     fn kinds(state: &Self::State) -> usize {
         Self::NAMES.len()
+    }
+
+    /// The only kinds that may [`run`](Model::run) in this state. Nothing looks at
+    /// the others, so the cost of a command follows the size of this range.
+    #[inline]
+    fn offered(state: &Self::State) -> Range<usize> {
+        0..Self::kinds(state)
     }
 
     /// The name of a kind in this state.

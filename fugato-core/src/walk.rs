@@ -1,7 +1,7 @@
 //! The making of one sequence.
 
 use std::fmt::Write;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::chooser::{Chooser, Function};
 use crate::commands::{Origin, Sequence, Tape};
@@ -78,12 +78,8 @@ impl<'a, C: Model> Walk<'a, C> {
                 return Ok(sequence);
             }
             self.draw.dice().rewind(0, self.first_var);
-            rejections += self
-                .chooser
-                .efforts
-                .iter()
-                .map(|e| e.rejections)
-                .sum::<u64>();
+            let rejected = self.chooser.efforts.rejections();
+            rejections += rejected.iter().map(|(_, count)| count).sum::<u64>();
             // Stop if every state will be the same, or each is dear to rule out.
             if drawn == 0 || rejections > 10_000_000 {
                 break;
@@ -134,7 +130,8 @@ impl<'a, C: Model> Walk<'a, C> {
             words: std::mem::take(&mut self.draw.dice().tape),
             heads,
             first_var: self.first_var,
-            rejections: self.chooser.efforts.iter().map(|e| e.rejections).collect(),
+            rejections: self.chooser.efforts.rejections(),
+            rejections_by_kind: OnceLock::new(),
         };
         Some(Sequence {
             initial,
@@ -157,7 +154,7 @@ impl<'a, C: Model> Walk<'a, C> {
         };
         Error::NoFirstCommand {
             state: brief(state),
-            reasons: (0..C::kinds(state)).map(reason).collect(),
+            reasons: C::offered(state).map(reason).collect(),
         }
     }
 

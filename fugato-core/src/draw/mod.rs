@@ -126,7 +126,7 @@ impl Draw {
             return Chooser::nested(state, self).unwrap_or_else(|| impossible());
         };
         let enabled = |&kind: &usize| Sub::run(state, kind) && Sub::freq(state, kind) > 0;
-        let kinds = (0..Sub::kinds(state)).filter(enabled);
+        let kinds = Sub::offered(state).filter(enabled);
         let kind = script.pick(Site::caller(), Role::Branch, kinds);
         let command = Sub::args(state, kind, self);
         if !command.valid(state) {

@@ -113,7 +113,7 @@ impl<C: Model> Replayer<C> {
     fn moves(&self, view: &View, state: &C::State) -> Vec<(C, Record)> {
         let mut draw = scripted(&view.trace, Fit::Nearest, true);
         let (mut moves, mut seen) = (Vec::new(), StableSet::default());
-        for kind in (0..C::kinds(state)).filter(|&kind| self.allows(state, kind)) {
+        for kind in C::offered(state).filter(|&kind| self.allows(state, kind)) {
             let own = view.trace.records[1..]
                 .iter()
                 .filter(|record| record.kind == kind);

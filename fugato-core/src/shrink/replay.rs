@@ -212,7 +212,9 @@ impl<C: Model> Replayer<C> {
     }
 
     pub fn allows(&self, state: &C::State, kind: usize) -> bool {
-        kind < C::kinds(state) && C::run(state, kind) && self.settings.freq::<C>(state, kind) > 0
+        C::offered(state).contains(&kind)
+            && C::run(state, kind)
+            && self.settings.freq::<C>(state, kind) > 0
     }
 
     /// The commands of the failing trace.

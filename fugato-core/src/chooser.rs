@@ -70,6 +70,24 @@ impl Chooser {
         found
     }
 
+    /// A command of a kind that can run, whatever its `freq`.
+    pub fn of_kind<C: Model>(
+        &mut self,
+        state: &C::State,
+        kind: usize,
+        draw: &mut Draw,
+    ) -> Option<C> {
+        if let Some(habits) = &mut draw.dice().habits {
+            habits.tick();
+        }
+        self.arguments(state, kind, draw, false).or_else(|| {
+            let habits = draw.dice().habits.take();
+            let found = self.arguments(state, kind, draw, true);
+            draw.dice().habits = habits;
+            found
+        })
+    }
+
     /// Notes that the latest command was not used.
     pub fn take_back(&mut self) {
         self.mix.remaining += 1;
@@ -258,7 +276,14 @@ impl Chooser {
             "`run` is false"
         } else if self.settings.freq::<C>(state, kind) == 0 {
             "`freq` is 0"
-        } else if self.efforts.get(kind).is_some_and(|effort| effort.invalid) {
+        } else {
+            self.rejection(kind)
+        }
+    }
+
+    /// Why no arguments were found for a kind.
+    pub fn rejection(&self, kind: usize) -> &'static str {
+        if self.efforts.get(kind).is_some_and(|effort| effort.invalid) {
             "`valid` was false for everything drawn"
         } else {
             "`args` drew from an empty range or collection"

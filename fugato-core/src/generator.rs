@@ -6,8 +6,9 @@ use std::sync::{Arc, OnceLock};
 use quickcheck::{Arbitrary, Gen};
 
 use crate::draw::{Script, Source, lengths};
+use crate::follow::follow;
 use crate::guide::Sight;
-use crate::hash::chain;
+use crate::hash::{StableSet, chain};
 use crate::shrink::deal;
 use crate::technique::uses;
 use crate::unwind::guard;
@@ -47,6 +48,8 @@ pub(crate) struct Settings {
     pub calm: bool,
     weights: Vec<(String, u32)>,
     pub floor: usize,
+    /// The kinds that [`Generator::following`] was given.
+    pub followed: Option<StableSet<usize>>,
     /// The number of branches, and the most commands in each.
     branches: Option<(u8, usize)>,
 }
@@ -67,6 +70,13 @@ impl Settings {
 
     pub fn swarms(&self) -> bool {
         self.swarm == Some(true)
+    }
+
+    /// Whether shrinking may use a kind that can run.
+    #[inline]
+    pub fn permits<C: Model>(&self, state: &C::State, kind: usize) -> bool {
+        matches!(&self.followed, Some(kinds) if kinds.contains(&kind))
+            || self.freq::<C>(state, kind) > 0
     }
 
     #[inline]
@@ -205,8 +215,7 @@ impl<C: Model> Generator<C> {
         if let Some(mistake) = &self.mistake {
             return Err(mistake.clone());
         }
-        let known = self.start.as_ref().and_then(|start| start.first_var.get());
-        let first_var = known.copied().unwrap_or(0);
+        let first_var = self.first_var();
         let mut walk = Walk::new(
             &self.settings,
             self.start.as_ref().map(|start| &start.state),
@@ -217,19 +226,42 @@ impl<C: Model> Generator<C> {
             Ok(sequence) => sequence?,
             Err(message) => return Err(walk.blame(message, seed, format!("{self:?}"))),
         };
-        if let Some(start) = &self.start
-            && walk.made_vars()
-            && *start
-                .first_var
-                .get_or_init(|| Var::first_unused_in(&start.state))
-                != first_var
-        {
+        if walk.made_vars() && self.misnumbered(first_var) {
             return self.try_generate(seed);
         }
         let commands = Commands::from_sequence(sequence);
         let dealt =
             (self.settings.branches).and_then(|(count, most)| deal(&commands, count, most, seed));
         Ok(dealt.unwrap_or(commands))
+    }
+
+    /// Makes a sequence of exactly these kinds, such as a planned tour of a graph.
+    /// Its arguments are drawn from `seed`, and it shrinks like a generated one.
+    ///
+    /// `length` has no say, and nor has the `freq` of these kinds, here or in
+    /// shrinking.
+    ///
+    /// # Errors
+    ///
+    /// If a kind cannot run in its turn or finds no valid arguments, a setting makes
+    /// no sense, or a model function panics.
+    pub fn following(
+        &self,
+        kinds: impl IntoIterator<Item = usize>,
+        seed: u64,
+    ) -> Result<Commands<C>, Error> {
+        if let Some(mistake) = &self.mistake {
+            return Err(mistake.clone());
+        }
+        let kinds = Vec::from_iter(kinds);
+        let start = self.start.as_ref().map(|start| &start.state);
+        loop {
+            let first_var = self.first_var();
+            let (sequence, made_vars) = follow(&self.settings, start, &kinds, seed, first_var)?;
+            if !(made_vars && self.misnumbered(first_var)) {
+                return Ok(Commands::from_sequence(sequence));
+            }
+        }
     }
 
     /// A written sequence, checked as by [`Commands::new`], that starts from the
@@ -288,6 +320,19 @@ impl<C: Model> Generator<C> {
         self.start.is_none().then_some(move || Self {
             settings: Arc::clone(&settings),
             ..Self::new()
+        })
+    }
+
+    /// The number of the first fresh `Var`, as far as it is known.
+    fn first_var(&self) -> u32 {
+        let known = self.start.as_ref().and_then(|start| start.first_var.get());
+        known.copied().unwrap_or(0)
+    }
+
+    /// Finds that number out, and says whether `guess` was wrong.
+    fn misnumbered(&self, guess: u32) -> bool {
+        self.start.as_ref().is_some_and(|start| {
+            *(start.first_var).get_or_init(|| Var::first_unused_in(&start.state)) != guess
         })
     }
 

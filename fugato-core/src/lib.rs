@@ -13,6 +13,7 @@ mod draw;
 mod effort;
 mod error;
 mod fingerprint;
+mod follow;
 mod generator;
 mod guide;
 mod hash;

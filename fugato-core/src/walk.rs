@@ -14,7 +14,8 @@ use crate::unwind::{attempt, guard};
 use crate::{Draw, Error, Model};
 
 /// How many initial states to draw in search of one that allows a command.
-const INITIAL_STATES: usize = 1000;
+pub(crate) const INITIAL_STATES: usize = 1000;
+pub(crate) const NO_INITIAL_STATE: &str = "`init` always draws from an empty range or collection";
 
 /// One sequence in the making. It outlives a panic, to say where that was.
 pub(crate) struct Walk<'a, C: Model> {
@@ -144,7 +145,7 @@ impl<'a, C: Model> Walk<'a, C> {
 
     fn no_first_command(&self) -> Error {
         let Some(state) = &self.state else {
-            return Error::Setting("`init` always draws from an empty range or collection".into());
+            return Error::Setting(NO_INITIAL_STATE.to_owned());
         };
         let reason = |kind| {
             (

@@ -214,7 +214,7 @@ impl<C: Model> Replayer<C> {
     pub fn allows(&self, state: &C::State, kind: usize) -> bool {
         C::offered(state).contains(&kind)
             && C::run(state, kind)
-            && self.settings.freq::<C>(state, kind) > 0
+            && self.settings.permits::<C>(state, kind)
     }
 
     /// The commands of the failing trace.

@@ -150,7 +150,7 @@ impl Chooser {
     fn change_mix<C: Model>(&mut self, state: &C::State, random: &mut Random) {
         let previous = std::mem::take(&mut self.mix).skew;
         // The favourite may be a kind that cannot run yet.
-        let kind = match C::FIXED_FREQ {
+        let kind = match C::FIXED_FREQ && !C::ROUTED {
             true => {
                 self.tabulate::<C>(state, random);
                 sample(&self.fixed, random)
@@ -169,7 +169,7 @@ impl Chooser {
 
     #[inline(always)]
     fn kind<C: Model>(&mut self, state: &C::State, random: &mut Random) -> Option<usize> {
-        if C::FIXED_FREQ && self.stuck.is_empty() {
+        if C::FIXED_FREQ && !C::ROUTED && self.stuck.is_empty() {
             if self.fixed.is_empty() {
                 self.tabulate::<C>(state, random);
             }

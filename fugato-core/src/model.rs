@@ -77,6 +77,14 @@ pub trait Model: Clone + Debug + 'static {
     /// a look at every kind for every command.
     const FIXED_FREQ: bool = false;
 
+    /// A promise that [`route`](Model::route) finds ways, and that
+    /// [`kinds`](Model::kinds) and [`name`](Model::name) ignore the state. Names may
+    /// repeat, or be empty.
+    ///
+    /// Shrinking then treats commands as waypoints, and looks for the shortest walk
+    /// that still fails.
+    const ROUTED: bool = false;
+
     /// The kind, position and written type of fields, for pasteable reports.
     #[doc(hidden)]
     const FIELD_TYPES: &'static [(usize, usize, &'static str)] = &[];
@@ -137,6 +145,13 @@ pub trait Model: Clone + Debug + 'static {
     ///
     /// Without one, states are compared by `Hash` or by their `Debug` text.
     fn key(state: &Self::State) -> Option<Key> {
+        None
+    }
+
+    /// For a [`ROUTED`](Model::ROUTED) model, the kinds of a shortest way from
+    /// `state` to a state in which `kind` can run, without `kind` itself. `None` if
+    /// no way is known.
+    fn route(state: &Self::State, kind: usize) -> Option<Vec<usize>> {
         None
     }
 

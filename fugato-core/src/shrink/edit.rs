@@ -26,6 +26,8 @@ enum Change {
     /// Removes choices from a record.
     Cut(usize, Range<usize>),
     Lane(usize, u8),
+    /// Adds a command at the end.
+    Append(Record),
     /// Takes a record out and puts it at another index. It must come last.
     Move(usize, usize),
 }
@@ -63,6 +65,13 @@ impl Edit {
     pub fn put(mut self, index: usize, record: Record) -> Self {
         self.changes.push(Change::Put(index, record));
         self
+    }
+
+    /// Keeps the first `count` commands of the trace, and goes on with `records`.
+    pub fn ending(view: &View, count: usize, records: impl IntoIterator<Item = Record>) -> Self {
+        let mut edit = Self::nearest().without_all(count + 1..view.len() + 1);
+        edit.changes.extend(records.into_iter().map(Change::Append));
+        edit
     }
 
     pub fn set(mut self, slot: Slot, answer: Answer) -> Self {
@@ -131,8 +140,17 @@ impl Edit {
             Change::Put(index, _) | Change::Cut(index, _) | Change::Lane(index, _) => *index,
             Change::Move(from, to) => *from.min(to),
             Change::Set(slot, _) => slot.record,
+            Change::Append(_) => usize::MAX,
         };
         self.changes.iter().map(index).min().unwrap_or(usize::MAX)
+    }
+
+    /// The indexes of the records that this edit drops.
+    pub fn dropped(&self) -> impl Iterator<Item = usize> {
+        self.changes.iter().flat_map(|change| match change {
+            Change::Drop(range) => range.clone(),
+            _ => 0..0,
+        })
     }
 
     /// The records after this edit, with `None` for those dropped.
@@ -147,6 +165,7 @@ impl Edit {
             match change {
                 Change::Cut(index, choices) => cuts.push((*index, choices)),
                 Change::Drop(range) => records[range.clone()].fill(None),
+                Change::Append(record) => records.push(Some(Cow::Owned(record.clone()))),
                 Change::Put(index, record) => {
                     let lane = trace.records[*index].lane;
                     records[*index] = Some(Cow::Owned(Record {

@@ -8,6 +8,7 @@ use super::edit::Edit;
 use super::passes::Spot;
 use super::replay::{Replayer, SHORT, arguments, print_state, scripted};
 use super::trace::View;
+use super::waypoints::Routes;
 use crate::Model;
 use crate::draw::Fit;
 use crate::fingerprint::Fingerprint;
@@ -29,6 +30,8 @@ pub(super) trait Explore {
     fn moves_after(&self, view: &View, count: usize) -> Vec<Record>;
     /// Ways between states of the trace that are shorter than its own.
     fn shortcuts(&self, view: &View) -> Vec<Shortcut>;
+    /// What may be asked of a model that is `ROUTED`.
+    fn routes(&self) -> Option<&dyn Routes>;
 }
 
 pub(super) struct Shortcut {
@@ -95,6 +98,10 @@ impl<C: Model> Explore for Replayer<C> {
         let mut found = Vec::new();
         _ = guard(|| self.search(view, &mut found));
         found
+    }
+
+    fn routes(&self) -> Option<&dyn Routes> {
+        if C::ROUTED { Some(self) } else { None }
     }
 }
 

@@ -3,6 +3,8 @@
 //! The caller runs the candidates and asks the first that fails for its own. So
 //! the search has no loop of its own; each candidate carries a [`Cursor`].
 
+mod atlas;
+mod bridge;
 mod delete;
 mod edit;
 mod explore;
@@ -14,16 +16,18 @@ mod rewrite;
 mod simpler;
 mod trace;
 mod values;
+mod waypoints;
 
 use std::collections::VecDeque;
 use std::fmt::{self, Debug};
 use std::iter::FusedIterator;
 use std::sync::Arc;
 
+use bridge::Router;
 use edit::Edit;
 pub(crate) use parallel::deal;
 pub use parallel::{Interleavings, interleavings, parallel_part};
-use passes::{Depth, PASSES, Resume, Spot, Tier};
+use passes::{Depth, PASSES, Pass, ROUTED_PASSES, Resume, Spot, Tier};
 use replay::{Replay, Replayer, SHORT};
 pub(crate) use trace::Trace;
 use trace::View;
@@ -43,6 +47,8 @@ const POLISH_BUDGET: (usize, usize) = (2000, 200);
 /// Where a search stands.
 #[derive(Clone, Default)]
 pub(crate) struct Cursor {
+    /// Whether `pass` counts in the passes for walks.
+    routed: bool,
     pass: usize,
     position: usize,
     /// Whether an edit at this position has just succeeded.
@@ -67,6 +73,10 @@ impl Cursor {
         }
     }
 
+    fn passes(&self) -> &'static [Pass] {
+        if self.routed { ROUTED_PASSES } else { PASSES }
+    }
+
     fn at(&self, pass: usize) -> Self {
         Self {
             pass,
@@ -79,7 +89,7 @@ impl Cursor {
 
     /// Where to go on from if the edit at this cursor still fails.
     fn after_success(&self) -> Self {
-        let pass = &PASSES[self.pass];
+        let pass = &self.passes()[self.pass];
         let mut next = match pass.resume {
             Resume::SameEdit => self.clone(),
             Resume::SameSpot => Self {
@@ -88,7 +98,7 @@ impl Cursor {
                 ..self.clone()
             },
             Resume::NextPass => self.at(self.pass + 1),
-            Resume::CheapPasses => self.at(Tier::Cheap.start()),
+            Resume::CheapPasses => self.at(Tier::Cheap.start(self.passes())),
         };
         next.changed |= pass.tier != Tier::Opening && pass.resume != Resume::CheapPasses;
         next
@@ -111,18 +121,18 @@ impl Cursor {
     }
 
     fn next_pass(&mut self, shape: u64) {
-        let mut pass = self.pass + 1;
-        if pass == Tier::Polish.start() {
+        let (passes, mut pass) = (self.passes(), self.pass + 1);
+        if pass == Tier::Polish.start(passes) {
             self.settled = Some(shape);
         }
-        if pass == PASSES.len() {
+        if pass == passes.len() {
             self.finished = Some(shape);
         }
-        if self.changed && (pass == Tier::Costly.start() || pass == PASSES.len()) {
+        if self.changed && (pass == Tier::Costly.start(passes) || pass == passes.len()) {
             self.changed = false;
-            pass = Tier::Cheap.start();
-        } else if pass == Tier::Costly.start() && self.settled == Some(shape) {
-            pass = Tier::Polish.start();
+            pass = Tier::Cheap.start(passes);
+        } else if pass == Tier::Costly.start(passes) && self.settled == Some(shape) {
+            pass = Tier::Polish.start(passes);
         }
         *self = self.at(pass);
     }
@@ -165,7 +175,7 @@ impl<C: Model> Candidates<C> {
 
     /// Starts the search, and offers the cut after the failure if there is one.
     fn begin(&mut self) -> Option<Commands<C>> {
-        let Some((replayer, trace)) = Replayer::new(&self.failed) else {
+        let Some((mut replayer, trace)) = Replayer::new(&self.failed) else {
             self.cursor = Cursor::finished();
             return None;
         };
@@ -173,6 +183,15 @@ impl<C: Model> Candidates<C> {
         // If the test stopped earlier, the rest is tried only when cutting there
         // has passed, and so has shown the hint to be wrong.
         let stepwise = self.read == length && length > 0;
+        // A bridge has no place in a branch, so a race shrinks as any other does.
+        let routed = C::ROUTED && replayer.invents() && trace.parallel().is_empty();
+        if routed != self.cursor.routed {
+            self.cursor = Cursor {
+                routed,
+                ..self.cursor.at(0)
+            };
+        }
+        replayer.router = routed.then(|| Router::new(stepwise));
         let search = self.search.insert(Search {
             replayer,
             view: View::new(trace, stepwise),
@@ -196,22 +215,31 @@ impl<C: Model> Search<C> {
     /// What an edit gives, if that is smaller, new and not below the floor.
     fn smaller(&self, edit: &Edit, cursor: &Cursor) -> Option<Replay<C>> {
         let trace = &self.view.trace;
-        let mut replay = self.replayer.replay(trace, edit)?;
-        if replay.refused_edit && trace.len() <= SHORT {
+        let mut replay = self.replayer.replay(trace, edit);
+        // A walk whose failing command is refused gives no replay at all.
+        let refused = replay
+            .as_ref()
+            .map_or(cursor.routed, |replay| replay.refused_edit);
+        if refused && trace.len() <= SHORT {
             let mut nearby = edit
                 .nearby(trace)
                 .filter_map(|edit| self.replayer.replay(trace, &edit));
-            replay = nearby.find(|replay| !replay.refused_edit).unwrap_or(replay);
+            replay = nearby.find(|replay| !replay.refused_edit).or(replay);
         }
+        let replay = replay?;
         let allowed = replay.commands.len() >= self.replayer.floor().min(trace.len());
-        let good = allowed && replay.trace.is_smaller_than(trace);
+        // Another walk of the same length is not worth an execution.
+        let sideways = cursor.routed
+            && replay.trace.len() == trace.len()
+            && replay.trace.kinds().ne(trace.kinds());
+        let good = allowed && !sideways && replay.trace.is_smaller_than(trace);
         (good && !cursor.offered.contains(&replay.id()) && self.replayer.is_race_free(&replay))
             .then_some(replay)
     }
 
     /// The edits at the cursor's spot, or `None` at the end of the pass.
     fn edits_at(&self, cursor: &Cursor) -> Option<VecDeque<Edit>> {
-        let pass = &PASSES[cursor.pass];
+        let pass = &cursor.passes()[cursor.pass];
         let budget = POLISH_BUDGET.0 + POLISH_BUDGET.1 * self.view.slots().len();
         if (cursor.polished > budget && pass.tier == Tier::Polish) || !uses(pass.name) {
             return None;
@@ -261,13 +289,13 @@ impl<C: Model> Iterator for Candidates<C> {
 
     fn next(&mut self) -> Option<Commands<C>> {
         if self.search.is_none()
-            && self.cursor.pass < PASSES.len()
+            && self.cursor.pass < self.cursor.passes().len()
             && let Some(cut) = self.begin()
         {
             return Some(cut);
         }
         let (search, cursor) = (self.search.as_mut()?, &mut self.cursor);
-        while let Some(pass) = PASSES.get(cursor.pass) {
+        while let Some(pass) = cursor.passes().get(cursor.pass) {
             if search.edits.is_none() {
                 search.edits = search.edits_at(cursor);
             }

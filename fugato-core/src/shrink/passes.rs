@@ -3,7 +3,7 @@
 use super::edit::Edit;
 use super::explore::Explore;
 use super::trace::View;
-use super::{delete, explore, lists, parallel, rewrite, values};
+use super::{delete, explore, lists, parallel, rewrite, values, waypoints};
 
 pub(super) const PASSES: &[Pass] = &[
     opening("run the branches in sequence", parallel::serialize_all),
@@ -40,6 +40,32 @@ pub(super) const PASSES: &[Pass] = &[
     polish("drop the last", delete::drop_last),
 ];
 
+/// For a walk of a `ROUTED` model, whose replay bridges what an edit leaves out.
+pub(super) const ROUTED_PASSES: &[Pass] = &[
+    cheap("go straight to the last", waypoints::only_last),
+    cheap("bridge chunks", waypoints::chunks).resuming(Resume::SameEdit),
+    cheap("bridge a detour", waypoints::detour),
+    cheap("simplest values", values::simplest),
+    unranked("another way to the same place", waypoints::same_place),
+    unranked("keep one or two waypoints", waypoints::few),
+    costly("merge amounts", rewrite::merge_amounts, 6),
+    costly("lower the start and drop", rewrite::lower_start_and_drop, 8),
+    costly("drop two", delete::drop_two, 3),
+    costly("drop a span", delete::drop_span, 3),
+    costly("equate and drop", rewrite::equate_and_drop, 8),
+    costly("re-point and drop", rewrite::repoint_and_drop, 8),
+    costly("raise and drop", rewrite::raise_and_drop, 5),
+    unranked("every shorter walk", waypoints::every_shorter),
+    polish("shorten lists", lists::shorten).resuming(Resume::SameEdit),
+    polish("clear chunks of numbers", values::clear_chunks).resuming(Resume::SameEdit),
+    polish("move an amount", values::move_amount),
+    polish("lower values", values::lower),
+    polish("close gaps", values::close_gaps),
+    polish("renumber variables", values::renumber),
+    polish("exchange values", values::exchange),
+    polish("drop the last", delete::drop_last),
+];
+
 pub(super) struct Pass {
     pub name: &'static str,
     pub tier: Tier,
@@ -66,9 +92,9 @@ pub(super) enum Tier {
 }
 
 impl Tier {
-    pub fn start(self) -> usize {
-        let first = PASSES.iter().position(|pass| pass.tier == self);
-        first.unwrap_or(PASSES.len())
+    pub fn start(self, passes: &[Pass]) -> usize {
+        let first = passes.iter().position(|pass| pass.tier == self);
+        first.unwrap_or(passes.len())
     }
 }
 
@@ -144,6 +170,11 @@ const fn costly(name: &'static str, edits: Edits, quota: usize) -> Pass {
         quota: Some(quota),
         ..Pass::new(name, Tier::Costly, Resume::CheapPasses, edits)
     }
+}
+
+/// A costly pass that orders and limits its own edits.
+const fn unranked(name: &'static str, edits: Edits) -> Pass {
+    Pass::new(name, Tier::Costly, Resume::CheapPasses, edits)
 }
 
 const fn polish(name: &'static str, edits: Edits) -> Pass {

@@ -6,6 +6,7 @@ use std::fmt::Debug;
 use std::sync::Arc;
 
 use super::Cursor;
+use super::bridge::Router;
 use super::edit::Edit;
 use super::trace::Trace;
 use crate::commands::{Origin, Sequence, Tape, refusal};
@@ -30,6 +31,8 @@ pub(super) struct Replayer<C: Model> {
     written: Arc<[C]>,
     known: Known<C>,
     prints: OnceCell<Vec<Fingerprint>>,
+    /// Present if the gaps that an edit leaves are to be bridged.
+    pub router: Option<Router>,
 }
 
 /// Where the commands of the failing trace are.
@@ -68,6 +71,7 @@ impl<C: Model> Replayer<C> {
             written: Arc::default(),
             known: Known::Failed(failed.clone()),
             prints: OnceCell::new(),
+            router: None,
         };
         let trace = match &sequence.origin {
             Origin::Shrunk(trace, written) => {
@@ -114,7 +118,8 @@ impl<C: Model> Replayer<C> {
     }
 
     /// The sequence that an edited trace makes, less the commands that the model
-    /// no longer allows. `None` if the model panics.
+    /// no longer allows, unless a router finds a way to them. `None` if the model
+    /// panics.
     pub fn replay(&self, trace: &Trace, edit: &Edit) -> Option<Replay<C>> {
         let mut plan = edit.apply(trace);
         plan.retain(Option::is_some);
@@ -140,6 +145,17 @@ impl<C: Model> Replayer<C> {
                 command.next_state(&mut state);
                 commands.push(command.clone());
                 records.push(record.into_owned());
+            }
+            if C::ROUTED && self.router.is_some() {
+                let rest = plan.by_ref().collect();
+                let room = trace.len() - commands.len();
+                let (steps, refused) =
+                    self.bridged(trace, edit, rest, room, &mut state, &mut draw)?;
+                refused_edit = refused;
+                for (command, record) in steps {
+                    commands.push(command);
+                    records.push(record);
+                }
             }
             for record in &mut plan {
                 if let Some((command, record)) = self.command(&state, &record, &mut draw) {
@@ -179,7 +195,7 @@ impl<C: Model> Replayer<C> {
     }
 
     /// The command that a record makes in this state, and its new record.
-    fn command(&self, state: &C::State, old: &Record, draw: &mut Draw) -> Option<(C, Record)> {
+    pub fn command(&self, state: &C::State, old: &Record, draw: &mut Draw) -> Option<(C, Record)> {
         let command = self.make(state, old, draw)?;
         let record = match old.written {
             Some(_) => old.clone(),

@@ -130,6 +130,10 @@ pub(super) fn raise_and_drop(view: &View, _: &dyn Explore, spot: Spot) -> Option
     let varied =
         |domain: &&Vec<Slot>| view.number(domain[0]).is_some() && view.values_in(domain).len() > 1;
     let raised: Vec<_> = view.domains().iter().filter(varied).map(raise).collect();
+    if raised.is_empty() {
+        // Or every pair of commands would be visited for nothing.
+        return None;
+    }
     let two = |(first, second)| {
         raised
             .iter()

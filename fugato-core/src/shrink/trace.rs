@@ -1,6 +1,6 @@
 //! The records of a whole sequence, and the indexes that passes read them by.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -45,7 +45,7 @@ impl Trace {
         (lanes.len(), lanes.max().unwrap_or(0))
     }
 
-    fn kinds(&self) -> impl Iterator<Item = usize> {
+    pub fn kinds(&self) -> impl Iterator<Item = usize> {
         self.records.iter().map(|record| record.kind)
     }
 
@@ -69,6 +69,8 @@ pub(super) struct View {
     pub stepwise: bool,
     /// A hash of the kinds, in any order.
     pub shape: u64,
+    /// The first and last of the starts that the latest search for a detour covered.
+    pub searched: Cell<(usize, usize)>,
     slots: OnceCell<Vec<Slot>>,
     groups: OnceCell<Vec<Vec<Slot>>>,
     domains: OnceCell<Vec<Vec<Slot>>>,
@@ -82,6 +84,7 @@ impl View {
             shape: kinds.fold(0, u64::wrapping_add),
             trace,
             stepwise,
+            searched: Cell::new((0, 0)),
             slots: OnceCell::new(),
             groups: OnceCell::new(),
             domains: OnceCell::new(),

@@ -1,7 +1,7 @@
 use std::fmt::Debug;
 use std::ops::Range;
 
-use crate::{Draw, Key};
+use crate::{Draw, Key, Landmark};
 
 /// A type of commands, with the rules for making them and their effect on an
 /// abstract state.
@@ -152,6 +152,19 @@ pub trait Model: Clone + Debug + 'static {
     /// `state` to a state in which `kind` can run, without `kind` itself. `None` if
     /// no way is known.
     fn route(state: &Self::State, kind: usize) -> Option<Vec<usize>> {
+        None
+    }
+
+    /// What a check measures its coverage by. It asks once, with the initial state
+    /// of its first case.
+    fn landmarks(state: &Self::State) -> Vec<Landmark> {
+        Vec::new()
+    }
+
+    /// The Rust for a check of just these commands, up to the call that runs it,
+    /// where a report could not write that itself.
+    #[doc(hidden)]
+    fn __keep(commands: &[Self], initial: &Self::State) -> Option<String> {
         None
     }
 

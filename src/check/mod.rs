@@ -162,7 +162,8 @@ impl<C: Model> Check<C> {
         self
     }
 
-    /// Fails the check if any kind of command never ran.
+    /// Fails the check if any [landmark](Model::landmarks) was missed, or for a model
+    /// that has none, if any kind of command never ran.
     pub fn cover_all(mut self) -> Self {
         self.options.cover_all = true;
         self

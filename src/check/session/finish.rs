@@ -61,12 +61,10 @@ impl<C: Model> Session<'_, C> {
         if summary.commands() == 0 {
             return Some("no command ran".to_owned());
         }
-        let idle: Vec<_> = summary
-            .kinds()
-            .filter(|kind| summary.runs(kind) == 0)
-            .collect();
-        if self.cases.options.cover_all && !idle.is_empty() {
-            return Some(format!("{} never ran", idle.join(", ")));
+        if self.cases.options.cover_all
+            && let Some(gap) = summary.uncovered()
+        {
+            return Some(gap);
         }
         self.check.labels.iter().find_map(|label| {
             let (name, seen) = (&label.name, summary.labelled(&label.name));

@@ -26,6 +26,8 @@ pub(super) struct Session<'a, C: Model> {
     cases: Cases<C>,
     search: Search<Commands<C>, Evidence>,
     summary: Summary,
+    /// Whether the summary has seen an initial state.
+    begun: bool,
     last_inconclusive: Option<Evidence>,
     pulse: Pulse,
     /// The driver's remark on the failure.
@@ -94,6 +96,7 @@ impl<'a, C: Model> Session<'a, C> {
             memory,
             cases,
             search: Search::new(!concurrent),
+            begun: false,
             note: None,
             last_inconclusive: None,
             pulse,
@@ -152,8 +155,15 @@ impl<'a, C: Model> Session<'a, C> {
 
     /// The case to run next, or `None` when the check is over.
     pub fn next(&mut self) -> Option<Commands<C>> {
+        let next = || {
+            let commands = self.search.next(&mut self.cases)?;
+            if !std::mem::replace(&mut self.begun, true) {
+                self.summary.begin::<C>(commands.initial_state());
+            }
+            Some(commands)
+        };
         // A model that panics on replay only loses a candidate, so it is muted.
-        let commands = catch(|| self.search.next(&mut self.cases)).unwrap_or_else(|fault| {
+        let commands = catch(next).unwrap_or_else(|fault| {
             self.cases.error = Some(fault.to_string());
             None
         })?;

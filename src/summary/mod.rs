@@ -1,6 +1,11 @@
-use std::fmt::{self, Display};
+//! The counts of what a check ran.
 
-use crate::report::count;
+mod coverage;
+mod table;
+
+use coverage::Coverage;
+use table::{NAMES, some_of};
+
 use crate::{Commands, Model};
 
 /// What a check ran. It displays as a table.
@@ -10,7 +15,10 @@ pub struct Summary {
     inconclusive: u64,
     overlaps: u64,
     kinds: Vec<Kind>,
+    /// For a `ROUTED` model, the index in `kinds` of each kind's name.
+    rows_by_kind: Vec<usize>,
     labels: Vec<(String, u64)>,
+    coverage: Coverage,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,6 +36,14 @@ impl Kind {
             rejections: 0,
         }
     }
+
+    fn title(&self) -> &str {
+        if self.name.is_empty() {
+            "(unnamed)"
+        } else {
+            &self.name
+        }
+    }
 }
 
 impl Summary {
@@ -36,6 +52,21 @@ impl Summary {
             kinds: C::NAMES.iter().copied().map(Kind::new).collect(),
             labels: labels.map(|label| (label.to_owned(), 0)).collect(),
             ..Self::default()
+        }
+    }
+
+    /// Asks the model what there is to run and to cover, before the first case.
+    pub(crate) fn begin<C: Model>(&mut self, initial: &C::State) {
+        self.coverage = Coverage::new(C::landmarks(initial));
+        if C::ROUTED {
+            let each = || (0..C::kinds(initial)).map(|kind| C::name(initial, kind));
+            let mut names = Vec::from_iter(each());
+            names.sort_unstable();
+            names.dedup();
+            self.rows_by_kind = each()
+                .map(|name| names.partition_point(|other| *other < name))
+                .collect();
+            self.kinds = names.into_iter().map(Kind::new).collect();
         }
     }
 
@@ -49,14 +80,23 @@ impl Summary {
         for ((_, count), applies) in self.labels.iter_mut().zip(labels) {
             *count += u64::from(applies);
         }
-        if C::NAMES.is_empty() {
+        self.coverage
+            .add(commands.as_slice().iter().map(Model::kind));
+        if C::NAMES.is_empty() && !C::ROUTED {
             return self.add_by_name(commands);
         }
+        let row = |kind: usize| {
+            if C::ROUTED {
+                self.rows_by_kind[kind]
+            } else {
+                kind
+            }
+        };
         for command in commands.as_slice() {
-            self.kinds[command.kind()].runs += 1;
+            self.kinds[row(command.kind())].runs += 1;
         }
         for &(kind, rejections) in commands.__rejected() {
-            self.kinds[kind].rejections += rejections;
+            self.kinds[row(kind)].rejections += rejections;
         }
     }
 
@@ -78,6 +118,21 @@ impl Summary {
             }
             command.next_state(&mut state);
         }
+    }
+
+    /// What `cover_all` finds missing.
+    pub(crate) fn uncovered(&self) -> Option<String> {
+        if self.coverage.is_empty() {
+            let idle = self.kinds.iter().filter(|kind| kind.runs == 0);
+            let idle = some_of(idle.map(Kind::title), NAMES);
+            return (!idle.is_empty()).then(|| format!("{idle} never ran"));
+        }
+        let gaps = Vec::from_iter(self.coverage.groups().filter_map(|group| {
+            let (covered, total) = self.coverage(group);
+            let names = some_of(self.missed(group), NAMES);
+            (covered < total).then(|| format!("{} of {total} {group} ({names})", total - covered))
+        }));
+        (!gaps.is_empty()).then(|| format!("it missed {}", gaps.join(", ")))
     }
 
     pub(crate) fn add_inconclusive(&mut self) {
@@ -112,7 +167,8 @@ impl Summary {
         self.kinds.iter().map(|kind| kind.runs).sum()
     }
 
-    /// The name of each kind of command.
+    /// The name of each kind of command. Kinds of one name count as one, and so do
+    /// those whose name is empty.
     pub fn kinds(&self) -> impl Iterator<Item = &str> {
         self.kinds.iter().map(|kind| kind.name.as_str())
     }
@@ -137,61 +193,29 @@ impl Summary {
         found.map_or(0, |(_, count)| *count)
     }
 
+    /// How many [landmarks](Model::landmarks) of this group were covered, and how
+    /// many there are; `(0, 0)` for an unknown group.
+    #[must_use]
+    pub fn coverage(&self, group: &str) -> (usize, usize) {
+        let total = self.coverage.of(group).count();
+        (total - self.missed(group).count(), total)
+    }
+
+    /// The names of this group's [landmarks](Model::landmarks) that were not covered.
+    pub fn missed<'a>(&'a self, group: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        (self.coverage.of(group)).filter_map(|(name, covered)| (!covered).then_some(name))
+    }
+
     fn kind(&self, name: &str) -> Option<&Kind> {
-        self.kinds.iter().find(|kind| kind.name == name)
+        // The names are sorted wherever there can be many.
+        let found = self
+            .kinds
+            .binary_search_by(|kind| kind.name.as_str().cmp(name));
+        (found.ok().map(|index| &self.kinds[index]))
+            .or_else(|| self.kinds.iter().find(|kind| kind.name == name))
     }
 }
 
 pub(crate) fn percent(part: u64, whole: u64) -> String {
     format!("{:.1}%", 100.0 * part as f64 / whole.max(1) as f64)
-}
-
-impl Display for Summary {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let total = self.commands();
-        write!(
-            f,
-            "{} passed, with {}",
-            count(self.cases, "case"),
-            count(total, "command")
-        )?;
-        if self.overlaps > 0 {
-            write!(f, "; calls overlapped in {}", count(self.overlaps, "run"))?;
-        }
-        if self.inconclusive > 0 {
-            write!(f, "; {} inconclusive", self.inconclusive)?;
-        }
-        let names = self
-            .kinds()
-            .chain(self.labels.iter().map(|(name, _)| name.as_str()));
-        let width = names.map(|name| name.chars().count()).fold(7, usize::max);
-
-        write!(
-            f,
-            "\n\n{:width$} {:>10} {:>7} {:>10}",
-            "command", "runs", "share", "rejected"
-        )?;
-        for Kind {
-            name,
-            runs,
-            rejections,
-        } in &self.kinds
-        {
-            write!(
-                f,
-                "\n{name:width$} {runs:10} {:>7} {rejections:10}",
-                percent(*runs, total)
-            )?;
-        }
-        if !self.labels.is_empty() {
-            write!(f, "\n\n{:width$} {:>10} {:>7}", "label", "cases", "share")?;
-        }
-        self.labels.iter().try_for_each(|(name, cases)| {
-            write!(
-                f,
-                "\n{name:width$} {cases:10} {:>7}",
-                percent(*cases, self.cases)
-            )
-        })
-    }
 }

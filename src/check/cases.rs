@@ -37,6 +37,8 @@ pub(super) enum Source {
     Replay,
     /// With its number in the file, from 1.
     Regression(usize),
+    /// With its number, from 1.
+    Given(usize),
     Remembered(CaseId),
     Generated(CaseId),
 }
@@ -45,8 +47,13 @@ impl Source {
     pub fn id(self) -> Option<CaseId> {
         match self {
             Self::Remembered(id) | Self::Generated(id) => Some(id),
-            Self::Replay | Self::Regression(_) => None,
+            Self::Replay | Self::Regression(_) | Self::Given(_) => None,
         }
+    }
+
+    /// Whether a failure is news, to be shrunk and saved.
+    pub fn is_new(self) -> bool {
+        !matches!(self, Self::Replay | Self::Regression(_))
     }
 }
 
@@ -156,7 +163,7 @@ impl<C: Model> Supply<Commands<C>> for Cases<C> {
     fn fresh(&mut self) -> Option<(Commands<C>, bool)> {
         if let Some((source, commands)) = self.written.next() {
             self.source = source;
-            return Some((commands, false));
+            return Some((commands, source.is_new()));
         }
         if self.is_spent() {
             return None;

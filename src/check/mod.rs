@@ -31,6 +31,7 @@ pub struct Check<C: Model> {
     labels: Vec<Label<C>>,
     /// The commands, and their lanes if they have branches.
     replay: Option<(Vec<C>, Vec<u8>)>,
+    given: Vec<Commands<C>>,
     store: Option<Arc<dyn Store<C>>>,
 }
 
@@ -95,6 +96,7 @@ impl<C: Model> Check<C> {
             },
             labels: Vec::new(),
             replay: None,
+            given: Vec::new(),
             store: None,
         }
     }
@@ -191,6 +193,18 @@ impl<C: Model> Check<C> {
             share,
             applies: Arc::new(applies),
         });
+        self
+    }
+
+    /// Adds cases that run before any is generated, such as a
+    /// [planned tour](Generator::following). They count in the [`Summary`] but not
+    /// toward [`cases`](Self::cases), so `.cases(0)` generates none.
+    ///
+    /// One that fails is shrunk, and one that is inconclusive fails the check. A
+    /// [concurrent](Self::concurrent) check does not deal them to branches: it runs
+    /// them as they are.
+    pub fn given(mut self, cases: impl IntoIterator<Item = Commands<C>>) -> Self {
+        self.given.extend(cases);
         self
     }
 
@@ -325,6 +339,7 @@ impl<C: Model> Clone for Check<C> {
             options: self.options.clone(),
             labels: self.labels.clone(),
             replay: self.replay.clone(),
+            given: self.given.clone(),
             store: self.store.clone(),
         }
     }

@@ -45,6 +45,10 @@ impl<C: Model> Session<'_, C> {
     /// What was required of the cases that passed, and is missing.
     fn gap(&self) -> Option<String> {
         let (summary, cases) = (&self.summary, self.summary.cases());
+        // No other case can stand in for one that was asked for.
+        if let Some((number, evidence)) = &self.unsettled {
+            return Some(format!("in given case {number}, {evidence}"));
+        }
         if let Some(last) = self
             .last_inconclusive
             .as_ref()
@@ -121,7 +125,7 @@ impl<C: Model> Session<'_, C> {
                 usual_start: starts_as(&Generator::new(), &case),
             });
         }
-        let is_new = kind == FailureKind::Bug && self.cases.source.id().is_some();
+        let is_new = kind == FailureKind::Bug && self.cases.source.is_new();
         if let Some(store) = self.check.store.as_ref().filter(|_| is_new) {
             let usual_start = starts_as(&self.check.generator, &case);
             report
@@ -142,6 +146,7 @@ impl<C: Model> Session<'_, C> {
                 let file = self.check.store.as_ref().map(|store| store.name());
                 format!("on sequence {number} of {}", file.unwrap_or_default())
             }
+            Source::Given(number) => format!("on given case {number}"),
             Source::Remembered(_) => "on the case that failed last time".to_owned(),
             Source::Generated(id) => format!("after {}", count(id.index + 1, "case")),
         }

@@ -29,6 +29,8 @@ pub(super) struct Session<'a, C: Model> {
     /// Whether the summary has seen an initial state.
     begun: bool,
     last_inconclusive: Option<Evidence>,
+    /// The first given case that was inconclusive, by its number.
+    unsettled: Option<(usize, Evidence)>,
     pulse: Pulse,
     /// The driver's remark on the failure.
     note: Option<&'static str>,
@@ -99,6 +101,7 @@ impl<'a, C: Model> Session<'a, C> {
             begun: false,
             note: None,
             last_inconclusive: None,
+            unsettled: None,
             pulse,
         })
     }
@@ -112,7 +115,7 @@ impl<'a, C: Model> Session<'a, C> {
             _ if self.search.has_found() => Zeal::Shrink,
             Source::Generated(_) => Zeal::Search,
             // A fixed race is remembered too, so this cannot cost much.
-            Source::Remembered(_) => Zeal::Shrink,
+            Source::Remembered(_) | Source::Given(_) => Zeal::Shrink,
             Source::Replay | Source::Regression(_) => Zeal::Replay,
         }
     }
@@ -213,6 +216,9 @@ impl<'a, C: Model> Session<'a, C> {
             }
             Outcome::Inconclusive(evidence) => {
                 self.last_inconclusive = Some(evidence.clone());
+                if let Source::Given(number) = self.cases.source {
+                    self.unsettled.get_or_insert((number, evidence.clone()));
+                }
                 self.summary.add_inconclusive();
                 self.cases.count(false);
             }
@@ -281,5 +287,10 @@ fn written_cases<C: Model>(check: &Check<C>) -> Result<Vec<(Source, Commands<C>)
         .as_ref()
         .map(|store| store.load(&check.generator));
     let stored = stored.transpose()?.unwrap_or_default();
-    Ok((1..).map(Source::Regression).zip(stored).collect())
+    let given = (1..).map(Source::Given).zip(check.given.iter().cloned());
+    Ok((1..)
+        .map(Source::Regression)
+        .zip(stored)
+        .chain(given)
+        .collect())
 }

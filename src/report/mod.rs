@@ -83,7 +83,7 @@ impl<C: Model> Display for Report<C> {
             footer.extend(
                 self.keep
                     .as_ref()
-                    .and_then(|keep| catch(|| keep.source(commands)).ok()),
+                    .and_then(|keep| catch(|| keep.source(commands)).ok()?),
             );
         }
         paragraphs.extend(self.notes.iter().cloned());
@@ -236,7 +236,16 @@ fn table<C: Model>(commands: &Commands<C>, evidence: &Evidence, paint: Paint) ->
 }
 
 impl Keep {
-    fn source<C: Model>(&self, commands: &Commands<C>) -> String {
+    fn source<C: Model>(&self, commands: &Commands<C>) -> Option<String> {
+        let Some(check) = C::__keep(commands.as_slice(), commands.initial_state()) else {
+            return Some(self.replay_call(commands));
+        };
+        // The model's own text has no branches, and without them a race would pass.
+        (commands.__lanes().iter().all(|&lane| lane == 0))
+            .then(|| format!("keep:    {check}.{};", self.method))
+    }
+
+    fn replay_call<C: Model>(&self, commands: &Commands<C>) -> String {
         const INDENT: &str = "\n         ";
         let model = source::short_name::<C>();
         let check = if self.usual_start {

@@ -263,14 +263,19 @@ impl<'a, C: Model> Session<'a, C> {
                 hang::describe(&lines, position, &repeat())
             });
         }
-        let repeated = environment::repeats();
-        if new.is_some() && !repeated {
+        let briefly = new.is_some() && !environment::repeats();
+        if briefly && !C::NAMES.is_empty() {
             let kinds: Vec<_> = commands.as_slice().iter().map(Model::kind).collect();
             return Box::new(move |position| {
                 hang::describe(&hang::names(C::NAMES, &kinds), position, &repeat())
             });
         }
-        let lines = catch(|| hang::lines(commands)).unwrap_or_default();
+        let lines = if briefly {
+            hang::names_in_state
+        } else {
+            hang::lines
+        };
+        let lines = catch(|| lines(commands)).unwrap_or_default();
         Box::new(move |position| hang::describe(&lines, position, &repeat()))
     }
 }

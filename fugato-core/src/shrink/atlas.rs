@@ -10,21 +10,49 @@ use super::replay::{Replayer, print_state, scripted};
 use super::trace::View;
 use crate::Model;
 use crate::draw::Fit;
-use crate::hash::StableMap;
+use crate::hash::{StableMap, StableSet};
 use crate::record::Record;
 use crate::unwind::guard;
 
 /// The most kinds that mapping tries, over all states.
 const BUDGET: usize = 20_000;
 
-/// The moves out of each state. The first is the initial state.
-pub(super) struct Atlas(Vec<Vec<Move>>);
+pub(super) struct Atlas {
+    /// The moves out of each state. The first is the initial state.
+    states: Vec<Vec<Move>>,
+    /// Whether the budget lasted.
+    pub complete: bool,
+}
 
 struct Move {
     record: Record,
     to: usize,
     /// Whether a walk that stops here ends like the one that failed.
     ends: bool,
+}
+
+/// Walks that share their beginnings. Each is a shorter one, and then a move.
+#[derive(Default)]
+struct Trails<'a>(Vec<(Trail, &'a Move)>);
+
+/// An index in [`Trails`], or the empty walk.
+type Trail = Option<usize>;
+
+/// The length of a walk, the state that it reaches, and the walk.
+type Reach = (usize, usize, Trail);
+
+impl<'a> Trails<'a> {
+    fn extend(&mut self, trail: Trail, step: &'a Move) -> Trail {
+        self.0.push((trail, step));
+        Some(self.0.len() - 1)
+    }
+
+    fn records(&self, trail: Trail) -> Vec<Record> {
+        let back = std::iter::successors(trail, |&index| self.0[index].0);
+        let mut records = Vec::from_iter(back.map(|index| self.0[index].1.record.clone()));
+        records.reverse();
+        records
+    }
 }
 
 impl Atlas {
@@ -71,18 +99,21 @@ impl Atlas {
                 states[from].push(Move { record, to, ends });
             }
         }
-        Self(states)
+        Self {
+            states,
+            complete: budget > 0,
+        }
     }
 
-    /// For each state, the fewest moves that end a walk from it.
-    fn distances(&self) -> Vec<Option<usize>> {
-        let mut sources = vec![Vec::new(); self.0.len()];
+    /// For each state, the fewest moves from it that end with one that is `last`.
+    fn distances(&self, last: impl Fn(&Move) -> bool) -> Vec<Option<usize>> {
+        let mut sources = vec![Vec::new(); self.states.len()];
         let mut queue = VecDeque::new();
-        for (from, moves) in self.0.iter().enumerate() {
+        for (from, moves) in self.states.iter().enumerate() {
             moves.iter().for_each(|step| sources[step.to].push(from));
-            queue.extend(moves.iter().any(|step| step.ends).then_some((from, 1)));
+            queue.extend(moves.iter().any(&last).then_some((from, 1)));
         }
-        let mut distances = vec![None; self.0.len()];
+        let mut distances = vec![None; self.states.len()];
         while let Some((state, distance)) = queue.pop_front() {
             if distances[state].is_none() {
                 distances[state] = Some(distance);
@@ -94,33 +125,107 @@ impl Atlas {
 
     /// The `most` shortest walks of up to `longest` moves, shortest first.
     pub fn walks(&self, longest: usize, most: usize) -> Vec<Vec<Record>> {
-        let distances = self.distances();
-        // Each beginning of a walk: the beginning before it, and its last move.
-        let mut tree: Vec<(Option<usize>, &Move)> = Vec::new();
+        let distances = self.distances(|step| step.ends);
         // By the length of the whole walk and then by what is left of it, so that
         // a walk is finished before its equals are begun.
         let mut queue = BinaryHeap::from([Reverse((1, 1, None, 0))]);
-        let mut walks = Vec::new();
-        while let Some(Reverse((whole, left, node, state))) = queue.pop() {
+        let (mut trails, mut walks) = (Trails::default(), Vec::new());
+        while let Some(Reverse((whole, left, trail, state))) =
+            queue.pop().filter(|_| walks.len() < most)
+        {
             if left == 0 {
-                let back = std::iter::successors(node, |&node: &usize| tree[node].0);
-                let mut walk = Vec::from_iter(back.map(|node| tree[node].1.record.clone()));
-                walk.reverse();
-                walks.push(walk);
-                if walks.len() == most {
-                    break;
-                }
+                walks.push(trails.records(trail));
                 continue;
             }
             let length = whole - left + 1;
-            for step in &self.0[state] {
+            for step in &self.states[state] {
                 let rests = step.ends.then_some(0).into_iter().chain(distances[step.to]);
                 for rest in rests.filter(|rest| length + rest <= longest) {
-                    queue.push(Reverse((length + rest, rest, Some(tree.len()), step.to)));
-                    tree.push((node, step));
+                    queue.push(Reverse((
+                        length + rest,
+                        rest,
+                        trails.extend(trail, step),
+                        step.to,
+                    )));
                 }
             }
         }
         walks
+    }
+
+    /// For any one or two of the commands before the last of `kinds`, in either
+    /// order, the shortest walk through them to the last. Only those shorter than
+    /// `kinds`, and shortest first.
+    ///
+    /// Joining shortest routes would not do: a longer first leg can satisfy a guard
+    /// that shortens the second.
+    pub fn through_few(&self, kinds: &[usize]) -> Vec<Vec<Record>> {
+        let Some((&last, body)) = kinds.split_last() else {
+            return Vec::new();
+        };
+        let distances = self.distances(|step| step.record.kind == last);
+        let mut trails = Trails::default();
+        let start = self.spread(vec![(0, 0, None)], &mut trails);
+        let mut walks = Vec::new();
+        for (place, &first) in body.iter().enumerate() {
+            if body[..place].contains(&first) {
+                continue;
+            }
+            let after_first = self.cross(&start, first, &mut trails);
+            let onward = self.spread(after_first.clone(), &mut trails);
+            for (other, &second) in body.iter().enumerate() {
+                let ends = match other == place {
+                    true => after_first.clone(),
+                    false => self.cross(&onward, second, &mut trails),
+                };
+                let whole = |(length, state, trail): Reach| {
+                    Some((length + distances[state]?, state, trail))
+                };
+                let best = ends.into_iter().filter_map(whole).min();
+                if let Some((_, mut state, mut trail)) = best.filter(|best| best.0 < kinds.len()) {
+                    for left in (0..distances[state].unwrap_or(0)).rev() {
+                        let nearer = |step: &&Move| match left {
+                            0 => step.record.kind == last,
+                            _ => distances[step.to] == Some(left),
+                        };
+                        if let Some(step) = self.states[state].iter().find(nearer) {
+                            (state, trail) = (step.to, trails.extend(trail, step));
+                        }
+                    }
+                    walks.push(trails.records(trail));
+                }
+            }
+        }
+        // Many pairs lie on one walk.
+        let mut seen = StableSet::default();
+        walks.retain(|walk| seen.insert(Vec::from_iter(walk.iter().map(|record| record.kind))));
+        walks.sort_by_key(Vec::len);
+        walks
+    }
+
+    /// The shortest walk to each state that goes on from one of `starts`.
+    fn spread<'a>(&'a self, starts: Vec<Reach>, trails: &mut Trails<'a>) -> Vec<Reach> {
+        let mut queue = BinaryHeap::from_iter(starts.into_iter().map(Reverse));
+        let (mut seen, mut reached) = (vec![false; self.states.len()], Vec::new());
+        while let Some(Reverse((length, state, trail))) = queue.pop() {
+            if !std::mem::replace(&mut seen[state], true) {
+                reached.push((length, state, trail));
+                for step in self.states[state].iter().filter(|step| !seen[step.to]) {
+                    queue.push(Reverse((length + 1, step.to, trails.extend(trail, step))));
+                }
+            }
+        }
+        reached
+    }
+
+    /// Those of `walks` that can go on by `kind`, with that move added.
+    fn cross<'a>(&'a self, walks: &[Reach], kind: usize, trails: &mut Trails<'a>) -> Vec<Reach> {
+        let cross = |&(length, state, trail): &Reach| {
+            let step = self.states[state]
+                .iter()
+                .find(|step| step.record.kind == kind)?;
+            Some((length + 1, step.to, trails.extend(trail, step)))
+        };
+        walks.iter().filter_map(cross).collect()
     }
 }

@@ -21,11 +21,11 @@ const SAMPLES: usize = 16;
 /// Detours that overlap by all but this fraction count as one.
 const OVERLAP: usize = 16;
 /// The longest walk whose pairs of commands are all tried.
-const PAIRED: usize = 32;
+const PAIRED: usize = 48;
 /// How many commands back to look for another way to the last place, and by how
 /// many of the kinds on offer there.
 const LOOK_BACK: (usize, usize) = (32, 4);
-/// The most walks that the exhaustive pass offers.
+/// The most walks that a pass over the atlas offers.
 const WALKS: usize = 200;
 
 /// What passes may ask of a `ROUTED` model, whatever its type.
@@ -36,8 +36,8 @@ pub(super) trait Routes {
     fn detour(&self, view: &View, from: usize) -> Option<Range<usize>>;
     /// Shorter ways to where the walk ends: how many commands stay, and what follows.
     fn ways_to_the_end(&self, view: &View) -> Vec<(usize, Vec<usize>)>;
-    /// Up to `most` shorter walks that end alike, shortest first.
-    fn shorter_walks(&self, view: &View, most: usize) -> Vec<Vec<Record>>;
+    /// A map of what shorter walks can reach, unless the model panics.
+    fn atlas(&self, view: &View) -> Option<Atlas>;
 }
 
 /// Most bugs need only the command that fails.
@@ -99,9 +99,18 @@ pub(super) fn same_place(view: &View, model: &dyn Explore, spot: Spot) -> Option
 }
 
 /// One or two commands, in either order, and then the last.
-pub(super) fn few(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
-    spot.only().filter(|()| view.len() <= PAIRED)?;
+pub(super) fn few(view: &View, model: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
     let last = view.len();
+    spot.only().filter(|()| (2..=PAIRED).contains(&last))?;
+    if let Some(atlas) = model.routes()?.atlas(view).filter(|atlas| atlas.complete) {
+        let walks = atlas.through_few(&Vec::from_iter(view.trace.kinds().skip(1)));
+        return Some(Vec::from_iter(
+            walks
+                .into_iter()
+                .take(WALKS)
+                .map(|walk| Edit::ending(view, 0, walk)),
+        ));
+    }
     let via = |indexes: &[usize]| {
         let records = indexes.iter().chain([&last]);
         Edit::ending(view, 0, records.map(|&index| view.record(index).clone()))
@@ -116,7 +125,11 @@ pub(super) fn few(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>>
 /// On a small graph this proves that the walk is the shortest.
 pub(super) fn every_shorter(view: &View, model: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
     spot.only().filter(|()| (2..=SHORT).contains(&view.len()))?;
-    let walks = model.routes()?.shorter_walks(view, WALKS).into_iter();
+    let walks = model
+        .routes()?
+        .atlas(view)?
+        .walks(view.len() - 1, WALKS)
+        .into_iter();
     Some(walks.map(|walk| Edit::ending(view, 0, walk)).collect())
 }
 
@@ -176,8 +189,8 @@ impl<C: Model> Routes for Replayer<C> {
         guard(search).unwrap_or_default()
     }
 
-    fn shorter_walks(&self, view: &View, most: usize) -> Vec<Vec<Record>> {
-        guard(|| Atlas::new(self, view).walks(view.len() - 1, most)).unwrap_or_default()
+    fn atlas(&self, view: &View) -> Option<Atlas> {
+        guard(|| Atlas::new(self, view)).ok()
     }
 }
 

@@ -29,6 +29,7 @@ mod child {
     use fugato::{Check, Generator};
 
     use crate::support::counter::{Calls, Counter, Op, Totals};
+    use crate::support::graph::{Place, Rule};
 
     /// Defines tests that do nothing unless `run` started them.
     macro_rules! children {
@@ -87,6 +88,13 @@ mod child {
 
         fn hangs_from_a_state() {
             hang(Generator::new().starting_from(Totals::default()), None);
+        }
+
+        fn hangs_in_a_graph() {
+            let graph = Place::new([(0, 1, "e_Open", Rule::Free), (1, 0, "", Rule::Free)]);
+            let check = Check::with(graph.generator().length(2..=2)).seed(2).cases(1);
+            let nap = |_: &_| std::thread::sleep(Duration::from_secs(2));
+            check.hang_time(Duration::from_millis(300)).property(nap);
         }
 
         fn never_returns() {
@@ -190,6 +198,12 @@ fn a_hang_is_printed_past_the_capture_of_a_test_that_then_passes() {
         &run("hangs_from_a_state", &[("FUGATO_SEED", "2")]).1,
         &["3  Add { key: "],
     );
+}
+
+#[test]
+fn a_hang_names_the_commands_of_a_model_loaded_at_run_time() {
+    let (_, output) = run("hangs_in_a_graph", &[]);
+    assert_contains(&output, &["1  e_Open ..", "2  (unnamed) .."]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test program uses some")]
 
 pub mod counter;
+pub mod graph;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

@@ -1,6 +1,7 @@
 use std::fmt::Debug;
+use std::ops::Range;
 
-use crate::{Draw, Key};
+use crate::{Draw, Key, Landmark};
 
 /// A type of commands, with the rules for making them and their effect on an
 /// abstract state.
@@ -72,8 +73,17 @@ pub trait Model: Clone + Debug + 'static {
     const NAMES: &'static [&'static str];
 
     /// A promise that [`kinds`](Model::kinds) and [`freq`](Model::freq) ignore
-    /// the state, which spares a look at every kind for every command.
+    /// the state and that every kind is [`offered`](Model::offered), which spares
+    /// a look at every kind for every command.
     const FIXED_FREQ: bool = false;
+
+    /// A promise that [`route`](Model::route) finds ways, and that
+    /// [`kinds`](Model::kinds) and [`name`](Model::name) ignore the state. Names may
+    /// repeat, or be empty.
+    ///
+    /// Shrinking then treats commands as waypoints, and looks for the shortest walk
+    /// that still fails.
+    const ROUTED: bool = false;
 
     /// The kind, position and written type of fields, for pasteable reports.
     #[doc(hidden)]
@@ -89,6 +99,13 @@ pub trait Model: Clone + Debug + 'static {
     #[inline]
     fn kinds(state: &Self::State) -> usize {
         Self::NAMES.len()
+    }
+
+    /// The only kinds that may [`run`](Model::run) in this state. Nothing looks at
+    /// the others, so the cost of a command follows the size of this range.
+    #[inline]
+    fn offered(state: &Self::State) -> Range<usize> {
+        0..Self::kinds(state)
     }
 
     /// The name of a kind in this state.
@@ -128,6 +145,26 @@ pub trait Model: Clone + Debug + 'static {
     ///
     /// Without one, states are compared by `Hash` or by their `Debug` text.
     fn key(state: &Self::State) -> Option<Key> {
+        None
+    }
+
+    /// For a [`ROUTED`](Model::ROUTED) model, the kinds of a shortest way from
+    /// `state` to a state in which `kind` can run, without `kind` itself. `None` if
+    /// no way is known.
+    fn route(state: &Self::State, kind: usize) -> Option<Vec<usize>> {
+        None
+    }
+
+    /// What a check measures its coverage by. It asks once, with the initial state
+    /// of its first case.
+    fn landmarks(state: &Self::State) -> Vec<Landmark> {
+        Vec::new()
+    }
+
+    /// The Rust for a check of just these commands, up to the call that runs it,
+    /// where a report could not write that itself.
+    #[doc(hidden)]
+    fn __keep(commands: &[Self], initial: &Self::State) -> Option<String> {
         None
     }
 

@@ -26,7 +26,11 @@ pub(super) struct Session<'a, C: Model> {
     cases: Cases<C>,
     search: Search<Commands<C>, Evidence>,
     summary: Summary,
+    /// Whether the summary has seen an initial state.
+    begun: bool,
     last_inconclusive: Option<Evidence>,
+    /// The first given case that was inconclusive, by its number.
+    unsettled: Option<(usize, Evidence)>,
     pulse: Pulse,
     /// The driver's remark on the failure.
     note: Option<&'static str>,
@@ -94,8 +98,10 @@ impl<'a, C: Model> Session<'a, C> {
             memory,
             cases,
             search: Search::new(!concurrent),
+            begun: false,
             note: None,
             last_inconclusive: None,
+            unsettled: None,
             pulse,
         })
     }
@@ -109,7 +115,7 @@ impl<'a, C: Model> Session<'a, C> {
             _ if self.search.has_found() => Zeal::Shrink,
             Source::Generated(_) => Zeal::Search,
             // A fixed race is remembered too, so this cannot cost much.
-            Source::Remembered(_) => Zeal::Shrink,
+            Source::Remembered(_) | Source::Given(_) => Zeal::Shrink,
             Source::Replay | Source::Regression(_) => Zeal::Replay,
         }
     }
@@ -152,8 +158,15 @@ impl<'a, C: Model> Session<'a, C> {
 
     /// The case to run next, or `None` when the check is over.
     pub fn next(&mut self) -> Option<Commands<C>> {
+        let next = || {
+            let commands = self.search.next(&mut self.cases)?;
+            if !std::mem::replace(&mut self.begun, true) {
+                self.summary.begin::<C>(commands.initial_state());
+            }
+            Some(commands)
+        };
         // A model that panics on replay only loses a candidate, so it is muted.
-        let commands = catch(|| self.search.next(&mut self.cases)).unwrap_or_else(|fault| {
+        let commands = catch(next).unwrap_or_else(|fault| {
             self.cases.error = Some(fault.to_string());
             None
         })?;
@@ -203,6 +216,9 @@ impl<'a, C: Model> Session<'a, C> {
             }
             Outcome::Inconclusive(evidence) => {
                 self.last_inconclusive = Some(evidence.clone());
+                if let Source::Given(number) = self.cases.source {
+                    self.unsettled.get_or_insert((number, evidence.clone()));
+                }
                 self.summary.add_inconclusive();
                 self.cases.count(false);
             }
@@ -247,14 +263,19 @@ impl<'a, C: Model> Session<'a, C> {
                 hang::describe(&lines, position, &repeat())
             });
         }
-        let repeated = environment::repeats();
-        if new.is_some() && !repeated {
+        let briefly = new.is_some() && !environment::repeats();
+        if briefly && !C::NAMES.is_empty() {
             let kinds: Vec<_> = commands.as_slice().iter().map(Model::kind).collect();
             return Box::new(move |position| {
                 hang::describe(&hang::names(C::NAMES, &kinds), position, &repeat())
             });
         }
-        let lines = catch(|| hang::lines(commands)).unwrap_or_default();
+        let lines = if briefly {
+            hang::names_in_state
+        } else {
+            hang::lines
+        };
+        let lines = catch(|| lines(commands)).unwrap_or_default();
         Box::new(move |position| hang::describe(&lines, position, &repeat()))
     }
 }
@@ -271,5 +292,10 @@ fn written_cases<C: Model>(check: &Check<C>) -> Result<Vec<(Source, Commands<C>)
         .as_ref()
         .map(|store| store.load(&check.generator));
     let stored = stored.transpose()?.unwrap_or_default();
-    Ok((1..).map(Source::Regression).zip(stored).collect())
+    let given = (1..).map(Source::Given).zip(check.given.iter().cloned());
+    Ok((1..)
+        .map(Source::Regression)
+        .zip(stored)
+        .chain(given)
+        .collect())
 }

@@ -18,6 +18,9 @@ impl Document {
     /// Comments are skipped, `null` means absent, numbers may be written as strings and
     /// ids as numbers. Any other value of the wrong type is an error.
     pub fn from_json(text: &str, origin: &str) -> Result<Self, Error> {
+        if text.trim().is_empty() {
+            return Err(Error::File(format!("{origin}: the file is empty")));
+        }
         let json = without_comments(text);
         let located = |error| locate(&error, text, origin);
         let outline: Outline = serde_json::from_slice(&json).map_err(located)?;
@@ -79,7 +82,17 @@ fn locate(error: &serde_json::Error, text: &str, origin: &str) -> Error {
     let cause = message.trim_end_matches(&format!(" at line {line} column {column}"));
     let lines_before = text.split_inclusive('\n').take(line.saturating_sub(1));
     let offset = lines_before.map(str::len).sum::<usize>() + column.saturating_sub(1);
-    error_at(origin, text, offset, cause)
+    let found = text
+        .get(offset..)
+        .and_then(|rest| rest.split_whitespace().next());
+    match found {
+        // Alone, this does not tell a `NaN` from a comment or a Markdown fence.
+        Some(found) if cause == "expected value" => {
+            let cause = format!("expected a JSON value, found {found:.20}");
+            error_at(origin, text, offset, cause)
+        }
+        _ => error_at(origin, text, offset, cause),
+    }
 }
 
 /// Enough of the top level to tell a list of models from a bare one.

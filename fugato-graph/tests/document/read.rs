@@ -84,7 +84,8 @@ fn a_wrong_value_is_an_error_on_its_line() {
         (r#""properties": [1]"#, "must be an object, not an array"),
         (r#""id": true"#, "an id must be a string or a number"),
         (r#""guard": "a", "guard": "b""#, "duplicate field `guard`"),
-        (r#""guard": /a"#, "expected value"),
+        (r#""guard": /a"#, "expected a JSON value, found /a"),
+        (r#""weight": NaN"#, "expected a JSON value, found NaN"),
     ] {
         let message = complaint(&format!("{{\"edges\": [{{\n{field},\n\"name\": \"e\"}}]}}"));
         assert!(message.starts_with("m.json:2:"), "{message}");
@@ -96,8 +97,8 @@ fn a_wrong_value_is_an_error_on_its_line() {
 fn other_text_is_no_model() {
     let deep = format!(r#"{{"edges": [], "x": {}}}"#, "[".repeat(100_000));
     for (text, cause) in [
-        ("", "m.json:1:1: EOF"),
-        ("/* open", "m.json:1:1: expected value"),
+        ("", "m.json: the file is empty"),
+        ("/* open", "m.json:1:1: expected a JSON value, found /*"),
         (r#"{"models": [{"name": "open"#, "EOF"),
         (r#"{"models": []} /"#, "m.json:1:16: trailing characters"),
         (

@@ -21,6 +21,8 @@ pub use execute::{run, run_async};
 pub use failure::{Failure, FailureKind};
 pub use fugato_core::*;
 pub use fugato_derive::Model;
+#[cfg(feature = "graph")]
+pub use fugato_graph as graph;
 pub use summary::Summary;
 pub use system::{AsyncSystem, System};
 pub use vars::Vars;

@@ -1,6 +1,7 @@
 use std::fmt::Debug;
 use std::ops::Range;
 
+use crate::__private::Spell;
 use crate::{Draw, Key, Landmark};
 
 /// A type of commands, with the rules for making them and their effect on an
@@ -164,7 +165,7 @@ pub trait Model: Clone + Debug + 'static {
     /// The Rust for a check of just these commands, up to the call that runs it,
     /// where a report could not write that itself.
     #[doc(hidden)]
-    fn __keep(commands: &[Self], initial: &Self::State) -> Option<String> {
+    fn __keep(commands: &[Self], initial: &Self::State, spell: Spell<'_>) -> Option<String> {
         None
     }
 

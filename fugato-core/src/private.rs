@@ -1,13 +1,14 @@
 //! What the derive's expansion and the `fugato` crate need. Not public API.
 
 use std::any::type_name;
+use std::fmt::Debug;
 use std::ops::RangeBounds;
 
 use quickcheck::Arbitrary;
 
 pub use crate::shrink::{Interleavings, interleavings, parallel_part};
 pub use crate::unwind::panic_message;
-use crate::{Draw, Scalar, Var, fail};
+use crate::{Draw, Model, Scalar, Var, fail};
 
 /// Calls a closure with its arguments in view, so that their types are inferred.
 #[inline(always)]
@@ -180,3 +181,39 @@ impl<T> std::ops::Deref for MaybeHash<'_, T> {
         &NoHash
     }
 }
+
+/// A type's name without module paths.
+#[must_use]
+pub fn short_name<T>() -> String {
+    let parts = type_name::<T>().split_inclusive(['<', ' ', '(', '[', '&']);
+    parts
+        .map(|part| part.rsplit("::").next().unwrap_or(part))
+        .collect()
+}
+
+/// What it takes to write a command of any model as Rust.
+pub struct Erased<'a> {
+    /// The command.
+    pub value: &'a dyn Debug,
+    /// The short name of its type.
+    pub type_name: String,
+    /// Its kind.
+    pub kind: usize,
+    /// The model's `FIELD_TYPES`.
+    pub field_types: &'static [(usize, usize, &'static str)],
+}
+
+impl<'a> Erased<'a> {
+    /// Describes a command.
+    pub fn of<C: Model>(command: &'a C) -> Self {
+        Self {
+            value: command,
+            type_name: short_name::<C>(),
+            kind: command.kind(),
+            field_types: C::FIELD_TYPES,
+        }
+    }
+}
+
+/// Writes a command as Rust.
+pub type Spell<'a> = &'a dyn Fn(Erased<'_>) -> String;

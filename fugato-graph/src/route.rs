@@ -10,7 +10,6 @@ use crate::strategy::Condition;
 use crate::walker::own_errand;
 use crate::{Element, Error, Graph, Walker};
 
-
 /// A legal walk from the start, planned in advance.
 #[derive(Clone)]
 pub struct Route {
@@ -29,10 +28,7 @@ impl Graph {
     /// it. A [`suite`](Self::suite) may then do.
     pub fn tour(&self, condition: &str) -> Result<Route, Error> {
         let (layout, mut errand) = (&*self.0, errand(&self.0, condition)?);
-        let (origin, entry) = (
-            layout.start.clone(),
-            layout.exits(layout.origin()).start,
-        );
+        let (origin, entry) = (layout.start.clone(), layout.exits(layout.origin()).start);
         errand.take(entry);
         let (mut links, is_complete) = plan::tour(&layout.after(&origin, &[entry])?, &errand)?;
         if !is_complete {

@@ -21,7 +21,10 @@ fn only(document: Document, parts: &[&str]) {
 #[test]
 fn sound_models_have_none() {
     assert_eq!(findings(application(1)), [""; 0]);
-    assert_eq!(findings(one(&["-> a e_0", "a -> b e_1", "b -> c e_2", "c -> b e_3"])), [""; 0]);
+    assert_eq!(
+        findings(one(&["-> a e_0", "a -> b e_1", "b -> c e_2", "c -> b e_3"])),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -39,35 +42,80 @@ fn names_ids_and_weights() {
         change(&mut document.models[0]);
         document
     };
-    only(changed(|it| it.vertices[0].label.name.clear()), &["vertex a", "cannot be null"]);
-    only(changed(|it| it.vertices[0].label.name = "a\nb".into()), &["a\\nb", "white spaces"]);
-    only(changed(|it| it.edges[0].label.name = "a b".into()), &["Name of edge"]);
-    only(changed(|it| it.edges[0].label.name.clear()), &["unnamed self loop"]);
-    only(changed(|it| it.edges[0].label.id = "e_2".into()), &["Id of the edge is not unique: e_2"]);
-    only(changed(|it| it.edges[0].weight = Weight::Chance(2.0)), &["between 0 and 1"]);
-    only(changed(|it| it.edges[0].target.clear()), &["must have a target"]);
-    only(changed(|it| it.generator = "random(reached_edge(z))".into()), &["no edge named"]);
+    only(
+        changed(|it| it.vertices[0].label.name.clear()),
+        &["vertex a", "cannot be null"],
+    );
+    only(
+        changed(|it| it.vertices[0].label.name = "a\nb".into()),
+        &["a\\nb", "white spaces"],
+    );
+    only(
+        changed(|it| it.edges[0].label.name = "a b".into()),
+        &["Name of edge"],
+    );
+    only(
+        changed(|it| it.edges[0].label.name.clear()),
+        &["unnamed self loop"],
+    );
+    only(
+        changed(|it| it.edges[0].label.id = "e_2".into()),
+        &["Id of the edge is not unique: e_2"],
+    );
+    only(
+        changed(|it| it.edges[0].weight = Weight::Chance(2.0)),
+        &["between 0 and 1"],
+    );
+    only(
+        changed(|it| it.edges[0].target.clear()),
+        &["must have a target"],
+    );
+    only(
+        changed(|it| it.generator = "random(reached_edge(z))".into()),
+        &["no edge named"],
+    );
 }
 
 #[test]
 fn scripts() {
-    only(one(&["a -> b e_1 / n = = 1", "b -> a e_2"]), &["edge e_1: action `n = = 1`"]);
+    only(
+        one(&["a -> b e_1 / n = = 1", "b -> a e_2"]),
+        &["edge e_1: action `n = = 1`"],
+    );
     only(one(&["/ n = 0", "a -> a e_1 [(n = 1) > 0]"]), &["assigns"]);
-    only(one(&["a -> a e_1 / global.n++"]), &["global.n is never set"]);
-    only(one(&["/ n = 0", "a -> a e_1 / n++", "a -> a e_2 [n < 5 || typo]"]), &["typo is not defined (n = 5)"]);
-    only(one(&["/ n = m", "a -> a e_1"]), &["model M: action `n = m`"]);
+    only(
+        one(&["a -> a e_1 / global.n++"]),
+        &["global.n is never set"],
+    );
+    only(
+        one(&["/ n = 0", "a -> a e_1 / n++", "a -> a e_2 [n < 5 || typo]"]),
+        &["typo is not defined (n = 5)"],
+    );
+    only(
+        one(&["/ n = m", "a -> a e_1"]),
+        &["model M: action `n = m`"],
+    );
 }
 
 #[test]
 fn guards_that_never_open() {
-    only(one(&["/ on = false", "a -> a e_1", "a -> a e_2 [on]"]), &["edge e_2: no route opens"]);
+    only(
+        one(&["/ on = false", "a -> a e_1", "a -> a e_2 [on]"]),
+        &["edge e_2: no route opens"],
+    );
 }
 
 #[test]
 fn traps() {
-    only(one(&["a -> a e_1", "a -> b e_2", "b -> b e_3"]), &["vertex b", "trap"]);
+    only(
+        one(&["a -> a e_1", "a -> b e_2", "b -> b e_3"]),
+        &["vertex b", "trap"],
+    );
     let dead_end = one(&["a -> a e_1", "a -> b e_2"]);
     only(dead_end.clone(), &["vertex b", "no edge leaves it"]);
     let findings = findings(dead_end.with_generator("random(edge_coverage(100))"));
-    assert_has(&findings[1], &["The model has one cul-de-sacs", "might not work"]);
+    assert_has(
+        &findings[1],
+        &["The model has one cul-de-sacs", "might not work"],
+    );
 }

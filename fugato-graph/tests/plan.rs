@@ -32,12 +32,22 @@ fn small(seed: u64, has_scripts: bool) -> Document {
     let (vertices, edges) = (random.usize(2..6), random.usize(3..10));
     let mut model = match random.bool() {
         true => ring(&mut random, vertices, edges.max(vertices)),
-        false => plain(vertices, (0..edges).map(|at| (random.usize(..vertices.min(at + 1)), random.usize(..vertices)))),
+        false => plain(
+            vertices,
+            (0..edges).map(|at| {
+                (
+                    random.usize(..vertices.min(at + 1)),
+                    random.usize(..vertices),
+                )
+            }),
+        ),
     };
     model.actions.push("f = false; n = 0".into());
     for edge in model.edges.iter_mut().filter(|_| has_scripts) {
         edge.guard = GUARDS.get(random.usize(..14)).map_or("", |it| it.0).into();
-        edge.label.actions.extend(ACTIONS.get(random.usize(..7)).map(|it| it.0.into()));
+        edge.label
+            .actions
+            .extend(ACTIONS.get(random.usize(..7)).map(|it| it.0.into()));
     }
     document(vec![model])
 }
@@ -53,11 +63,25 @@ fn brute_force(document: &Document, is_enough: impl Fn(u32, u32) -> bool) -> (Op
         if is_enough(edges, vertices) {
             return (Some(length), takeable);
         }
-        for edge in document.models[0].edges.iter().filter(|it| number(&it.source) == at) {
+        for edge in document.models[0]
+            .edges
+            .iter()
+            .filter(|it| number(&it.source) == at)
+        {
             let guard = GUARDS.iter().find(|it| it.0 == edge.guard);
-            let action = ACTIONS.iter().find(|it| it.0 == edge.label.actions.concat());
-            let (to, after) = (number(&edge.target), action.map_or(memory, |it| it.1(memory)));
-            let next = (to, after, edges | 1 << number(&edge.label.id), vertices | 1 << to);
+            let action = ACTIONS
+                .iter()
+                .find(|it| it.0 == edge.label.actions.concat());
+            let (to, after) = (
+                number(&edge.target),
+                action.map_or(memory, |it| it.1(memory)),
+            );
+            let next = (
+                to,
+                after,
+                edges | 1 << number(&edge.label.id),
+                vertices | 1 << to,
+            );
             if guard.is_none_or(|it| it.1(memory)) && seen.insert(next) {
                 queue.push_back((next, length + 1));
             }
@@ -67,7 +91,9 @@ fn brute_force(document: &Document, is_enough: impl Fn(u32, u32) -> bool) -> (Op
 }
 
 fn covered(document: &Document, routes: &[Route]) -> usize {
-    let each = routes.iter().flat_map(|it| referee::replay(document, it.steps()));
+    let each = routes
+        .iter()
+        .flat_map(|it| referee::replay(document, it.steps()));
     BTreeSet::from_iter(each).len()
 }
 
@@ -80,17 +106,26 @@ fn a_tour_is_the_shortest_legal_walk() {
         let (edges, vertices) = (model.edges.len() as u32, model.vertices.len() as u32);
         let goals: [(&str, &dyn Fn(u32, u32) -> bool); 5] = [
             (ALL, &|taken, _| taken.count_ones() == edges),
-            ("edge_coverage(60)", &|taken, _| 100 * taken.count_ones() >= 60 * edges),
-            ("vertex_coverage(100)", &|_, seen| seen.count_ones() == vertices),
-            ("reached_edge(e2)", &|taken, _| taken & 4 > 0),
-            ("reached_edge(e1) and reached_edge(e2) or vertex_coverage(100)", &|taken, seen| {
-                taken & 6 == 6 || seen.count_ones() == vertices
+            ("edge_coverage(60)", &|taken, _| {
+                100 * taken.count_ones() >= 60 * edges
             }),
+            ("vertex_coverage(100)", &|_, seen| {
+                seen.count_ones() == vertices
+            }),
+            ("reached_edge(e2)", &|taken, _| taken & 4 > 0),
+            (
+                "reached_edge(e1) and reached_edge(e2) or vertex_coverage(100)",
+                &|taken, seen| taken & 6 == 6 || seen.count_ones() == vertices,
+            ),
         ];
         for (condition, is_enough) in goals {
             let tour = graph.tour(condition).ok();
             let length = tour.as_ref().map(Route::edges);
-            assert_eq!(length, brute_force(&document, is_enough).0, "{condition}, seed {seed}");
+            assert_eq!(
+                length,
+                brute_force(&document, is_enough).0,
+                "{condition}, seed {seed}"
+            );
             feasible += usize::from(covered(&document, tour.as_slice()) == edges as usize);
         }
     }
@@ -103,13 +138,18 @@ fn a_suite_covers_whatever_can_be_reached() {
     for seed in 0..400 {
         let document = small(seed, seed % 2 > 0);
         let edges = document.models[0].edges.len();
-        let (tour, takeable) = brute_force(&document, |taken, _| taken.count_ones() as usize == edges);
+        let (tour, takeable) =
+            brute_force(&document, |taken, _| taken.count_ones() as usize == edges);
         let Ok(suite) = graph(&document).suite(ALL) else {
             assert!((takeable.count_ones() as usize) < edges, "seed {seed}");
             continue;
         };
         assert_eq!(covered(&document, &suite), edges, "seed {seed}");
-        assert_eq!(tour, (suite.len() == 1).then(|| suite[0].edges()), "seed {seed}");
+        assert_eq!(
+            tour,
+            (suite.len() == 1).then(|| suite[0].edges()),
+            "seed {seed}"
+        );
         several += usize::from(suite.len() > 1);
     }
     assert!(several > 10, "{several}");
@@ -124,7 +164,8 @@ fn a_guard_free_tour_matches_a_plain_flow() {
         let document = document(vec![ring(&mut random, count, count + extra)]);
         let number = |id: &String| id[1..].parse::<usize>().unwrap();
         let edges = document.models[0].edges.iter();
-        let mut arcs = Vec::from_iter(edges.map(|it| (number(&it.source), number(&it.target), 1, 0)));
+        let mut arcs =
+            Vec::from_iter(edges.map(|it| (number(&it.source), number(&it.target), 1, 0)));
         let (mut excess, mut length) = (vec![0; count + 1], arcs.len() as i32);
         (excess[0], excess[count]) = (1, -1);
         for &(from, to, ..) in &arcs {
@@ -135,7 +176,9 @@ fn a_guard_free_tour_matches_a_plain_flow() {
         while let Some(source) = excess.iter().position(|&it| it > 0) {
             let mut best = vec![(i32::MAX / 2, 0, 0); count + 1];
             best[source].0 = 0;
-            for (index, &(from, to, cost, flow)) in arcs.iter().enumerate().cycle().take(arcs.len() * count) {
+            for (index, &(from, to, cost, flow)) in
+                arcs.iter().enumerate().cycle().take(arcs.len() * count)
+            {
                 if best[from].0 + cost < best[to].0 {
                     best[to] = (best[from].0 + cost, index, 1);
                 }
@@ -149,7 +192,11 @@ fn a_guard_free_tour_matches_a_plain_flow() {
             while node != source {
                 let (_, index, direction) = best[node];
                 arcs[index].3 += direction;
-                node = if direction > 0 { arcs[index].0 } else { arcs[index].1 };
+                node = if direction > 0 {
+                    arcs[index].0
+                } else {
+                    arcs[index].1
+                };
             }
         }
         let tour = graph(&document).tour(ALL).unwrap();
@@ -160,7 +207,11 @@ fn a_guard_free_tour_matches_a_plain_flow() {
 
 fn assert_near_the_bound(document: &Document) {
     let tour = graph(document).tour(ALL).unwrap();
-    assert!(2 * tour.edges() <= 3 * guard_free_bound(document), "{}", tour.edges());
+    assert!(
+        2 * tour.edges() <= 3 * guard_free_bound(document),
+        "{}",
+        tour.edges()
+    );
     assert_eq!(covered(document, &[tour]), 300);
 }
 
@@ -178,15 +229,29 @@ fn guards_that_close_for_good_are_passed_in_time() {
 fn a_guard_of_many_flags_is_opened() {
     let flags = || (0..24).map(|flag| format!("f{flag}"));
     let mut lines = Vec::from_iter(flags().map(|it| format!("a -> a e_{it} / {it} = !{it}")));
-    lines.push(format!("/ {} = false", Vec::from_iter(flags()).join(" = false; ")));
-    lines.push(format!("a -> b e_Open [{}]", Vec::from_iter(flags()).join(" && ")));
+    lines.push(format!(
+        "/ {} = false",
+        Vec::from_iter(flags()).join(" = false; ")
+    ));
+    lines.push(format!(
+        "a -> b e_Open [{}]",
+        Vec::from_iter(flags()).join(" && ")
+    ));
     let document = one(&Vec::from_iter(lines.iter().map(String::as_str)));
-    assert_eq!(graph(&document).tour("reached_vertex(b)").unwrap().edges(), 25);
+    assert_eq!(
+        graph(&document).tour("reached_vertex(b)").unwrap().edges(),
+        25
+    );
 }
 
 #[test]
 fn a_counter_is_run_up_to_a_far_bound() {
-    let document = one(&["/ n = 0", "a -> a e_Up / n += 3", "a -> a e_Down / n--", "a -> b e_Hit [n == 25 * 8]"]);
+    let document = one(&[
+        "/ n = 0",
+        "a -> a e_Up / n += 3",
+        "a -> a e_Down / n--",
+        "a -> b e_Hit [n == 25 * 8]",
+    ]);
     assert_eq!(graph(&document).tour(ALL).unwrap().edges(), 67 + 1 + 1);
 }
 
@@ -207,7 +272,10 @@ fn a_suite_has_the_fewest_walks() {
     let suite = graph(&tree).suite(ALL).unwrap();
     assert_eq!(Vec::from_iter(suite.iter().map(Route::edges)), [2; 9]);
     let error = graph(&tree).tour(ALL).unwrap_err().to_string();
-    assert_has(&error, &["edge_coverage(100) cannot be met", "no single walk"]);
+    assert_has(
+        &error,
+        &["edge_coverage(100) cannot be met", "no single walk"],
+    );
 }
 
 #[test]
@@ -224,7 +292,10 @@ fn a_suite_takes_both_sides_of_a_choice_that_guards_remember() {
 
 #[test]
 fn models_with_starts_of_their_own_get_walks_of_their_own() {
-    let document = document(vec![model("A", &["-> a e_A", "a -> a e_1"]), model("B", &["-> b e_B"])]);
+    let document = document(vec![
+        model("A", &["-> a e_A", "a -> a e_1"]),
+        model("B", &["-> b e_B"]),
+    ]);
     let suite = graph(&document).suite(ALL).unwrap();
     assert_eq!(Vec::from_iter(suite.iter().map(Route::edges)), [2, 1]);
     for generator in ["postman", "random", "quick_random"] {

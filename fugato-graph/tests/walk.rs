@@ -9,14 +9,30 @@ use fugato_graph::{Document, Graph, Options};
 use support::generated::{application, document, graph};
 use support::{ALL, assert_has, failure, model, one, walk, with};
 
-const COVERING: [&str; 5] = ["random", "weighted_random", "quick_random", "shortest_all_paths", "postman"];
+const COVERING: [&str; 5] = [
+    "random",
+    "weighted_random",
+    "quick_random",
+    "shortest_all_paths",
+    "postman",
+];
 
 fn square() -> Document {
-    one(&["a -> b e_1", "b -> c e_2", "c -> d e_3", "d -> a e_4", "a -> c e_5"])
+    one(&[
+        "a -> b e_1",
+        "b -> c e_2",
+        "c -> d e_3",
+        "d -> a e_4",
+        "a -> c e_5",
+    ])
 }
 
 fn edges(steps: &[String]) -> BTreeSet<&str> {
-    steps.iter().map(String::as_str).filter(|it| it.starts_with("e_")).collect()
+    steps
+        .iter()
+        .map(String::as_str)
+        .filter(|it| it.starts_with("e_"))
+        .collect()
 }
 
 #[test]
@@ -28,9 +44,17 @@ fn a_seed_repeats_its_walk() {
 
 #[test]
 fn a_walk_stops_as_soon_as_its_condition_holds() {
-    for (generator, seed) in COVERING.into_iter().flat_map(|it| (0..10).map(move |seed| (it, seed))) {
+    for (generator, seed) in COVERING
+        .into_iter()
+        .flat_map(|it| (0..10).map(move |seed| (it, seed)))
+    {
         for (percent, wanted) in [(100, 5), (41, 3), (40, 2), (0, 1)] {
-            let steps = walk(&square(), &format!("{generator}(edge_coverage({percent}))"), seed).unwrap();
+            let steps = walk(
+                &square(),
+                &format!("{generator}(edge_coverage({percent}))"),
+                seed,
+            )
+            .unwrap();
             assert_eq!(edges(&steps).len(), wanted);
             assert_eq!(edges(&steps[..steps.len() - 2]).len(), wanted - 1);
         }
@@ -50,14 +74,20 @@ fn length_counts_vertices_and_edges_and_ends_on_a_vertex() {
 
 #[test]
 fn a_timed_walk_lasts_its_time() {
-    let (graph, start) = (with(&square(), "random(time_duration(1))"), std::time::Instant::now());
+    let (graph, start) = (
+        with(&square(), "random(time_duration(1))"),
+        std::time::Instant::now(),
+    );
     assert!(graph.walker(1).unwrap().all(|step| step.is_ok()));
     assert!(start.elapsed().as_secs() >= 1);
 }
 
 #[test]
 fn reached_edge_ends_on_the_edge() {
-    assert_eq!(walk(&square(), "a_star(reached_edge(e_3))", 1).unwrap(), ["a", "e_5", "c", "e_3"]);
+    assert_eq!(
+        walk(&square(), "a_star(reached_edge(e_3))", 1).unwrap(),
+        ["a", "e_5", "c", "e_3"]
+    );
 }
 
 #[test]
@@ -68,30 +98,56 @@ fn a_tag_on_two_elements_is_one_requirement() {
     document.models[0].vertices[2].label.requirements = vec!["R2".into()];
     let steps = walk(&document, "postman(requirement_coverage(100))", 1).unwrap();
     assert_eq!(steps, ["a", "e_1", "b", "e_2", "c"]);
-    assert_eq!(walk(&square(), "random(requirement_coverage(100))", 1).unwrap(), ["a"]);
+    assert_eq!(
+        walk(&square(), "random(requirement_coverage(100))", 1).unwrap(),
+        ["a"]
+    );
 }
 
 #[test]
 fn a_condition_that_names_nothing_is_an_error() {
     let error = |generator| failure(&square(), generator, 1);
-    assert_has(&error("random(reached_vertex(z))"), &["model M", "no vertex named \"z\""]);
-    assert_has(&error("random(reached_shared_state(S))"), &["no shared state"]);
-    assert_has(&error("random(dependency_edge_coverage(5))"), &["no edge with a dependency"]);
-    assert_has(&error("predefined_path(predefined_path)"), &["predefinedPathEdgeIds"]);
+    assert_has(
+        &error("random(reached_vertex(z))"),
+        &["model M", "no vertex named \"z\""],
+    );
+    assert_has(
+        &error("random(reached_shared_state(S))"),
+        &["no shared state"],
+    );
+    assert_has(
+        &error("random(dependency_edge_coverage(5))"),
+        &["no edge with a dependency"],
+    );
+    assert_has(
+        &error("predefined_path(predefined_path)"),
+        &["predefinedPathEdgeIds"],
+    );
     assert_has(&error(""), &["no generator"]);
 }
 
 #[test]
 fn a_predefined_path_is_followed_or_refused() {
     let follow = |path: &[&str]| {
-        let mut document = one(&["-> a e_0 / open = false", "a -> b e_1", "b -> a e_2", "a -> a e_3 [open]"]);
+        let mut document = one(&[
+            "-> a e_0 / open = false",
+            "a -> b e_1",
+            "b -> a e_2",
+            "a -> a e_3 [open]",
+        ]);
         document.models[0].predefined_path = path.iter().map(|&it| it.into()).collect();
         walk(&document, "predefined_path(predefined_path)", 1).map_err(|it| it.to_string())
     };
     assert_eq!(follow(&["e_1", "e_2", "e_1"]).unwrap().len(), 8);
     assert_eq!(follow(&["e_0", "e_1"]).unwrap(), ["e_0", "a", "e_1", "b"]);
-    assert_has(&follow(&["e_1", "e_1"]).unwrap_err(), &["number 2", "does not leave vertex b"]);
-    assert_has(&follow(&["e_3"]).unwrap_err(), &["`open` (open = false) is false"]);
+    assert_has(
+        &follow(&["e_1", "e_1"]).unwrap_err(),
+        &["number 2", "does not leave vertex b"],
+    );
+    assert_has(
+        &follow(&["e_3"]).unwrap_err(),
+        &["`open` (open = false) is false"],
+    );
 }
 
 #[test]
@@ -105,14 +161,35 @@ fn weights_are_probabilities_and_others_share_the_rest() {
 
 #[test]
 fn vertex_actions_run_before_the_guards() {
-    let document = one(&["/ n = 0", "a / n++", "a -> a e_Again [n < 3]", "a -> b e_Out [n >= 3]"]);
-    assert_eq!(walk(&document, "random(reached_vertex(b))", 1).unwrap().len(), 7);
+    let document = one(&[
+        "/ n = 0",
+        "a / n++",
+        "a -> a e_Again [n < 3]",
+        "a -> b e_Out [n >= 3]",
+    ]);
+    assert_eq!(
+        walk(&document, "random(reached_vertex(b))", 1)
+            .unwrap()
+            .len(),
+        7
+    );
 }
 
 #[test]
 fn a_dead_end_names_the_false_guards() {
-    let error = failure(&one(&["-> a e_0 / n = 2", "a -> a e_1 [n > 2]"]), "random(length(9))", 1);
-    assert_has(&error, &["vertex a", "cannot go on", "edge e_1: guard `n > 2` (n = 2) is false"]);
+    let error = failure(
+        &one(&["-> a e_0 / n = 2", "a -> a e_1 [n > 2]"]),
+        "random(length(9))",
+        1,
+    );
+    assert_has(
+        &error,
+        &[
+            "vertex a",
+            "cannot go on",
+            "edge e_1: guard `n > 2` (n = 2) is false",
+        ],
+    );
 }
 
 #[test]
@@ -125,8 +202,16 @@ fn each_model_keeps_its_own_generator() {
     models[1].generator = "a_star(reached_edge(e_5))".into();
     let graph = graph(&document(models));
     for seed in 0..20 {
-        let steps = Vec::from_iter(graph.walker(seed).unwrap().map(|it| it.unwrap().name().to_owned()));
-        assert!(edges(&steps).is_superset(&["e_1", "e_2", "e_5"].into()), "{steps:?}");
+        let steps = Vec::from_iter(
+            graph
+                .walker(seed)
+                .unwrap()
+                .map(|it| it.unwrap().name().to_owned()),
+        );
+        assert!(
+            edges(&steps).is_superset(&["e_1", "e_2", "e_5"].into()),
+            "{steps:?}"
+        );
     }
 }
 
@@ -142,15 +227,31 @@ fn every_generator_covers_an_application() {
 
 #[test]
 fn a_script_from_outside_changes_the_plan() {
-    let document = one(&["-> a e_0 / open = true", "a -> b e_Door [open]", "a -> a e_Unlock / open = true"]);
+    let document = one(&[
+        "-> a e_0 / open = true",
+        "a -> b e_Door [open]",
+        "a -> a e_Unlock / open = true",
+    ]);
     let graph = with(&document, "a_star(reached_vertex(b))");
     let mut walker = graph.walker(1).unwrap();
     walker.nth(1);
     assert_eq!(walker.peek().unwrap().unwrap().name(), "e_Door");
     walker.run("open = false; note = 'x'").unwrap();
-    assert_has(&walker.run("open = true; nothing()").unwrap_err().to_string(), &["nothing"]);
-    assert_eq!(walker.variables(walker.model()), [("open".into(), "false".into()), ("note".into(), "x".into())]);
-    assert_eq!(Vec::from_iter(walker.map(|it| it.unwrap().name())), ["e_Unlock", "a", "e_Door", "b"]);
+    assert_has(
+        &walker
+            .run("open = true; nothing()")
+            .unwrap_err()
+            .to_string(),
+        &["nothing"],
+    );
+    assert_eq!(
+        walker.variables(walker.model()),
+        [("open".into(), "false".into()), ("note".into(), "x".into())]
+    );
+    assert_eq!(
+        Vec::from_iter(walker.map(|it| it.unwrap().name())),
+        ["e_Unlock", "a", "e_Door", "b"]
+    );
 }
 
 #[test]
@@ -158,12 +259,29 @@ fn a_model_that_cannot_be_walked_is_refused() {
     let error = |change: fn(&mut Document)| {
         let mut document = square();
         change(&mut document);
-        Graph::new(&[document], &Options::default()).unwrap_err().to_string()
+        Graph::new(&[document], &Options::default())
+            .unwrap_err()
+            .to_string()
     };
-    assert_has(&error(|it| it.models[0].edges[1].target = "z".into()), &["generated: model M: edge e_2", "target"]);
-    assert_has(&error(|it| it.models[0].start = "z".into()), &["startElementId is \"z\""]);
-    assert_has(&error(|it| it.models[0].vertices[1].label.id = "a".into()), &["not unique"]);
-    assert_has(&error(|it| it.models[0].predefined_path = vec!["z".into()]), &["\"z\""]);
-    assert_has(&error(|it| it.models[0].generator = "random(".into()), &["model M", "random("]);
+    assert_has(
+        &error(|it| it.models[0].edges[1].target = "z".into()),
+        &["generated: model M: edge e_2", "target"],
+    );
+    assert_has(
+        &error(|it| it.models[0].start = "z".into()),
+        &["startElementId is \"z\""],
+    );
+    assert_has(
+        &error(|it| it.models[0].vertices[1].label.id = "a".into()),
+        &["not unique"],
+    );
+    assert_has(
+        &error(|it| it.models[0].predefined_path = vec!["z".into()]),
+        &["\"z\""],
+    );
+    assert_has(
+        &error(|it| it.models[0].generator = "random(".into()),
+        &["model M", "random("],
+    );
     assert_has(&error(|it| it.models.clear()), &["no vertices"]);
 }

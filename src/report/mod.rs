@@ -11,7 +11,7 @@ use std::fmt::{self, Display};
 use std::ops::Range;
 
 use canonical::clip;
-use fugato_core::__private::parallel_part;
+use fugato_core::__private::{parallel_part, short_name};
 use tree::Node;
 
 use crate::failure::{Evidence, Stage};
@@ -237,7 +237,11 @@ fn table<C: Model>(commands: &Commands<C>, evidence: &Evidence, paint: Paint) ->
 
 impl Keep {
     fn source<C: Model>(&self, commands: &Commands<C>) -> Option<String> {
-        let Some(check) = C::__keep(commands.as_slice(), commands.initial_state()) else {
+        let Some(check) = C::__keep(
+            commands.as_slice(),
+            commands.initial_state(),
+            &source::erased,
+        ) else {
             return Some(self.replay_call(commands));
         };
         // The model's own text has no branches, and without them a race would pass.
@@ -247,7 +251,7 @@ impl Keep {
 
     fn replay_call<C: Model>(&self, commands: &Commands<C>) -> String {
         const INDENT: &str = "\n         ";
-        let model = source::short_name::<C>();
+        let model = short_name::<C>();
         let check = if self.usual_start {
             format!("Check::<{model}>::new()")
         } else {

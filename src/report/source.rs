@@ -1,8 +1,9 @@
 //! Writes values as Rust expressions, from their `Debug` text.
 
-use std::any::type_name;
 use std::fmt::Debug;
 use std::net::{IpAddr, SocketAddr};
+
+use fugato_core::__private::{Erased, short_name};
 
 use super::tree::{Bracket, Entry, Node};
 use crate::Model;
@@ -13,25 +14,21 @@ const STANDARD: &[&str] = &[
     "Arc", "BTreeMap", "BTreeSet", "HashMap", "HashSet", "PathBuf", "Var", "Duration",
 ];
 
-/// A type's name without module paths.
-pub(super) fn short_name<T>() -> String {
-    let parts = type_name::<T>().split_inclusive(['<', ' ', '(', '[', '&']);
-    parts
-        .map(|part| part.rsplit("::").next().unwrap_or(part))
-        .collect()
-}
-
-fn bare_name<T>() -> String {
-    short_name::<T>().split('<').next().unwrap_or("").to_owned()
+/// A type's name without its parameters.
+fn bare(name: &str) -> &str {
+    name.split('<').next().unwrap_or("")
 }
 
 pub(super) fn command<C: Model>(command: &C) -> String {
-    let text = format!("{command:?}");
+    erased(Erased::of(command))
+}
+
+pub(super) fn erased(command: Erased<'_>) -> String {
+    let text = format!("{:?}", command.value);
     let node = Node::parse(&text);
     let fields = node.enclose(|(index, entry)| {
-        let declared = C::FIELD_TYPES
-            .iter()
-            .find(|field| (field.0, field.1) == (command.kind(), index));
+        let declared =
+            (command.field_types.iter()).find(|field| (field.0, field.1) == (command.kind, index));
         let declared = declared.map_or("", |field| field.2);
         let mut value = expression(&entry.value, own_type(declared));
         let boxed = ["Box<", "Rc<", "Arc<"]
@@ -46,12 +43,12 @@ pub(super) fn command<C: Model>(command: &C) -> String {
         }
         field(entry, value)
     });
-    qualified(node.head, Some(&bare_name::<C>())) + &fields
+    qualified(node.head, Some(bare(&command.type_name))) + &fields
 }
 
 pub(super) fn state<S: Debug>(state: &S) -> String {
-    let name = bare_name::<S>();
-    expression(&Node::parse(&format!("{state:?}")), own_type(&name))
+    let name = short_name::<S>();
+    expression(&Node::parse(&format!("{state:?}")), own_type(bare(&name)))
 }
 
 /// The one type in a written type that is the user's own, if there is just one.

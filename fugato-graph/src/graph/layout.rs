@@ -122,7 +122,12 @@ impl Layout {
     /// The model of a vertex, or for the origin that of the first start.
     pub fn model_at(&self, vertex: VertexId) -> usize {
         let start = || self.links[self.exits(vertex).start].to;
-        self.elements[if vertex == self.origin() { start() } else { vertex }].model
+        self.elements[if vertex == self.origin() {
+            start()
+        } else {
+            vertex
+        }]
+        .model
     }
 
     /// The links from a vertex. From the origin: the first start, and every later one

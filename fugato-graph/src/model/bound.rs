@@ -46,7 +46,10 @@ fn stem(name: &str) -> String {
 }
 
 fn bind<C: Model>(graph: Graph) -> Result<Binding, Error> {
-    let (layout, stems) = (&*graph.0, Vec::from_iter(C::NAMES.iter().map(|it| stem(it))));
+    let (layout, stems) = (
+        &*graph.0,
+        Vec::from_iter(C::NAMES.iter().map(|it| stem(it))),
+    );
     let variant = |name: &str| stems.iter().position(|it| *it == stem(name));
     let edges = (layout.vertex_count..layout.elements.len()).map(|id| layout.element(id));
     let (mut mistakes, mut names, mut used) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
@@ -57,7 +60,11 @@ fn bind<C: Model>(graph: Graph) -> Result<Binding, Error> {
             None => mistakes.push(format!("{} has no variant", edge.place())),
         }
     }
-    for (kind, name) in C::NAMES.iter().enumerate().filter(|it| !used.contains(&it.0)) {
+    for (kind, name) in C::NAMES
+        .iter()
+        .enumerate()
+        .filter(|it| !used.contains(&it.0))
+    {
         mistakes.push(match variant(name).filter(|&first| first != kind) {
             Some(first) => format!("variants {} and {name} are too alike", C::NAMES[first]),
             None => format!("variant {name} has no edge, which would be named e_{name}"),
@@ -65,10 +72,17 @@ fn bind<C: Model>(graph: Graph) -> Result<Binding, Error> {
     }
     if !mistakes.is_empty() {
         let (name, mistakes) = (type_name::<C>(), mistakes.join("\n  "));
-        return Err(Error::Binding(format!("{name} does not fit its graph\n  {mistakes}")));
+        return Err(Error::Binding(format!(
+            "{name} does not fit its graph\n  {mistakes}"
+        )));
     }
-    let names = layout.links.iter().map(|link| Some(layout.element(link.edge?).name()));
-    let variants = names.map(|name| variant(name.filter(|it| !it.is_empty())?)).collect();
+    let names = layout
+        .links
+        .iter()
+        .map(|link| Some(layout.element(link.edge?).name()));
+    let variants = names
+        .map(|name| variant(name.filter(|it| !it.is_empty())?))
+        .collect();
     Ok(Binding { graph, variants })
 }
 
@@ -108,12 +122,18 @@ impl<C: Model + Charted> Bound<C> {
     /// that the guards allow: planning does not see its `run` and `valid`.
     pub fn suite(condition: &str, seed: u64) -> Result<Vec<Commands<Self>>, Error> {
         let follow = |route: &Route| {
-            Generator::new().following(route.kinds(), seed).map_err(|error| {
-                let name = type_name::<C>();
-                Error::Binding(format!("{name} cannot follow the planned walk: {error}"))
-            })
+            Generator::new()
+                .following(route.kinds(), seed)
+                .map_err(|error| {
+                    let name = type_name::<C>();
+                    Error::Binding(format!("{name} cannot follow the planned walk: {error}"))
+                })
         };
-        Self::graph()?.suite(condition)?.iter().map(follow).collect()
+        Self::graph()?
+            .suite(condition)?
+            .iter()
+            .map(follow)
+            .collect()
     }
 
     /// A walk from the simplest initial state, with words as in [`Graph::written`].
@@ -145,7 +165,10 @@ impl<C: Debug> Debug for Bound<C> {
 impl<S: Debug> Debug for Located<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Located");
-        fields.field("place", &self.place).field("state", &self.state).finish()
+        fields
+            .field("place", &self.place)
+            .field("state", &self.state)
+            .finish()
     }
 }
 
@@ -222,12 +245,19 @@ impl<C: Model + Charted> Model for Bound<C> {
     fn __keep(commands: &[Self], _: &Self::State, spell: Spell<'_>) -> Option<String> {
         const INDENT: &str = "\n         ";
         let line = |it: &Self| {
-            let command = it.command().map(|it| format!("Some({})", spell(Erased::of(it))));
+            let command = it
+                .command()
+                .map(|it| format!("Some({})", spell(Erased::of(it))));
             let (word, command) = (it.step.word(), command.unwrap_or("None".into()));
             format!("{INDENT}    ({word:?}, {command}),")
         };
-        let (name, lines) = (short_name::<C>(), String::from_iter(commands.iter().map(line)));
+        let (name, lines) = (
+            short_name::<C>(),
+            String::from_iter(commands.iter().map(line)),
+        );
         let case = format!("Bound::written([{lines}{INDENT}])?");
-        Some(format!("Check::<Bound<{name}>>::new().given([{case}]).cases(0)"))
+        Some(format!(
+            "Check::<Bound<{name}>>::new().given([{case}]).cases(0)"
+        ))
     }
 }

@@ -46,7 +46,10 @@ impl<G: Charted> Arbitrary for Walk<G> {
     fn arbitrary(source: &mut Gen) -> Self {
         let graph = once::<G, _>(G::graph).as_ref();
         let generator = graph.unwrap_or_else(|error| panic!("{error}")).generator();
-        Self(generator.swarm(true).guided(true).arbitrary(source), PhantomData)
+        Self(
+            generator.swarm(true).guided(true).arbitrary(source),
+            PhantomData,
+        )
     }
 
     fn shrink(&self) -> Box<dyn Iterator<Item = Self>> {

@@ -24,7 +24,9 @@ pub(super) fn of(graph: &Graph) -> Vec<Landmark> {
             });
         };
         for (group, wants_edges) in [("edges", true), ("vertices", false)] {
-            let elements = model.elements().filter(|it| it.counts() && it.is_edge() == wants_edges);
+            let elements = model
+                .elements()
+                .filter(|it| it.counts() && it.is_edge() == wants_edges);
             elements.for_each(|element| add(group, element.title(), &[element]));
         }
         for (tag, elements) in model.requirements() {

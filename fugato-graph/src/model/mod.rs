@@ -95,7 +95,8 @@ impl Route {
     pub fn commands(&self) -> Commands<Move> {
         let start = self.graph.0.set_up(self.seed).map_err(|it| it.to_string());
         let generator = start.map(|it| Generator::new().starting_from(Place::new(&self.graph, it)));
-        let commands = generator.and_then(|it| it.following(self.kinds(), 0).map_err(|it| it.to_string()));
+        let commands =
+            generator.and_then(|it| it.following(self.kinds(), 0).map_err(|it| it.to_string()));
         commands.unwrap_or_else(|error| panic!("{error}"))
     }
 }
@@ -179,6 +180,8 @@ impl Model for Move {
     fn __keep(moves: &[Self], _: &Place, _: Spell<'_>) -> Option<String> {
         let words = Vec::from_iter(moves.iter().map(|it| format!("{:?}", it.word())));
         let case = format!("graph.written([{}])?", words.join(", "));
-        Some(format!("Check::with(graph.generator()).given([{case}]).cases(0)"))
+        Some(format!(
+            "Check::with(graph.generator()).given([{case}]).cases(0)"
+        ))
     }
 }

@@ -61,8 +61,17 @@ impl Eq for Place {}
 impl Debug for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let layout = self.layout();
-        let (model, mut fields) = (layout.model_at(self.position.vertex), f.debug_struct("Place"));
-        let vertex = self.vertex().map(|it| if it.name().is_empty() { it.id() } else { it.name() });
+        let (model, mut fields) = (
+            layout.model_at(self.position.vertex),
+            f.debug_struct("Place"),
+        );
+        let vertex = self.vertex().map(|it| {
+            if it.name().is_empty() {
+                it.id()
+            } else {
+                it.name()
+            }
+        });
         fields.field("at", &vertex.unwrap_or("the start"));
         if layout.models.len() > 1 {
             fields.field("model", &layout.part(model).name());

@@ -8,9 +8,16 @@ use crate::{Error, Graph};
 impl Move {
     /// A word that means this move where it can be made: its name if that is enough.
     pub(super) fn word(&self) -> String {
-        let rivals = self.graph.0.exits(self.link().from).map(|link| self.sibling(link));
+        let rivals = self
+            .graph
+            .0
+            .exits(self.link().from)
+            .map(|link| self.sibling(link));
         match self.edge() {
-            Some(edge) if rivals.filter(|it| it.name() == edge.name()).count() == 1 && !edge.name().is_empty() => {
+            Some(edge)
+                if rivals.filter(|it| it.name() == edge.name()).count() == 1
+                    && !edge.name().is_empty() =>
+            {
                 edge.name().to_owned()
             }
             _ => self.exact_word(),
@@ -36,24 +43,45 @@ impl Move {
 pub(super) fn read(place: &mut Place, number: usize, word: &str) -> Result<Move, Error> {
     let graph = place.graph.clone();
     let (layout, offered) = (&*graph.0, Move::offered(place));
-    let moves = offered.map(|link| Move { graph: graph.clone(), link });
+    let moves = offered.map(|link| Move {
+        graph: graph.clone(),
+        link,
+    });
     let is_meant = |it: &Move| (it.name() == word && !word.is_empty()) || it.exact_word() == word;
     let mut open = Vec::new();
     for meant in moves.clone().filter(is_meant) {
-        open.extend(layout.is_open(meant.link, &place.position.variables)?.then_some(meant));
+        open.extend(
+            layout
+                .is_open(meant.link, &place.position.variables)?
+                .then_some(meant),
+        );
     }
     let cause = match (open.pop(), moves.clone().find(is_meant)) {
         (Some(only), _) if open.is_empty() => {
             layout.advance(only.link, &mut place.position)?;
             return Ok(only);
         }
-        (Some(one), _) => format!("it may mean {:?} or {:?}", open[0].exact_word(), one.exact_word()),
-        (None, Some(shut)) => format!("its {} is false", layout.show_guard(shut.link, &place.position.variables)),
-        (None, None) => format!("the moves there are {:?}", Vec::from_iter(moves.map(|it| it.word()))),
+        (Some(one), _) => format!(
+            "it may mean {:?} or {:?}",
+            open[0].exact_word(),
+            one.exact_word()
+        ),
+        (None, Some(shut)) => format!(
+            "its {} is false",
+            layout.show_guard(shut.link, &place.position.variables)
+        ),
+        (None, None) => format!(
+            "the moves there are {:?}",
+            Vec::from_iter(moves.map(|it| it.word()))
+        ),
     };
-    let here = place.vertex().map_or("the start".into(), |it| it.to_string());
+    let here = place
+        .vertex()
+        .map_or("the start".into(), |it| it.to_string());
     let origin = &layout.models[layout.model_at(place.position.vertex)].origin;
-    Err(Error::Stuck(format!("{origin}: move {number}, {word:?}, cannot follow {here}: {cause}")))
+    Err(Error::Stuck(format!(
+        "{origin}: move {number}, {word:?}, cannot follow {here}: {cause}"
+    )))
 }
 
 impl Graph {
@@ -70,7 +98,9 @@ impl Graph {
         words: impl IntoIterator<Item = &'a str>,
     ) -> Result<Commands<Move>, Error> {
         let mut place = self.start();
-        let moves = (1..).zip(words).map(|(number, word)| read(&mut place, number, word));
+        let moves = (1..)
+            .zip(words)
+            .map(|(number, word)| read(&mut place, number, word));
         let moves = moves.collect::<Result<Vec<_>, _>>()?;
         Commands::new(self.start(), moves).map_err(|error| Error::Stuck(error.to_string()))
     }

@@ -198,15 +198,25 @@ impl<'g> Drafter<'_, 'g> {
             let (mut place, mut late) = (0, draft.links.len());
             while place + 1 < late {
                 let middle = place.midpoint(late);
-                let position = self.errand.layout.after(self.from, &draft.links[..middle])?;
+                let position = self
+                    .errand
+                    .layout
+                    .after(self.from, &draft.links[..middle])?;
                 self.rewind();
-                match self.router.route(&position, &|it| it == missed, &|_| false)? {
+                match self
+                    .router
+                    .route(&position, &|it| it == missed, &|_| false)?
+                {
                     Some(_) => place = middle,
                     None => late = middle,
                 }
             }
             let culprit = draft.links.get(place);
-            lessons.extend(culprit.map(|&culprit| Lesson { missed, culprit, place }));
+            lessons.extend(culprit.map(|&culprit| Lesson {
+                missed,
+                culprit,
+                place,
+            }));
         }
         self.router.patience = patience;
         Ok(lessons)
@@ -232,7 +242,10 @@ impl<'g> Drafter<'_, 'g> {
     /// Changes the order of later attempts. Returns whether one could do better.
     fn learn(&mut self, lessons: &[Lesson]) -> bool {
         let mut learned = false;
-        for &Lesson { missed, culprit, .. } in lessons {
+        for &Lesson {
+            missed, culprit, ..
+        } in lessons
+        {
             let is_fork = self.errand.layout.is_one_way(culprit);
             // Between branches that never meet again, no order helps.
             learned |= self.router.tolls.insert(culprit) || !is_fork;

@@ -148,12 +148,21 @@ impl<'g> Router<'g> {
     }
 
     /// A legal way to take one link, which is the shortest unless that is hard to find.
-    pub fn shortest(&mut self, from: &Position, target: LinkId) -> Result<Option<Vec<LinkId>>, Error> {
+    pub fn shortest(
+        &mut self,
+        from: &Position,
+        target: LinkId,
+    ) -> Result<Option<Vec<LinkId>>, Error> {
         let (scripts, mut focus) = (&self.layout.scripts, Focus::default());
         let mut budget = self.layout.vertex_count + self.patience;
         // A hopeful way is never longer than a legal one, so a legal hope is the shortest.
         while budget > 0 {
-            let query = Query { focus: &focus, hopeful: true, budget, is_barred: &|_| false };
+            let query = Query {
+                focus: &focus,
+                hopeful: true,
+                budget,
+                is_barred: &|_| false,
+            };
             let hope = match self.search(from, &query, &mut |link| link == target)? {
                 Outcome::Found(hope) => hope,
                 Outcome::Failed(Obstacle::TooManyStates) => break,

@@ -45,7 +45,7 @@ impl Graph {
         Walker::new(&self.0, seed, None)
     }
 
-    /// A walk with no generator, which moves only by [`Walker::take`].
+    /// A walk with no generator, which moves only by [`Walker::take_step`].
     ///
     /// # Errors
     ///
@@ -177,7 +177,7 @@ impl<'g> Walker<'g> {
     /// # Errors
     ///
     /// If it cannot come next, or a script fails.
-    pub fn take(&mut self, element: Element<'_>) -> Result<(), Error> {
+    pub fn take_step(&mut self, element: Element<'_>) -> Result<(), Error> {
         let layout = self.layout;
         let refuse = |cause: String| Err(Error::Stuck(format!("{}: {cause}", element.place())));
         if element != layout.element(element.id) {

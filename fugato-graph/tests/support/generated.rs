@@ -69,7 +69,9 @@ fn skeleton(random: &mut Rng) -> Vec<Model> {
         if index > 0 {
             let (parent, place) = (random.usize(..index), 1 + random.usize(..5));
             let door = format!("Door{parent}_{place}");
-            models[parent].vertices[place].shared_state.clone_from(&door);
+            models[parent].vertices[place]
+                .shared_state
+                .clone_from(&door);
             models[index].vertices[0].shared_state = door;
         }
     }
@@ -84,7 +86,8 @@ pub fn application(seed: u64) -> Document {
     let mut random = Rng::with_seed(seed);
     let mut models = skeleton(&mut random);
     for (index, model) in models.iter_mut().enumerate() {
-        let mut actions = Vec::from(["a = true", "a = false", "b = !b", "n++", "n = 0"].map(String::from));
+        let mut actions =
+            Vec::from(["a = true", "a = false", "b = !b", "n++", "n = 0"].map(String::from));
         actions.push(format!("global.g{0} = !global.g{0}", index % 8));
         // The ring stays plain, so that every guard can be opened.
         for (edge, action) in (6..).zip(actions) {
@@ -121,7 +124,11 @@ pub fn planted(seed: u64) -> (Document, usize) {
         let action = actions.get(random.usize(..10));
         edge.label.actions.extend(action.map(|&it| it.to_owned()));
     }
-    let free = graph(&document.clone().with_generator("quick_random(edge_coverage(100))"));
+    let free = graph(
+        &document
+            .clone()
+            .with_generator("quick_random(edge_coverage(100))"),
+    );
     let mut walker = free.walker(seed).unwrap();
     let (mut seen, mut length) = (vec![Vec::new(); free.element_count()], 0);
     while let Some(next) = walker.peek().unwrap() {
@@ -129,7 +136,11 @@ pub fn planted(seed: u64) -> (Document, usize) {
         seen[next.index()].push(walker.variables(next.model()));
         walker.step().unwrap();
     }
-    let mut edges = Vec::from_iter(free.models().flat_map(|it| it.elements()).filter(|it| it.is_edge()));
+    let mut edges = Vec::from_iter(
+        free.models()
+            .flat_map(|it| it.elements())
+            .filter(|it| it.is_edge()),
+    );
     random.shuffle(&mut edges);
     for edge in edges.into_iter().take(60) {
         let visits = &seen[edge.index()];
@@ -140,7 +151,9 @@ pub fn planted(seed: u64) -> (Document, usize) {
             match (numbers().min(), numbers().max()) {
                 (Some(least), _) if least > 0 => Some(format!("{name} >= {}", least.min(5))),
                 (_, Some(most)) => Some(format!("{name} <= {}", most + 1)),
-                _ => values().all(|it| it == first).then(|| format!("{name} == {first}")),
+                _ => values()
+                    .all(|it| it == first)
+                    .then(|| format!("{name} == {first}")),
             }
         };
         let mut clauses = Vec::from_iter((0..3).chain([3 + random.usize(..8)]).filter_map(clause));

@@ -26,7 +26,10 @@ pub fn model(name: &str, lines: &[&str]) -> Model {
             known.unwrap_or_else(|| {
                 let label = label(name.into());
                 let shared_state = String::new();
-                model.vertices.push(Vertex { label, shared_state });
+                model.vertices.push(Vertex {
+                    label,
+                    shared_state,
+                });
                 model.vertices.len() - 1
             })
         };
@@ -49,7 +52,10 @@ pub fn model(name: &str, lines: &[&str]) -> Model {
             [source, "->", target, name] => (source, target, name),
             _ => panic!("cannot read {line}"),
         };
-        [source, target].iter().filter(|it| !it.is_empty()).for_each(|it| _ = vertex(it));
+        [source, target]
+            .iter()
+            .filter(|it| !it.is_empty())
+            .for_each(|it| _ = vertex(it));
         if source.is_empty() {
             model.start = name.into();
         }
@@ -77,7 +83,10 @@ pub fn with(document: &Document, generator: &str) -> Graph {
 /// The names of a walk's steps, which a referee has found legal.
 pub fn walk(document: &Document, generator: &str, seed: u64) -> Result<Vec<String>, Error> {
     let graph = with(document, generator);
-    let steps = graph.walker(seed)?.take(1_000_000).collect::<Result<Vec<_>, _>>()?;
+    let steps = graph
+        .walker(seed)?
+        .take(1_000_000)
+        .collect::<Result<Vec<_>, _>>()?;
     assert!(steps.len() < 1_000_000, "the walk does not end");
     referee::replay(document, steps.iter().copied());
     Ok(steps.iter().map(|step| step.name().to_owned()).collect())

@@ -19,8 +19,14 @@ pub fn replay<'g>(
     steps: impl IntoIterator<Item = Element<'g>>,
 ) -> BTreeSet<(usize, String)> {
     let runtime = Runtime::new().unwrap();
-    let scopes = Vec::from_iter(document.models.iter().map(|_| Context::full(&runtime).unwrap()));
-    let shared = scopes[0].with(|ctx| Persistent::save(&ctx, rquickjs::Object::new(ctx.clone()).unwrap()));
+    let scopes = Vec::from_iter(
+        document
+            .models
+            .iter()
+            .map(|_| Context::full(&runtime).unwrap()),
+    );
+    let shared =
+        scopes[0].with(|ctx| Persistent::save(&ctx, rquickjs::Object::new(ctx.clone()).unwrap()));
     let act = |model: usize, actions: &[String]| {
         (actions.iter()).for_each(|action| eval::<()>(&scopes[model], action));
     };
@@ -39,7 +45,8 @@ pub fn replay<'g>(
         if step.is_edge() {
             let edge = model.edges.iter().find(|edge| edge.label.id == id).unwrap();
             assert!(arrival.is_none(), "{step} follows an edge");
-            let follows = here.is_some_and(|(at, vertex)| at == index && vertex.label.id == edge.source);
+            let follows =
+                here.is_some_and(|(at, vertex)| at == index && vertex.label.id == edge.source);
             assert!(follows || is_start, "{step} does not leave {here:?}");
             let is_open = !follows || edge.guard.is_empty() || eval(&scopes[index], &edge.guard);
             assert!(is_open, "the guard of {step} is false");
@@ -49,9 +56,13 @@ pub fn replay<'g>(
         } else {
             let vertex = model.vertices.iter().find(|it| it.label.id == id).unwrap();
             let jumps = here.is_none_or(|(at, from)| {
-                at != index && !from.shared_state.is_empty() && from.shared_state == vertex.shared_state
+                at != index
+                    && !from.shared_state.is_empty()
+                    && from.shared_state == vertex.shared_state
             });
-            let is_legal = arrival.take().map_or(jumps || is_start, |it| it == (index, id));
+            let is_legal = arrival
+                .take()
+                .map_or(jumps || is_start, |it| it == (index, id));
             assert!(is_legal, "{step} cannot follow {here:?}");
             act(index, &vertex.label.actions);
             here = Some((index, vertex));

@@ -41,4 +41,7 @@ mod manual {
     struct Runner;
     #[doc = include_str!("../docs/concurrency.md")]
     struct Concurrency;
+    #[cfg(feature = "graph")]
+    #[doc = include_str!("../docs/graphs.md")]
+    struct Graphs;
 }

@@ -102,3 +102,14 @@ fn race_and_dashmap() {
         "{dashmap}"
     );
 }
+
+#[test]
+#[cfg(all(feature = "graph", feature = "serde"))]
+fn transactions() {
+    let text = run("transactions", true);
+    let text = Vec::from_iter(text.split_whitespace()).join(" ");
+    assert_contains(
+        &text,
+        &["edges 7 7 100.0%", "vertices 3 3", "requirements 3 3"],
+    );
+}

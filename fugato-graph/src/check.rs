@@ -11,7 +11,7 @@ use crate::walker::own_errand;
 use crate::{Document, Error, Options};
 
 /// The positions to visit in search of failing scripts: in all, and for one script.
-const PROBE_BUDGET: (usize, usize) = (400_000, 20_000);
+const PROBE_BUDGET: (usize, usize) = (100_000, 20_000);
 
 /// What is wrong with some models, a line for each finding: bad names, ids and weights,
 /// scripts that fail on some walk, elements that no walk reaches, and traps.
@@ -115,7 +115,9 @@ fn walks(layout: &Layout) -> Result<Vec<String>, Error> {
     let (origin, mut router) = (layout.set_up(0)?, Router::new(layout, 0));
     router.faults = Some(Vec::new());
     let reach = Reach::new(&mut router, &origin)?;
-    let is_lost = |&id: &ElementId| layout.elements[id].counts && !reach.is_behind_a_fault(id);
+    let is_lost = |&id: &ElementId| {
+        layout.elements[id].counts && !layout.elements[id].is_broken && !reach.is_behind_a_fault(id)
+    };
     let finding = |id| {
         Some(format!(
             "{}: {}",

@@ -142,18 +142,10 @@ fn a_guard_must_give_a_boolean() {
 
 #[test]
 fn scripts_reach_nothing_outside() {
-    let names = [
-        "require",
-        "process",
-        "fetch",
-        "std",
-        "os",
-        "print",
-        "performance",
-    ];
+    let names = ["require", "process", "fetch", "std", "os", "print"];
     holds(
         &[],
-        &names[..6]
+        &names
             .iter()
             .map(|it| format!("typeof {it} == 'undefined'"))
             .collect::<Vec<_>>()

@@ -111,6 +111,7 @@ impl Builder {
     }
 
     fn flaw(&mut self, element: ElementId, text: &str) {
+        self.layout.elements[element].is_broken = true;
         let place = self.layout.element(element).place();
         self.flaws.push(Error::File(format!("{place}: {text}")));
     }

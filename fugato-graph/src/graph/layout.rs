@@ -61,6 +61,8 @@ pub(crate) struct ElementData {
     pub model: usize,
     pub actions: Vec<ScriptId>,
     pub counts: bool,
+    /// Whether it is a flaw of the graph.
+    pub is_broken: bool,
     pub shared_state: String,
     pub guard: Option<ScriptId>,
     pub weight: Weight,

@@ -157,7 +157,7 @@ impl<W: Write> Printer<W> {
         if !self.after {
             self.compose(walker, element, number);
         }
-        walker.take(element)?;
+        walker.take_step(element)?;
         if self.after {
             self.compose(walker, element, number);
         }

@@ -66,7 +66,10 @@ fn a_failing_walk_shrinks_to_the_shortest_that_is_legal() {
         let check = Check::with(graph.generator()).seed(seed);
         let failure = check.try_sequential(|_| Breaks("e_Pay")).unwrap_err();
         let keep = format!("graph.written({TO_PAY:?})");
-        assert_contains(&failure.to_string(), &[&keep, "(jump)", "global.books: 2"]);
+        assert_contains(
+            &failure.to_string(),
+            &[&keep, "jump to model Till", "global.books: 2"],
+        );
     }
 }
 

@@ -10,6 +10,7 @@ use support::generated::{application, document, graph, guard_free_bound, plain, 
 use support::{ALL, assert_has, model, one, referee, walk};
 
 type Memory = (bool, u8);
+type Goal<'a> = &'a dyn Fn(u32, u32) -> bool;
 type Script<T> = (&'static str, fn(Memory) -> T);
 
 const GUARDS: [Script<bool>; 5] = [
@@ -104,7 +105,7 @@ fn a_tour_is_the_shortest_legal_walk() {
         let document = small(seed, seed % 4 > 0);
         let (graph, model) = (graph(&document), &document.models[0]);
         let (edges, vertices) = (model.edges.len() as u32, model.vertices.len() as u32);
-        let goals: [(&str, &dyn Fn(u32, u32) -> bool); 5] = [
+        let goals: [(&str, Goal<'_>); 5] = [
             (ALL, &|taken, _| taken.count_ones() == edges),
             ("edge_coverage(60)", &|taken, _| {
                 100 * taken.count_ones() >= 60 * edges

@@ -22,14 +22,18 @@ fn timed<T>(task: impl FnOnce() -> T) -> (T, f64) {
 }
 
 fn files(folder: &Path) {
-    println!("| file | `random` | `quick_random` | stuck | `postman` | load and plan | random steps a second |");
+    println!(
+        "| file | `random` | `quick_random` | stuck | `postman` | load and plan | random steps a second |"
+    );
     for name in ["Login", "UC01", "PetClinic", "SuperLarge"] {
         let read = || Document::read(folder.join(format!("{name}.json"))).unwrap();
         let median = |generator: &str| {
             let graph = graph(&read().with_generator(&format!("{generator}({ALL})")));
             let edges = |seed| {
                 let steps = graph.walker(seed).ok()?;
-                steps.map(|step| Some(usize::from(step.ok()?.is_edge()))).sum()
+                steps
+                    .map(|step| Some(usize::from(step.ok()?.is_edge())))
+                    .sum()
             };
             let mut lengths: Vec<usize> = (0..101).filter_map(edges).collect();
             lengths.sort_unstable();
@@ -72,12 +76,20 @@ fn large_shapes() -> Vec<(&'static str, Model)> {
     let random = &mut Rng::with_seed(1);
     let side = 170;
     let grid = (0..side * side).flat_map(|at| {
-        let (right, down) = (at / side * side + (at + 1) % side, (at + side) % (side * side));
+        let (right, down) = (
+            at / side * side + (at + 1) % side,
+            (at + side) % (side * side),
+        );
         [(at, right), (at, down), (right, at), (down, at)]
     });
-    let grid = Vec::from_iter(grid.enumerate().filter(|it| it.0 % 4 < 2 || random.u32(..4) > 0));
+    let grid = Vec::from_iter(
+        grid.enumerate()
+            .filter(|it| it.0 % 4 < 2 || random.u32(..4) > 0),
+    );
     let line = (0..40_000).flat_map(|at| [(at, at + 1), (at + 1, at)]);
-    let local = (0..20_000).map(|_| random.usize(..39_990)).map(|at| (at, at + 2 + at % 7));
+    let local = (0..20_000)
+        .map(|_| random.usize(..39_990))
+        .map(|at| (at, at + 2 + at % 7));
     let line = Vec::from_iter(line.chain(local));
     let tree = (1..60_000).map(|at| ((at - 1) / 3, at));
     let tree = tree.chain((20_000..60_000).map(|leaf| (leaf, 0)));
@@ -94,7 +106,9 @@ fn main() {
     if let Some(folder) = std::env::args_os().nth(1) {
         files(folder.as_ref());
     }
-    println!("\n| 20 models with 60 guards | incomplete of 20 | mean over the bound | worst | slowest |");
+    println!(
+        "\n| 20 models with 60 guards | incomplete of 20 | mean over the bound | worst | slowest |"
+    );
     guarded("application", application);
     guarded("planted", |seed| planted(seed).0);
     println!("\n| guard-free | edges | tour | time |");

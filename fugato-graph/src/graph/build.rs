@@ -148,7 +148,7 @@ impl Builder {
             match edges.get(id.as_str()) {
                 Some(&edge) => self.layout.models[index].predefined_path.push(edge),
                 None => self.flaws.push(Error::File(format!(
-                    "{}: predefinedPathEdgeIds has {id:?}, which is the id of no edge",
+                    "{}: predefinedPathEdgeIds has {id:?}, but no edge that is in use has that id",
                     self.layout.part(index).place()
                 ))),
             }

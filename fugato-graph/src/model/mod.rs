@@ -57,10 +57,10 @@ impl Move {
 impl Debug for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.edge() {
-            Some(edge) if edge.name().is_empty() => write!(f, "({edge})"),
+            Some(edge) if edge.name().is_empty() => write!(f, "{edge}"),
             Some(edge) => write!(f, "{}", edge.name().escape_debug()),
-            None if self.link().from == self.graph.0.origin() => f.write_str("(start)"),
-            None => f.write_str("(jump)"),
+            None if self.link().from == self.graph.0.origin() => f.write_str("start"),
+            None => write!(f, "jump to {}", self.target().model()),
         }
     }
 }

@@ -96,7 +96,7 @@ fn random_documents_survive_json() {
 
 #[test]
 #[ignore = "needs the shared corpus"]
-fn real_files_have_their_sizes_and_survive_json() {
+fn corpus_files_have_their_sizes_and_survive_json() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/corpus/graphwalker");
     let table = std::fs::read_to_string(folder.join("expected.tsv")).unwrap();
     let rows = table.lines().filter(|row| row.starts_with("json/"));

@@ -1,0 +1,45 @@
+use std::fmt::{self, Debug, Display};
+
+/// Why logs could not be read, or a model could not be made or used. Every message is
+/// ready to show.
+#[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// A pattern, option or args file is wrong.
+    Format(String),
+    /// A log cannot be read, or is past a limit.
+    Log(String),
+    /// A file does not hold an inferred model.
+    Model(String),
+    /// A log or test does something that the model does not allow.
+    Departure(String),
+    /// No values were found that meet the constraints of a test.
+    Unsatisfiable(String),
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Format(message)
+            | Self::Log(message)
+            | Self::Model(message)
+            | Self::Departure(message)
+            | Self::Unsatisfiable(message) => f.write_str(message),
+        }
+    }
+}
+
+/// The same text as `Display`, so that `unwrap` reads well.
+impl Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<fugato_graph::Error> for Error {
+    fn from(error: fugato_graph::Error) -> Self {
+        Self::Model(error.to_string())
+    }
+}

@@ -1,0 +1,14 @@
+//! Infers models with data invariants from logs, and generates tests from them.
+//!
+//! Most users want this as `fugato::infer`, behind the feature `infer` of `fugato`.
+
+mod error;
+mod log;
+mod machine;
+mod state;
+mod temporal;
+
+pub use error::Error;
+pub use log::{Log, LogBuilder};
+pub use state::{State, Value};
+pub use temporal::{Order, Temporal};

@@ -43,3 +43,16 @@ impl From<fugato_graph::Error> for Error {
         Self::Model(error.to_string())
     }
 }
+
+/// Enough of some input to find it by, with what would not show escaped.
+pub(crate) fn excerpt(text: &str) -> String {
+    let mut shown = String::from('`');
+    let mut chars = text.chars();
+    for c in chars.by_ref().take(100) {
+        match c {
+            '"' | '\'' | '\\' => shown.push(c),
+            _ => shown.extend(c.escape_debug()),
+        }
+    }
+    shown + if chars.next().is_some() { "`..." } else { "`" }
+}

@@ -1,5 +1,8 @@
 //! The values that a system shows between events.
 
+pub(crate) mod convert;
+pub(crate) mod parse;
+
 use std::cmp::Ordering;
 use std::fmt::{self, Debug, Display};
 use std::hash::{Hash, Hasher};
@@ -141,7 +144,7 @@ impl Display for Value {
             Self::Int(int) => write!(f, "{int}"),
             Self::Float(float) => write!(f, "{float:?}"),
             Self::Text(text) => write!(f, "{}", serde_json::Value::from(&**text)),
-            Self::Array(elements) => f.debug_list().entries(elements.iter()).finish(),
+            Self::Array(elements) => write!(f, "{:?}", &**elements),
         }
     }
 }
@@ -191,7 +194,11 @@ impl<N: Into<Arc<str>>> FromIterator<(N, Value)> for State {
 impl Display for State {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, (name, value)) in self.iter().enumerate() {
-            write!(f, "{}{name} = {value}", if index > 0 { ", " } else { "" })?;
+            f.write_str(if index > 0 { ", " } else { "" })?;
+            match name.is_empty() || name.contains(parse::ends_name) {
+                true => write!(f, "{} = {value}", Value::from(name))?,
+                false => write!(f, "{name} = {value}")?,
+            }
         }
         Ok(())
     }

@@ -122,7 +122,7 @@ impl Miner {
     }
 
     pub fn each(&self) -> impl Iterator<Item = (Option<usize>, Order, usize)> {
-        let of_type = |a| {
+        let of_type = |a: usize| {
             let always =
                 (self.always_later[a].ones()).map(move |b| (Some(a), Order::AlwaysFollowedBy, b));
             let never =

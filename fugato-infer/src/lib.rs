@@ -5,10 +5,12 @@
 mod error;
 mod log;
 mod machine;
+mod read;
 mod state;
 mod temporal;
 
 pub use error::Error;
 pub use log::{Log, LogBuilder};
+pub use read::{Format, LogReader};
 pub use state::{State, Value};
 pub use temporal::{Order, Temporal};

@@ -79,16 +79,18 @@ impl Value {
     }
 }
 
-/// Gives `add` the variable `name`, or for an object its fields as `name.field`.
+/// Gives `add` the variable `name`, or for an object its fields as `name.field`. Those
+/// that are `left_out` are known by their place in memory.
 pub(crate) fn flatten(
     name: &str,
     json: &Json,
+    left_out: &[Option<&Json>],
     add: &mut impl FnMut(&str, Value),
 ) -> Result<(), String> {
     match json {
-        Json::Object(fields) => {
-            (fields.iter()).try_for_each(|(key, json)| flatten(&format!("{name}.{key}"), json, add))
-        }
+        _ if (left_out.iter().flatten()).any(|other| std::ptr::eq(*other, json)) => Ok(()),
+        Json::Object(fields) => (fields.iter())
+            .try_for_each(|(key, json)| flatten(&format!("{name}.{key}"), json, left_out, add)),
         _ => Value::of_json(json, 0).map(|value| add(name, value)),
     }
 }
@@ -127,7 +129,7 @@ impl<'de> Deserialize<'de> for State {
         let mut pairs = Vec::new();
         let mut add = |name: &str, value| pairs.push((Arc::from(name), value));
         for (name, json) in &Map::deserialize(deserializer)? {
-            flatten(name, json, &mut add).map_err(D::Error::custom)?;
+            flatten(name, json, &[], &mut add).map_err(D::Error::custom)?;
         }
         Self::of_distinct(pairs).map_err(D::Error::custom)
     }

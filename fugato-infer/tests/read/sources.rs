@@ -1,0 +1,88 @@
+use std::io::{self, Read};
+
+use fugato_infer::{Error, Format, Log};
+
+use crate::{assert_refused, shown};
+
+fn read(source: impl Read) -> Result<Log, Error> {
+    Format::new().reader()?.read("in", source)?.finish()
+}
+
+/// Gives a few bytes at a time, as a pipe may.
+struct Trickle<'a>(&'a [u8], fastrand::Rng);
+
+impl Read for Trickle<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.1.usize(1..4).min(buffer.len());
+        self.0.read(&mut buffer[..length])
+    }
+}
+
+#[test]
+fn every_way_to_save_a_file_gives_one_log() {
+    for (seed, end) in (0..).zip(["\n", "\r\n", "\r"].repeat(5)) {
+        for last in ["", end] {
+            let text = ["é", "", "😀", "b"].join(end) + last;
+            let marked = format!("\u{feff}{text}");
+            let wide = |order: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(order).collect();
+            let files: [Vec<u8>; 4] = [
+                text.into(),
+                marked.clone().into(),
+                wide(u16::to_le_bytes),
+                wide(u16::to_be_bytes),
+            ];
+            for bytes in files {
+                let source = Trickle(&bytes, fastrand::Rng::with_seed(seed));
+                assert_eq!(shown(read(source)), "é  😀 b", "{bytes:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn what_is_not_text_is_refused() {
+    assert_refused(read(&b"a\ncaf\xe9\ncaf\xe8"[..]), "in:2: not valid UTF-8");
+    assert_refused(read(&b"\xef\xbb\xbfa\n\xe9"[..]), "in:2: not valid UTF-8");
+    assert_refused(read(&b"a\0\n\0"[..]), "in:1: not text");
+    assert_refused(
+        read(io::repeat(b'a')),
+        "in:1: the line is longer than 1 MiB",
+    );
+    assert_refused(read(io::empty()), "in: there are no events");
+}
+
+#[test]
+fn files_are_named_in_errors() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_refused(
+        Format::new().read([folder.path().join("absent.log")]),
+        "absent.log: ",
+    );
+    assert_refused(
+        Format::new().read([folder.path()]),
+        &folder.path().display().to_string(),
+    );
+    let path = folder.path().join("a.log");
+    std::fs::write(&path, "a").unwrap();
+    assert_refused(
+        Format::new().read([&path, &path]),
+        "a.log: the log is named twice",
+    );
+}
+
+#[test]
+fn traces_span_files_unless_their_name_has_the_file() {
+    let words = Format::new().pattern(r"(?<who>)(?<what>)(?<++n>)(?<TYPE=>\k<what>\k<n>)");
+    let both = |format: Format| {
+        let reader = format.reader()?.read("one", &b"x a\nx b"[..])?;
+        reader.read("two", &b"x c\ny d"[..])?.finish()
+    };
+    assert_eq!(shown(both(words.clone())), "a1 b2 | c1 d2");
+    assert_eq!(
+        shown(both(words.clone().trace_name(r"\k<FILE>\k<who>"))),
+        "a1 b2 | c1 | d2"
+    );
+    let shared = words.trace_name(r"\k<who>");
+    assert_eq!(shown(both(shared.clone())), "a1 c1 b2 | d2");
+    assert_eq!(shown(both(shared.keep_order(true))), "a1 b2 c1 | d2");
+}

@@ -1,0 +1,107 @@
+use fugato_infer::Format;
+
+use crate::{assert_refused, shown};
+
+fn timed(field: &str) -> Format {
+    Format::new().pattern(format!("(?<TYPE>[^@]*)@(?<{field}>.*)"))
+}
+
+#[test]
+fn sorting_is_stable_and_states_go_with_their_events() {
+    let format = timed("TIME").pattern("(?<STATE>.*=.*)");
+    let log = "a@ 10\nx=1\nb@-2\nc@10\nd@9\nx=2";
+    assert_eq!(shown(format.read_str(log)), "b d{x = 2} a{x = 1} c");
+    assert_eq!(
+        shown(format.keep_order(true).read_str(log)),
+        "a{x = 1} b c d{x = 2}"
+    );
+}
+
+#[test]
+fn a_wrong_time_is_an_error_or_is_skipped() {
+    for (field, good, bad) in [
+        ("TIME", "2147483647", "2147483648"),
+        ("LTIME", "2147483648", "1.5"),
+        ("FTIME", "1.5", "NaN"),
+        ("DTIME", ".5", "1e999999999"),
+        ("DTIME", "5.", &"1".repeat(33)),
+        ("DTIME", "0", "."),
+        ("DATETIME", "28/Feb/2023:10:00:00", "29/Feb/2023:10:00:00"),
+    ] {
+        let log = format!("a@{good}\nb@{bad}");
+        assert_refused(
+            timed(field).read_str(&log),
+            &format!("log:2: the time `{bad}`"),
+        );
+        assert_eq!(
+            shown(timed(field).ignore_unmatched(true).read_str(&log)),
+            "a"
+        );
+    }
+}
+
+#[test]
+fn decimals_have_the_order_of_their_exact_values() {
+    let random = &mut fastrand::Rng::with_seed(5);
+    for _ in 0..50 {
+        // In thousandths. Near the large bases, floats cannot tell them apart.
+        let bases = [0, 1000, -1000, 10_i128.pow(30), -(10_i128.pow(30))];
+        let times = Vec::from_iter((0..60).map(|_| bases[random.usize(..5)] + random.i128(-3..=3)));
+        let lines = times.iter().enumerate().map(|(event, time)| {
+            let (sign, size) = (if *time < 0 { "-" } else { "" }, time.abs());
+            match random.u8(..3) {
+                0 => format!("{event}@{sign}{}.{:03}00\n", size / 1000, size % 1000),
+                1 => format!("{event}@{sign}00{size}e-3\n"),
+                _ => format!("{event}@{sign}0.{size:033}E+30\n"),
+            }
+        });
+        let text = String::from_iter(lines);
+        let mut order = Vec::from_iter(0..times.len());
+        order.sort_by_key(|&event| times[event]);
+        let expected = Vec::from_iter(order.iter().map(usize::to_string)).join(" ");
+        assert_eq!(shown(timed("DTIME").read_str(&text)), expected);
+    }
+}
+
+#[test]
+fn dates_follow_their_format() {
+    for (format, earlier, later) in [
+        (
+            "dd/MMM/yyyy:HH:mm:ss",
+            "31/Jan/2020:23:00:00 +0100",
+            "01/Feb/2020:01:00:00",
+        ),
+        (
+            "yyyy-MM-dd'T'HH:mm:ss.SSSXXX",
+            "2020-01-01T12:00:00.002+02:00",
+            "2020-01-01T11:00:00.001Z",
+        ),
+        (
+            "MMM d, yyyy h:mm:ss a",
+            "Apr 6, 2013 12:42:50 AM",
+            "Apr 6, 2013 1:00:00 AM",
+        ),
+        (
+            "EEE MMMM dd hh a Z",
+            "Mon May 01 11 AM +0000",
+            "Mon May 01 01 PM +0000",
+        ),
+        ("MMM d HH:mm:ss", "Feb 29 10:00:00", "Mar  1 09:00:00"),
+        ("yyMMddHHmmssSSS", "991231235959998", "991231235959999"),
+        ("mm''ss%", "09'59%", "10'00%"),
+        ("yyyy.DDD", "2020.031", "2020.100"),
+    ] {
+        let log = format!("b@{later}\na@{earlier}");
+        assert_eq!(
+            shown(timed("DATETIME").date_format(format).read_str(&log)),
+            "a b",
+            "{format}"
+        );
+    }
+    assert_refused(
+        timed("DATETIME").date_format("HH z").reader(),
+        "`z` is not supported",
+    );
+    assert_refused(timed("DATETIME").date_format("HH'").reader(), "quote");
+    assert_refused(timed("DATETIME").date_format("").reader(), "no fields");
+}

@@ -6,9 +6,9 @@ use std::process::ExitCode;
 pub enum Failure {
     /// The command line is wrong in a way that clap cannot see.
     Usage(String),
-    /// `check` has printed findings.
+    /// `check` or `conform` has printed findings.
     Findings,
-    /// A model cannot be loaded or walked.
+    /// A file cannot be read or written, or a model cannot be walked.
     Model(String),
     /// Standard output cannot be written.
     Output(io::Error),
@@ -46,6 +46,12 @@ impl Failure {
 
 impl From<fugato_graph::Error> for Failure {
     fn from(error: fugato_graph::Error) -> Self {
+        Self::Model(error.to_string())
+    }
+}
+
+impl From<fugato_infer::Error> for Failure {
+    fn from(error: fugato_infer::Error) -> Self {
         Self::Model(error.to_string())
     }
 }

@@ -1,7 +1,8 @@
-//! The `fugato` program: GraphWalker's command line over `fugato-graph`.
+//! The `fugato` program: GraphWalker's command line over `fugato-graph`, and inference.
 
 mod commands;
 mod failure;
+mod logs;
 mod models;
 mod steps;
 
@@ -19,7 +20,7 @@ const VERSION: &str = concat!(
     env!("CARGO_PKG_VERSION")
 );
 
-/// Walks, checks and converts GraphWalker models
+/// Walks, checks and converts GraphWalker models, and infers them from logs
 #[derive(Parser)]
 #[command(name = "fugato", display_name = "org.graphwalker", version = VERSION)]
 #[command(disable_version_flag = true)]

@@ -1,12 +1,15 @@
 //! The commands, one to a module.
 
 mod check;
+mod conform;
 mod convert;
+mod infer;
 mod methods;
 mod offline;
 mod replay;
 mod requirements;
 mod source;
+mod tests;
 
 use std::io::Write;
 
@@ -28,6 +31,12 @@ pub enum Command {
     Convert(convert::Convert),
     /// Print source code with a method for each name
     Source(source::Source),
+    /// Infer a model from logs
+    Infer(infer::Infer),
+    /// Check logs against an inferred model
+    Conform(conform::Conform),
+    /// Print tests from an inferred model, one JSON object to a line
+    Tests(tests::Tests),
 }
 
 impl Command {
@@ -39,6 +48,9 @@ impl Command {
             Self::Requirements(command) => command.run(out),
             Self::Convert(command) => command.run(out),
             Self::Source(command) => command.run(out),
+            Self::Infer(command) => command.run(out),
+            Self::Conform(command) => command.run(out),
+            Self::Tests(command) => command.run(out),
         }
     }
 }

@@ -1,0 +1,42 @@
+//! `fugato conform`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::Args;
+use fugato_infer::{Error, Inferred};
+
+use crate::failure::Failure;
+use crate::logs::Logs;
+
+#[derive(Args)]
+pub struct Conform {
+    /// A model that `infer` wrote
+    #[arg(long, value_name = "FILE")]
+    model: PathBuf,
+
+    /// Check the order of events, and not the states
+    #[arg(long)]
+    no_data: bool,
+
+    #[command(flatten)]
+    logs: Logs,
+}
+
+impl Conform {
+    pub fn run(&self, out: &mut impl Write) -> Result<(), Failure> {
+        let model = Inferred::load(&self.model)?;
+        let log = self.logs.read()?;
+        let verdict = match self.no_data {
+            true => model.check_order(&log),
+            false => model.check(&log),
+        };
+        if let Err(Error::Departure(departure)) = &verdict {
+            // The status is the verdict, whether or not anyone reads it.
+            let _ = writeln!(out, "{departure}");
+            return Err(Failure::Findings);
+        }
+        verdict?;
+        Ok(writeln!(out, "Every trace conforms to the model.")?)
+    }
+}

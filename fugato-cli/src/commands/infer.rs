@@ -1,0 +1,86 @@
+//! `fugato infer`
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+use clap::Args;
+use fugato_infer::Inferred;
+
+use crate::failure::Failure;
+use crate::logs::Logs;
+
+#[derive(Args)]
+pub struct Infer {
+    /// Write the model to this file instead of printing it
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Print the temporal invariants instead of the model
+    #[arg(long)]
+    invariants: bool,
+
+    #[command(flatten)]
+    logs: Logs,
+}
+
+impl Infer {
+    pub fn run(&self, out: &mut impl Write) -> Result<(), Failure> {
+        // First, since the logs may take a while.
+        let target = self
+            .output
+            .as_deref()
+            .map(|path| self.target(path))
+            .transpose()?;
+        let log = self.logs.read()?;
+        let mut summary = format!(
+            "traces: {}, events: {}, event types: {}",
+            log.trace_count(),
+            log.event_count(),
+            log.event_types().len()
+        );
+        if target.is_some() || !self.invariants {
+            let model = Inferred::new(&log)?;
+            let (vertices, edges) = (model.vertex_count(), model.edge_count());
+            summary += &format!(", vertices: {vertices}, edges: {edges}");
+            let json = model.to_document().to_json_pretty() + "\n";
+            match &target {
+                Some(path) => write(path, &json).map_err(|cause| unwritable(path, &cause))?,
+                None => out.write_all(json.as_bytes())?,
+            }
+        }
+        if self.invariants {
+            (log.invariants().iter()).try_for_each(|invariant| writeln!(out, "{invariant}"))?;
+        }
+        if io::stderr().is_terminal() {
+            out.flush()?;
+            let _ = writeln!(io::stderr(), "{summary}");
+        }
+        Ok(())
+    }
+
+    /// The file to replace. Renaming over a link or a device would destroy it.
+    fn target(&self, path: &Path) -> Result<PathBuf, Failure> {
+        let refuse = |cause| Err(Failure::Usage(format!("-o {}: {cause}", path.display())));
+        if !path.exists() {
+            Ok(path.into())
+        } else if !path.is_file() {
+            refuse("it is not a plain file; leave out -o to print the model")
+        } else if self.logs.include(path) {
+            refuse("it is one of the inputs")
+        } else {
+            path.canonicalize()
+                .map_err(|cause| unwritable(path, &cause))
+        }
+    }
+}
+
+fn write(path: &Path, text: &str) -> io::Result<()> {
+    let mut file = AtomicWriteFile::open(path)?;
+    file.write_all(text.as_bytes())?;
+    file.commit()
+}
+
+fn unwritable(path: &Path, cause: &io::Error) -> Failure {
+    Failure::Model(format!("cannot write {}: {cause}", path.display()))
+}

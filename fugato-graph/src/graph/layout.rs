@@ -139,6 +139,40 @@ impl Layout {
         self.first_link[vertex]..self.first_link[vertex + 1]
     }
 
+    /// The exits that are worth trying after a link. After a jump that changes nothing,
+    /// a second leads somewhere new only in the model that the first left.
+    #[inline]
+    pub fn exits_after(&self, link: LinkId) -> [Range<LinkId>; 2] {
+        let Link {
+            from,
+            to,
+            edge,
+            acts,
+            ..
+        } = self.links[link];
+        let all = self.exits(to);
+        if edge.is_some() || acts || from == self.origin() {
+            return [all, 0..0];
+        }
+        // Edges come first, and then jumps in the order of their targets.
+        let first_jump = |least: VertexId| {
+            let links = &self.links[all.clone()];
+            all.start + links.partition_point(|it| it.edge.is_some() || it.to < least)
+        };
+        let left = &self.models[self.elements[from].model].vertices;
+        [
+            all.start..first_jump(0),
+            first_jump(left.start)..first_jump(left.end),
+        ]
+    }
+
+    /// Whether two links make the same steps, as all jumps to one vertex do.
+    #[inline]
+    pub fn are_alike(&self, a: LinkId, b: LinkId) -> bool {
+        let steps = |link: LinkId| (self.links[link].edge, self.links[link].to);
+        steps(a) == steps(b)
+    }
+
     /// The links between vertices.
     pub fn inner_links(&self) -> Range<LinkId> {
         0..self.first_link[self.origin()]
@@ -202,6 +236,11 @@ impl Layout {
         let blame =
             |cause: String| self.fault(self.element(edge).place(), guard, variables, &cause);
         self.scripts.test(guard, variables).map_err(blame)
+    }
+
+    /// The conditions of a link's guard, which must all be true.
+    pub fn clauses(&self, link: LinkId) -> &[ScriptId] {
+        (self.links[link].guard).map_or(&[], |guard| &self.scripts[guard].clauses)
     }
 
     /// Runs the actions of an element.

@@ -84,7 +84,7 @@ impl Draft<'_> {
             }
             let overshoots =
                 |_: &Errand<'_>, it: LinkId| layout.components[layout.links[it].to] < there;
-            self.extend(router, |_, link| link == target, overshoots)?;
+            self.extend(router, |_, link| layout.are_alike(link, target), overshoots)?;
         }
         Ok(())
     }
@@ -180,10 +180,12 @@ impl<'g> Drafter<'_, 'g> {
 
     /// What shut a draft out of some of the links that it missed.
     fn lessons(&mut self, draft: &Draft<'_>) -> Result<Vec<Lesson>, Error> {
-        let mut missed = Vec::new();
+        let (layout, mut missed) = (self.errand.layout, Vec::new());
         self.rewind();
         while missed.len() < LESSONS && !draft.errand.is_covered() {
-            let is_missed = |link| draft.errand.wants(link) && !missed.contains(&link);
+            let is_missed = |link| {
+                draft.errand.wants(link) && !missed.iter().any(|&it| layout.are_alike(it, link))
+            };
             let route = self.router.route(self.from, &is_missed, &|_| false)?;
             let Some(link) = route.and_then(|route| route.last().copied()) else {
                 break;
@@ -198,14 +200,11 @@ impl<'g> Drafter<'_, 'g> {
             let (mut place, mut late) = (0, draft.links.len());
             while place + 1 < late {
                 let middle = place.midpoint(late);
-                let position = self
-                    .errand
-                    .layout
-                    .after(self.from, &draft.links[..middle])?;
+                let position = layout.after(self.from, &draft.links[..middle])?;
                 self.rewind();
                 match self
                     .router
-                    .route(&position, &|it| it == missed, &|_| false)?
+                    .route(&position, &|it| layout.are_alike(it, missed), &|_| false)?
                 {
                     Some(_) => place = middle,
                     None => late = middle,

@@ -140,3 +140,25 @@ pub(crate) fn out_of_reach(from: &Position, errand: &Errand<'_>) -> Error {
     }
     Error::OutOfReach(message)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Graph;
+
+    #[test]
+    fn giving_up_on_one_guard_is_no_proof_about_another() -> Result<(), Error> {
+        let graph = Graph::from_json(
+            r#"{"actions": ["n = 0; open = false"], "vertices": [{"id": "a"}], "edges": [
+            {"sourceVertexId": "a", "targetVertexId": "a", "guard": "open"},
+            {"sourceVertexId": "a", "targetVertexId": "a", "actions": ["n++"]},
+            {"sourceVertexId": "a", "targetVertexId": "a", "guard": "n > 1000000",
+             "actions": ["open = true"]}]}"#,
+        )?;
+        let mut router = Router::new(&graph.0, 0).hasty();
+        let reach = Reach::new(&mut router, &graph.0.start)?;
+        let reason = reach.obstacle(1).unwrap_or_default();
+        assert!(reason.contains("too many states"), "{reason}");
+        Ok(())
+    }
+}

@@ -11,6 +11,7 @@ mod exact;
 mod explain;
 mod flow;
 mod postman;
+mod pursuit;
 mod router;
 mod search;
 

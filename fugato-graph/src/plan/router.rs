@@ -17,6 +17,8 @@ use crate::script::ScriptId;
 pub(super) const PATIENCE: usize = 200_000;
 /// Patience halves with each search that runs out of it, down to this.
 pub(super) const LEAST_PATIENCE: usize = 6_000;
+/// The positions to look at before a guard is tried one clause at a time.
+const GLANCE: usize = 1_500;
 
 /// Why a link cannot be taken.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,6 +40,8 @@ pub(crate) struct Router<'g> {
     pub(super) patience: usize,
     /// The number of links tried so far.
     pub(super) effort: usize,
+    /// Whether the latest search met a link that was given up on, and may yet be open.
+    pub(super) has_doubts: bool,
 }
 
 impl<'g> Router<'g> {
@@ -50,6 +54,7 @@ impl<'g> Router<'g> {
             faults: None,
             patience: PATIENCE,
             effort: 0,
+            has_doubts: false,
         }
     }
 
@@ -153,6 +158,24 @@ impl<'g> Router<'g> {
         from: &Position,
         target: LinkId,
     ) -> Result<Option<Vec<LinkId>>, Error> {
+        let links = &self.layout.links;
+        if links[target].edge.is_some() {
+            return self.shortest_to(from, &|link| link == target);
+        }
+        // A search does not tell jumps to one vertex apart, so it looks for this one's source.
+        let source = links[target].from;
+        let way = match from.vertex == source {
+            true => Some(Vec::new()),
+            false => self.shortest_to(from, &|link| links[link].to == source)?,
+        };
+        Ok(way.map(|way| [way, vec![target]].concat()))
+    }
+
+    fn shortest_to(
+        &mut self,
+        from: &Position,
+        is_target: &dyn Fn(LinkId) -> bool,
+    ) -> Result<Option<Vec<LinkId>>, Error> {
         let (scripts, mut focus) = (&self.layout.scripts, Focus::default());
         let mut budget = self.layout.vertex_count + self.patience;
         // A hopeful way is never longer than a legal one, so a legal hope is the shortest.
@@ -163,7 +186,7 @@ impl<'g> Router<'g> {
                 budget,
                 is_barred: &|_| false,
             };
-            let hope = match self.search(from, &query, &mut |link| link == target)? {
+            let hope = match self.search(from, &query, &mut { is_target })? {
                 Outcome::Found(hope) => hope,
                 Outcome::Failed(Obstacle::TooManyStates) => break,
                 Outcome::Failed(_) => return Ok(None),
@@ -175,7 +198,7 @@ impl<'g> Router<'g> {
             budget *= usize::from(clauses.iter().fold(false, widen));
             focus = focus.unbiased();
         }
-        self.route(from, &|link| link == target, &|_| false)
+        self.route(from, is_target, &|_| false)
     }
 
     /// A legal way to take one link.
@@ -185,28 +208,54 @@ impl<'g> Router<'g> {
         target: LinkId,
         is_barred: &dyn Fn(LinkId) -> bool,
     ) -> Result<Outcome, Error> {
+        match self.refine(from, target, is_barred, GLANCE)? {
+            Outcome::Failed(Obstacle::TooManyStates) => {}
+            outcome => return Ok(self.qualify(outcome)),
+        }
+        if let Some(links) = self.pursue(from, target, is_barred)? {
+            return Ok(Outcome::Found(links));
+        }
+        let outcome = self.refine(from, target, is_barred, self.patience)?;
+        if matches!(outcome, Outcome::Failed(Obstacle::TooManyStates)) {
+            self.patience = (self.patience / 2).max(LEAST_PATIENCE);
+        }
+        Ok(self.qualify(outcome))
+    }
+
+    /// A failure is no proof if it rests on a link that was only given up on.
+    fn qualify(&self, outcome: Outcome) -> Outcome {
+        match outcome {
+            Outcome::Failed(_) if self.has_doubts => Outcome::Failed(Obstacle::TooManyStates),
+            outcome => outcome,
+        }
+    }
+
+    /// Searches for a link with more and more in focus, until that settles it.
+    fn refine(
+        &mut self,
+        from: &Position,
+        target: LinkId,
+        is_barred: &dyn Fn(LinkId) -> bool,
+        patience: usize,
+    ) -> Result<Outcome, Error> {
         let (scripts, mut focus) = (&self.layout.scripts, Focus::default());
-        let least = self.layout.vertex_count;
+        let (layout, least) = (self.layout, self.layout.vertex_count);
+        let is_target = |link| layout.are_alike(link, target);
         loop {
             let mut query = Query {
                 focus: &focus,
                 hopeful: false,
-                budget: least + self.patience / 4,
+                budget: least + patience / 4,
                 is_barred,
             };
             // This often gets past guards by luck, which keeps them out of focus.
-            if let found @ Outcome::Found(_) = self.search(from, &query, &mut |it| it == target)? {
+            if let found @ Outcome::Found(_) = self.search(from, &query, &mut { is_target })? {
                 return Ok(found);
             }
-            (query.hopeful, query.budget) = (true, least + self.patience);
-            let hope = match self.search(from, &query, &mut |link| link == target)? {
+            (query.hopeful, query.budget) = (true, least + patience);
+            let hope = match self.search(from, &query, &mut { is_target })? {
                 Outcome::Found(hope) => hope,
-                Outcome::Failed(obstacle) => {
-                    if obstacle == Obstacle::TooManyStates {
-                        self.patience = (self.patience / 2).max(LEAST_PATIENCE);
-                    }
-                    return Ok(Outcome::Failed(obstacle));
-                }
+                failed @ Outcome::Failed(_) => return Ok(failed),
             };
             let Some((link, clauses)) = self.first_refusal(from, &hope)? else {
                 return Ok(Outcome::Found(hope));
@@ -227,8 +276,7 @@ impl<'g> Router<'g> {
         let (layout, mut position) = (self.layout, from.clone());
         for &link in links {
             let Some(next) = self.attempt(link, &position)? else {
-                let guard = layout.links[link].guard.into_iter();
-                let clauses = guard.flat_map(|guard| &layout.scripts[guard].clauses);
+                let clauses = layout.clauses(link).iter();
                 let is_false = |clause: &_| !layout.scripts.allows(*clause, &position.variables);
                 return Ok(Some((link, clauses.copied().filter(is_false).collect())));
             };
@@ -255,10 +303,15 @@ impl<'g> Router<'g> {
                 for link in layout.exits(position.vertex) {
                     match self.attempt(link, &position)? {
                         Some(next) => arrive(link, next, &mut frontier),
-                        None => refused.push(link),
+                        None => refused.push((link, position.clone())),
                     }
                 }
-            } else if let Some(link) = refused.pop() {
+            } else if let Some((link, near)) = refused.pop() {
+                // What opens a guard is mostly close to it, and the start may be far.
+                if let Outcome::Found(links) = self.refine(&near, link, &|_| false, GLANCE)? {
+                    arrive(link, layout.after(&near, &links)?, &mut frontier);
+                    continue;
+                }
                 match self.open(from, link, &|_| false)? {
                     Outcome::Found(links) => {
                         arrive(link, layout.after(from, &links)?, &mut frontier)

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::router::{Obstacle, Router};
 use crate::Error;
@@ -24,6 +24,10 @@ pub(super) struct Focus {
     clauses: Vec<ScriptId>,
     /// Whether the search goes by length alone, and is not drawn to true clauses.
     is_unbiased: bool,
+    /// A clause that ends the search by coming true.
+    sought: Option<ScriptId>,
+    /// Clauses that it costs a toll to make false.
+    pub kept: Vec<ScriptId>,
 }
 
 impl Focus {
@@ -52,6 +56,20 @@ impl Focus {
         true
     }
 
+    /// Makes the search one for a position where a clause is true.
+    pub fn seek(&mut self, scripts: &Scripts, clause: ScriptId, now: &Variables) {
+        self.widen(scripts, clause, now);
+        self.sought = Some(clause);
+    }
+
+    /// The number of kept clauses that a move makes false.
+    fn losses(&self, scripts: &Scripts, before: &Variables, after: &Variables) -> u64 {
+        let is_lost = |it: &&ScriptId| {
+            !after.is(before) && !scripts.allows(**it, after) && scripts.allows(**it, before)
+        };
+        self.kept.iter().filter(is_lost).count() as u64
+    }
+
     /// This focus with no pull toward its clauses.
     pub fn unbiased(mut self) -> Self {
         self.is_unbiased = true;
@@ -74,6 +92,9 @@ impl Focus {
     fn distance(&self, scripts: &Scripts, variables: &Variables) -> u64 {
         if self.is_unbiased {
             return 0;
+        }
+        if let Some(gap) = self.sought.and_then(|it| scripts.gap(it, variables)) {
+            return (CLAUSE_COST as f64 * gap.min(1e12)) as u64;
         }
         let unmet = (self.clauses.iter()).filter(|&&clause| !scripts.allows(clause, variables));
         CLAUSE_COST * unmet.count() as u64
@@ -111,7 +132,8 @@ struct Node {
 }
 
 impl Router<'_> {
-    /// A way to take a wanted link. Unless the search is hopeful, it is legal.
+    /// A way to take a wanted link. Unless the search is hopeful, it is legal. Whoever
+    /// wants a jump must want all that are alike.
     pub(super) fn search(
         &mut self,
         from: &Position,
@@ -129,6 +151,8 @@ impl Router<'_> {
         }];
         let mut queue = BinaryHeap::from([Reverse((0, 0, 0))]);
         let mut seen = FxHashSet::default();
+        let mut cheapest = FxHashMap::default();
+        self.has_doubts = false;
         while let Some(Reverse((_, _, index))) = queue.pop() {
             let node = &nodes[index];
             if node.is_goal {
@@ -140,9 +164,15 @@ impl Router<'_> {
             if seen.len() > query.budget {
                 return Ok(Outcome::Failed(Obstacle::TooManyStates));
             }
-            for link in layout.exits(node.position.vertex) {
+            let exits = match index {
+                0 => [layout.exits(from.vertex), 0..0],
+                _ => layout.exits_after(node.step.1),
+            };
+            for link in exits.into_iter().flatten() {
                 self.effort += 1;
-                if self.closed.contains_key(&link) || (query.is_barred)(link) {
+                let closed = self.closed.get(&link);
+                self.has_doubts |= closed == Some(&Obstacle::TooManyStates);
+                if closed.is_some() || (query.is_barred)(link) {
                     continue;
                 }
                 let node = &nodes[index];
@@ -155,16 +185,30 @@ impl Router<'_> {
                     true => node.digest,
                     false => focus.digest(&position.variables),
                 };
-                let is_goal = is_wanted(link);
+                let (before, after) = (&node.position.variables, &position.variables);
+                let is_found =
+                    |clause| digest != node.digest && layout.scripts.allows(clause, after);
+                let is_goal = is_wanted(link) || focus.sought.is_some_and(is_found);
                 if !is_goal && seen.contains(&(position.vertex, digest)) {
                     continue;
                 }
                 let distance = match digest == node.digest || is_goal {
+                    true if is_goal && focus.sought.is_some() => 0,
                     true => node.distance,
                     false => focus.distance(&layout.scripts, &position.variables),
                 };
-                let toll = if self.tolls.contains(&link) { TOLL } else { 0 };
-                let cost = node.cost + layout.links[link].cost() + toll;
+                let tolls = u64::from(self.tolls.contains(&link))
+                    + focus.losses(&layout.scripts, before, after);
+                let cost = node.cost + layout.links[link].cost() + tolls * TOLL;
+                if !is_goal {
+                    let known = cheapest
+                        .entry((position.vertex, digest))
+                        .or_insert(u64::MAX);
+                    if cost >= *known {
+                        continue;
+                    }
+                    *known = cost;
+                }
                 let tie = if is_goal { 0 } else { 1 << 31 } | self.random.u32(..1 << 31);
                 queue.push(Reverse((cost + distance, tie, nodes.len())));
                 nodes.push(Node {

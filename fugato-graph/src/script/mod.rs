@@ -41,6 +41,8 @@ pub(crate) struct Script {
     pub slots: Vec<Slot>,
     /// For a guard, the conditions that must all be true.
     pub clauses: Vec<ScriptId>,
+    /// For a comparison, the difference of its sides.
+    gap: Option<ScriptId>,
 }
 
 /// Each variable's key: `global.x`, or its model's index and its name, as in `0.x`.
@@ -109,6 +111,7 @@ impl Scripts {
             names: outline.names().into_iter().map(str::to_owned).collect(),
             slots: self.slots_in(scope, text),
             clauses: Vec::new(),
+            gap: None,
         }
     }
 
@@ -186,6 +189,15 @@ impl Scripts {
             }
         }
         self.is_random = self.scripts.iter().any(|it| it.slots.contains(&LUCK));
+        // These come last, so that their arithmetic widens no horizon.
+        for id in 0..self.scripts.len() {
+            let script = &self[id];
+            let sides = script.is_test.then(|| Outline::new(&script.text).sides());
+            if let Some([left, right]) = sides.flatten() {
+                let (scope, text) = (script.scope, format!("({left}) - ({right})"));
+                self.scripts[id].gap = Some(self.add(scope, true, &text));
+            }
+        }
     }
 
     /// Every slot that can affect the value of a script, now or after later steps.
@@ -246,6 +258,12 @@ impl Scripts {
             Ok(value) => value.number().is_some_and(|number| number.abs() > 0.0),
             Err(_) => false,
         }
+    }
+
+    /// How far apart the sides of a clause are, if it compares numbers.
+    pub fn gap(&self, clause: ScriptId, variables: &Variables) -> Option<f64> {
+        let gap = self.value(self[clause].gap?, variables).ok()?.number()?;
+        gap.is_finite().then(|| gap.abs())
     }
 
     /// Runs an action. If it fails, the variables stay as they were.

@@ -116,6 +116,14 @@ impl<'a> Outline<'a> {
         }
     }
 
+    /// The two sides of a lone comparison, other than `!=`.
+    pub fn sides(&self) -> Option<[&'a str; 2]> {
+        let others = ["&", "|", "?", ",", ";", "!=", "=>", "<<", ">>"];
+        let is_lone = self.simple && !self.assigns() && self.split(&others).len() == 1;
+        let sides = self.split(&["===", "==", "<=", ">=", "<", ">"]);
+        sides.try_into().ok().filter(|_| is_lone)
+    }
+
     /// The parts between separators that stand outside all brackets.
     fn split(&self, separators: &[&str]) -> Vec<&'a str> {
         let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0usize);

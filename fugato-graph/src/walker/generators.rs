@@ -130,7 +130,7 @@ impl Pilot<'_> {
         {
             route = self
                 .router
-                .route(from, &|link| link == target, &|_| false)?;
+                .route(from, &|link| layout.are_alike(link, target), &|_| false)?;
         }
         match route {
             Some(route) => queue.extend(route),

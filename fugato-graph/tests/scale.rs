@@ -1,0 +1,81 @@
+//! Models with too many states, or too many elements, for a search to look at all of them.
+
+mod support;
+
+use fugato_graph::document::Model;
+use fugato_graph::{Document, Options, check};
+use support::generated::document;
+use support::{model, one, walk};
+
+fn model_of(name: &str, lines: &[String]) -> Model {
+    model(name, &Vec::from_iter(lines.iter().map(String::as_str)))
+}
+
+/// Wizards on one hub. Each needs the one before, and an edge at home needs them all.
+fn wizards(count: usize) -> Document {
+    let flags = Vec::from_iter((0..count).map(|at| format!("global.f{at}")));
+    let reset = format!("/ {} = false", flags.join(" = false; "));
+    let mut home = ["-> home e_Start", "home = Hub"].map(String::from).to_vec();
+    home.push(format!("home -> home e_Reset {reset}"));
+    home.push(format!("home -> home e_Prize [{}]", flags.join(" && ")));
+    home.push(reset);
+    let mut models = vec![model_of("Home", &home)];
+    for (at, flag) in flags.iter().enumerate() {
+        let earlier = flags[..at].last().map_or("true", String::as_str);
+        let lines = [
+            "/ a = false; n = 0",
+            "hub = Hub",
+            &format!("hub -> form e_Enter [{earlier}]"),
+            "form -> hub e_Leave",
+            "form -> form e_Toggle / a = !a",
+            "form -> form e_Add [n < 4] / n++",
+            &format!("form -> hub e_Done [a && n == 4] / {flag} = true; n = 0"),
+        ];
+        models.push(model(&format!("Wizard{at}"), &lines));
+    }
+    document(models)
+}
+
+#[test]
+fn a_guard_on_many_distant_flags_is_opened() {
+    let wizards = wizards(10);
+    let findings = check(std::slice::from_ref(&wizards), &Options::default());
+    assert_eq!(findings, [""; 0]);
+    walk(&wizards, "a_star(reached_edge(e_Prize))", 0).unwrap();
+    walk(&wizards, "random(edge_coverage(100))", 0).unwrap();
+}
+
+#[test]
+fn counters_that_are_far_apart_are_brought_together() {
+    let mail = one(&[
+        "/ sent = 2000; read = 0",
+        "a -> a e_Send / sent++",
+        "a -> a e_Read / read++",
+        "a -> b e_Done [read == sent]",
+    ]);
+    walk(&mail, "quick_random(reached_edge(e_Done))", 0).unwrap();
+}
+
+#[test]
+fn hundreds_of_models_can_share_a_state() {
+    let lines = [
+        "/ key = false",
+        "hub = Hub",
+        "hub -> a e_In",
+        "a -> hub e_Out [key]",
+        "a -> a e_Key / key = true",
+    ];
+    let hub = document(Vec::from_iter(
+        (0..300).map(|at| model(&format!("M{at}"), &lines)),
+    ));
+    walk(&hub, "quick_random(edge_coverage(100))", 0).unwrap();
+}
+
+#[test]
+fn two_jumps_lead_to_a_twin_in_the_same_model() {
+    let twins = document(vec![
+        model("A", &["a = S", "b = S", "b -> b e_Far"]),
+        model("B", &["c = S"]),
+    ]);
+    walk(&twins, "quick_random(edge_coverage(100))", 0).unwrap();
+}

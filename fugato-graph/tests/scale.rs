@@ -4,7 +4,7 @@ mod support;
 
 use fugato_graph::document::Model;
 use fugato_graph::{Document, Options, check};
-use support::generated::document;
+use support::generated::{document, graph, plain};
 use support::{model, one, walk};
 
 fn model_of(name: &str, lines: &[String]) -> Model {
@@ -54,6 +54,16 @@ fn counters_that_are_far_apart_are_brought_together() {
         "a -> b e_Done [read == sent]",
     ]);
     walk(&mail, "quick_random(reached_edge(e_Done))", 0).unwrap();
+}
+
+#[test]
+fn a_long_chain_of_loops_is_walked_in_linear_time() {
+    let length = 30_000;
+    let ends = (0..length).flat_map(|at| [(at, at + 1), (at, at)]);
+    let chain = document(vec![plain(length + 1, ends)]);
+    let chain = graph(&chain.with_generator("random(edge_coverage(100))"));
+    let steps = chain.walker(0).unwrap().map(Result::unwrap);
+    assert!(steps.count() > 4 * length);
 }
 
 #[test]

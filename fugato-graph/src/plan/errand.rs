@@ -1,9 +1,10 @@
 //! What is left to cover.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Error;
 use crate::goal::{Goal, Tally, Test, WantId};
@@ -21,6 +22,8 @@ pub(crate) struct Errand<'g> {
     pub end: Option<VertexId>,
     /// The answers of [`Self::is_trap`] since the last progress.
     traps: RefCell<FxHashMap<LinkId, bool>>,
+    /// [`Self::essentials`] as of some earlier time. Progress makes no open want needless.
+    essential: OnceCell<Vec<bool>>,
 }
 
 impl<'g> Errand<'g> {
@@ -38,6 +41,7 @@ impl<'g> Errand<'g> {
             tally: tally.clone(),
             end: None,
             traps: RefCell::default(),
+            essential: OnceCell::new(),
         };
         errand.narrow();
         errand
@@ -155,9 +159,63 @@ impl<'g> Errand<'g> {
     pub fn is_trap(&self, link: LinkId) -> bool {
         self.layout.is_one_way(link)
             && *self.traps.borrow_mut().entry(link).or_insert_with(|| {
-                let later = self.layout.downstream(self.layout.links[link].to);
-                !self.can_be_met_by(later.into_iter().chain([link]))
+                self.is_plainly_a_trap(link).unwrap_or_else(|| {
+                    let later = self.layout.downstream(self.layout.links[link].to);
+                    !self.can_be_met_by(later.into_iter().chain([link]))
+                })
             })
+    }
+
+    /// Judges a one-way link by what it leaves behind, if that is enough. On a long chain
+    /// that is far less than what lies ahead.
+    fn is_plainly_a_trap(&self, link: LinkId) -> Option<bool> {
+        let (layout, mut verdict) = (self.layout, Some(false));
+        let essential = self.essential.get_or_init(|| self.essentials());
+        let (from, to) = (layout.links[link].from, layout.links[link].to);
+        // Components in the order of the links between them, each with a vertex of it and
+        // whether it can still be reached after the link.
+        let mut parts = BTreeMap::from([
+            (layout.components[from], (from, false)),
+            (layout.components[to], (to, true)),
+        ]);
+        let (mut lost, mut seen) = (1, FxHashSet::default());
+        while lost > 0
+            && let Some((part, (root, is_ahead))) = parts.pop_last()
+        {
+            lost -= usize::from(!is_ahead);
+            let mut vertices = vec![root];
+            while let Some(vertex) = vertices.pop() {
+                if !seen.insert(vertex) {
+                    continue;
+                }
+                let others = layout.exits(vertex).filter(|&it| it != link);
+                let edges = others.clone().filter_map(|it| layout.links[it].edge);
+                for element in edges.chain([vertex]).filter(|_| !is_ahead) {
+                    for &want in self.goal.by_element[element]
+                        .iter()
+                        .filter(|&&it| self.is_open(it))
+                    {
+                        if essential[want] && self.goal.wants[want].elements.len() == 1 {
+                            return Some(true);
+                        }
+                        verdict = None;
+                    }
+                }
+                for next in others.map(|it| layout.links[it].to) {
+                    if layout.components[next] == part {
+                        vertices.push(next);
+                        continue;
+                    }
+                    let known = parts.entry(layout.components[next]).or_insert_with(|| {
+                        lost += 1;
+                        (next, false)
+                    });
+                    lost -= usize::from(is_ahead && !known.1);
+                    known.1 |= is_ahead;
+                }
+            }
+        }
+        verdict
     }
 
     /// After how many of these links the errand is done, if they are legal that far.

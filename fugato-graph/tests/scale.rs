@@ -5,7 +5,7 @@ mod support;
 use fugato_graph::document::Model;
 use fugato_graph::{Document, Options, check};
 use support::generated::{document, graph, plain};
-use support::{model, one, walk};
+use support::{ALL, model, one, referee, walk};
 
 fn model_of(name: &str, lines: &[String]) -> Model {
     model(name, &Vec::from_iter(lines.iter().map(String::as_str)))
@@ -64,6 +64,22 @@ fn a_long_chain_of_loops_is_walked_in_linear_time() {
     let chain = graph(&chain.with_generator("random(edge_coverage(100))"));
     let steps = chain.walker(0).unwrap().map(Result::unwrap);
     assert!(steps.count() > 4 * length);
+}
+
+#[test]
+fn a_suite_of_many_walks_is_repaired_where_guards_refuse_it() {
+    let mut lines = vec![
+        "/ key = false".to_owned(),
+        "a -> b e_Key / key = true".into(),
+    ];
+    lines.push("a -> b e_Skip".into());
+    lines.extend((0..2000).map(|at| format!("b -> c e_Exit{at} [key || {at} % 2 == 0]")));
+    let fan = document(vec![model_of("Fan", &lines)]);
+    let suite = graph(&fan).suite(ALL).unwrap();
+    assert!(suite.len() <= 2001, "{}", suite.len());
+    for route in &suite {
+        referee::replay(&fan, route.steps());
+    }
 }
 
 #[test]

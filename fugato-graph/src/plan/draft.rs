@@ -105,6 +105,10 @@ pub(super) fn draft<'g>(
         hopeless: Vec::new(),
     };
     let mut best = drafter.attempt(&[], order)?;
+    // A second attempt is dear on a large graph, and here it has next to nothing to gain.
+    if best.is_complete() && best.links.len() <= order.len() + order.len() / 100 {
+        return Ok(best);
+    }
     for attempt in 1..ATTEMPTS {
         let mut draft = drafter.attempt(&[], if attempt % 2 == 0 { order } else { &[] })?;
         let mut lessons = Vec::new();
@@ -120,6 +124,21 @@ pub(super) fn draft<'g>(
         }
     }
     Ok(best)
+}
+
+/// A legal walk that takes what it can of the wanted links in `order`.
+pub(super) fn along(
+    from: &Position,
+    errand: &Errand<'_>,
+    order: &[LinkId],
+) -> Result<Vec<LinkId>, Error> {
+    let mut draft = Draft {
+        links: Vec::new(),
+        errand: errand.clone(),
+        position: from.clone(),
+    };
+    draft.follow(&mut Router::new(errand.layout, 0).hasty(), order, &[])?;
+    Ok(draft.links)
 }
 
 /// How a draft lost a link that it could have had.

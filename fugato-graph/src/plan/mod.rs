@@ -27,6 +27,8 @@ use crate::graph::{LinkId, Position};
 /// The links that the exact search may try: before annealing, after it, and when there
 /// is no complete tour to improve on.
 const EXACT_BUDGETS: [usize; 3] = [5_000, 150_000, 600_000];
+/// Beyond this many walks, planning each afresh takes too long.
+const FEW_WALKS: usize = 32;
 
 fn trails(from: &Position, errand: &Errand<'_>) -> Result<Trails, Error> {
     postman::trails(errand.layout, from.vertex, errand.end, &errand.required())
@@ -93,7 +95,9 @@ pub(crate) fn suite(origin: &Position, mut errand: Errand<'_>) -> Result<Vec<Vec
         errand.take(entry);
         let mut walks = trails(&from, &errand)?.walks;
         // These are the fewest and shortest, if guards allow them and nothing is left.
-        if !errand.can_be_met_by(walks.iter().flatten().copied())
+        if walks.len() > FEW_WALKS {
+            walks = repair(&from, errand.clone(), walks)?;
+        } else if !errand.can_be_met_by(walks.iter().flatten().copied())
             || !are_legal(&from, &errand, &walks)?
         {
             walks.clear();
@@ -128,6 +132,28 @@ pub(crate) fn suite(origin: &Position, mut errand: Errand<'_>) -> Result<Vec<Vec
         true => Ok(suite),
         false => Err(out_of_reach(origin, &errand)),
     }
+}
+
+/// The legal ones of some walks, and then what guards allow of the others.
+fn repair(
+    from: &Position,
+    mut errand: Errand<'_>,
+    walks: Vec<Vec<LinkId>>,
+) -> Result<Vec<Vec<LinkId>>, Error> {
+    let (mut legal, mut refused) = (Vec::new(), Vec::new());
+    for walk in walks {
+        match are_legal(from, &errand, std::slice::from_ref(&walk))? {
+            true => legal.push(walk),
+            false => refused.push(walk),
+        }
+    }
+    legal.iter().flatten().for_each(|&link| errand.take(link));
+    for walk in refused {
+        let walk = draft::along(from, &errand, &walk)?;
+        walk.iter().for_each(|&link| errand.take(link));
+        legal.push(walk);
+    }
+    Ok(legal)
 }
 
 fn are_legal(from: &Position, errand: &Errand<'_>, walks: &[Vec<LinkId>]) -> Result<bool, Error> {

@@ -2,12 +2,14 @@
 //!
 //! Most users want this as `fugato::infer`, behind the feature `infer` of `fugato`.
 
+mod data;
 mod error;
 mod log;
 mod machine;
 mod state;
 mod temporal;
 
+pub use data::Invariant;
 pub use error::Error;
 pub use log::{Log, LogBuilder};
 pub use state::{State, Value};

@@ -1,0 +1,106 @@
+//! What was seen of each variable, in brief.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::number::Number;
+use super::term::Kind;
+use crate::Value;
+
+/// The most texts that are kept of one variable. One with more may hold ids or secrets.
+const MAX_TEXTS: usize = 12;
+/// How often the kept texts must come back, on average.
+const TEXT_RETURNS: usize = 2;
+
+/// The domain of each variable, by name.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Domains(pub(super) BTreeMap<String, Domain>);
+
+/// Where the values of a variable are drawn from when no invariant says otherwise.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Domain {
+    pub types: Vec<Kind>,
+    /// The least and greatest number. They are floats if any number was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub range: Option<[Value; 2]>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub texts: Vec<String>,
+    /// The lengths of the shortest and longest text, in bytes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lengths: Option<[usize; 2]>,
+    /// The sizes of the smallest and largest array.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sizes: Option<[usize; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub elements: Option<Box<Domain>>,
+    #[serde(skip)]
+    text_sightings: usize,
+    #[serde(skip)]
+    has_many_texts: bool,
+}
+
+impl Domain {
+    pub fn numbers(&self) -> Option<(Number, Number)> {
+        let [low, high] = self.range.as_ref()?;
+        Number::of(low).zip(Number::of(high))
+    }
+
+    /// Whether none of its numbers is a float.
+    pub fn is_whole(&self) -> bool {
+        (self.numbers()).is_none_or(|(low, high)| low.is_int() && high.is_int())
+    }
+
+    pub fn add(&mut self, value: &Value) {
+        let kind = Kind::of(value);
+        if let Err(place) = self.types.binary_search(&kind) {
+            self.types.insert(place, kind);
+        }
+        match value {
+            Value::Text(text) => self.add_text(text),
+            Value::Array(elements) => {
+                widen(&mut self.sizes, elements.len());
+                for element in &**elements {
+                    self.elements.get_or_insert_default().add(element);
+                }
+            }
+            _ => Number::of(value)
+                .into_iter()
+                .for_each(|it| self.add_number(it)),
+        }
+    }
+
+    fn add_number(&mut self, number: Number) {
+        let (low, high) = self.numbers().unwrap_or((number, number));
+        let ends = [low.min(number), high.max(number)];
+        self.range = Some(match number.is_int() && low.is_int() {
+            true => ends.map(Number::value),
+            false => ends.map(|end| Value::Float(end.float())),
+        });
+    }
+
+    fn add_text(&mut self, text: &str) {
+        widen(&mut self.lengths, text.len());
+        self.text_sightings += 1;
+        if !self.has_many_texts && !self.texts.iter().any(|known| known == text) {
+            self.texts.push(text.into());
+            self.has_many_texts = self.texts.len() > MAX_TEXTS;
+        }
+    }
+
+    /// Forgets the texts unless they are few and keep coming back.
+    pub fn finish(&mut self) {
+        if self.has_many_texts || self.text_sightings < TEXT_RETURNS * self.texts.len() {
+            self.texts.clear();
+        }
+        self.texts.sort_unstable();
+        self.elements.iter_mut().for_each(|it| it.finish());
+    }
+}
+
+fn widen(ends: &mut Option<[usize; 2]>, seen: usize) {
+    let [low, high] = ends.unwrap_or([seen, seen]);
+    *ends = Some([low.min(seen), high.max(seen)]);
+}

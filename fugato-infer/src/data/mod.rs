@@ -1,0 +1,35 @@
+//! Data invariants: what the states around an event have in common, and new states like them.
+
+mod domains;
+mod draw;
+mod form;
+mod invariant;
+mod mine;
+mod number;
+mod term;
+mod text;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use domains::Domains;
+pub use invariant::Invariant;
+pub(crate) use mine::infer;
+
+/// What is known of the states at one place in a model. It needs no other to be whole.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Constraint {
+    pub invariants: Vec<Invariant>,
+    /// Those that states here have, sorted.
+    pub variables: Vec<String>,
+}
+
+/// All that a log's states show.
+pub(crate) struct Findings {
+    /// True of every state and every step.
+    pub everywhere: Vec<Invariant>,
+    /// For the states before the first event of a trace.
+    pub initial: Constraint,
+    pub edges: Vec<Constraint>,
+    pub domains: Domains,
+}

@@ -1,6 +1,7 @@
 //! What was seen of each variable, in brief.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +18,14 @@ const TEXT_RETURNS: usize = 2;
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct Domains(pub(super) BTreeMap<String, Domain>);
+
+impl Domains {
+    /// For a variable that the log does not have.
+    pub(super) fn unknown() -> &'static Domain {
+        static UNKNOWN: LazyLock<Domain> = LazyLock::new(Domain::default);
+        &UNKNOWN
+    }
+}
 
 /// Where the values of a variable are drawn from when no invariant says otherwise.
 #[derive(Clone, Default, Serialize, Deserialize)]

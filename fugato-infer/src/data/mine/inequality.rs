@@ -1,0 +1,68 @@
+//! Linear inequalities, for finding which invariants imply which.
+
+use crate::data::form::{Form, Op};
+use crate::data::term::Term;
+
+/// The most terms in a step of a proof.
+const WIDTH: usize = 4;
+
+/// Says that a sum is at most zero.
+#[derive(Clone)]
+pub(super) struct Inequality {
+    addends: [Option<(Term, f64)>; WIDTH],
+    constant: f64,
+}
+
+impl Inequality {
+    /// What a comparison says. Only integers are found to be strictly less.
+    pub fn of(form: &Form) -> Vec<Self> {
+        let (Form::Compare(_, op, _), Some((addends, constant))) = (form, form.difference()) else {
+            return Vec::new();
+        };
+        let signs_and_margins: &[(f64, f64)] = match op {
+            Op::Equal => &[(1.0, 0.0), (-1.0, 0.0)],
+            Op::Unequal => &[],
+            Op::AtMost => &[(1.0, 0.0)],
+            Op::AtLeast => &[(-1.0, 0.0)],
+            Op::Less => &[(1.0, 1.0)],
+            Op::Greater => &[(-1.0, 1.0)],
+        };
+        let inequality = |&(sign, margin): &(f64, f64)| {
+            let start = Self {
+                addends: [None; WIDTH],
+                constant: sign * constant.float() + margin,
+            };
+            start.plus(addends.iter().map(|it| (it.1, sign * it.0.float())))
+        };
+        signs_and_margins.iter().filter_map(inequality).collect()
+    }
+
+    /// Its terms, each with whether its factor is positive.
+    pub fn keys(&self) -> impl Iterator<Item = (Term, bool)> {
+        self.addends.iter().flatten().map(|it| (it.0, it.1 > 0.0))
+    }
+
+    /// Whether it is true, given that it has no terms.
+    pub fn is_trivial(&self) -> bool {
+        self.constant <= 0.0
+    }
+
+    /// What is left to prove once a premise has accounted for a term.
+    pub fn without(&self, term: Term, premise: &Self) -> Option<Self> {
+        let factor = |of: &Self| Some(of.addends.iter().flatten().find(|it| it.0 == term)?.1);
+        let times = factor(self)? / factor(premise)?;
+        let mut rest = self.clone();
+        rest.constant -= times * premise.constant;
+        rest.plus((premise.addends.iter().flatten()).map(|it| (it.0, -times * it.1)))
+    }
+
+    fn plus(mut self, addends: impl Iterator<Item = (Term, f64)>) -> Option<Self> {
+        for (term, factor) in addends {
+            let known = (self.addends.iter()).position(|it| it.is_some_and(|it| it.0 == term));
+            let place = known.or_else(|| self.addends.iter().position(Option::is_none))?;
+            let sum = factor + self.addends[place].map_or(0.0, |it| it.1);
+            self.addends[place] = (sum.abs() > 1e-12 * factor.abs()).then_some((term, sum));
+        }
+        Some(self)
+    }
+}

@@ -1,0 +1,187 @@
+//! The traces laid end to end, with their variables numbered.
+
+use fixedbitset::FixedBitSet;
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
+
+use crate::data::domains::{Domain, Domains};
+use crate::data::term::{Cell, Kind, Term, View};
+use crate::{Log, State, Value};
+
+/// The most variables that are followed. Those in the most distinct states are preferred.
+const MAX_VARIABLES: usize = 512;
+
+/// An index into the timeline. Each trace has one for its start and one for each event.
+pub(super) type Moment = usize;
+
+pub(super) struct Timeline<'a> {
+    log: &'a Log,
+    /// Sorted by name.
+    pub variables: Vec<Variable<'a>>,
+    /// For each moment, the index of its state.
+    states: Vec<Option<u32>>,
+    starts: FixedBitSet,
+    /// For each state, an index into `layouts`.
+    layout_of: Vec<u32>,
+    /// For each set of names, the variable that each name is.
+    layouts: Vec<Vec<Option<usize>>>,
+}
+
+pub(super) struct Variable<'a> {
+    pub name: &'a str,
+    pub domain: Domain,
+    /// The moments at which it is not as in the trace's previous state.
+    changes: FixedBitSet,
+}
+
+/// The values of all variables after an event, and before it.
+pub(super) struct Row<'a>([Vec<Option<&'a Value>>; 2]);
+
+impl<'a> Row<'a> {
+    #[inline]
+    pub fn cell(&self, term: Term) -> Cell<'a> {
+        Cell::viewing(self.0[usize::from(term.old)][term.variable], term.view)
+    }
+}
+
+impl<'a> Timeline<'a> {
+    pub fn new(log: &'a Log) -> Self {
+        let (layout_of, layouts, names) = lay_out(&log.states);
+        let (mut states, mut starts) = (Vec::new(), FixedBitSet::new());
+        for trace in &log.traces {
+            starts.grow_and_insert(states.len());
+            states.push(trace.initial.map(|it| it.state));
+            states.extend((trace.events.iter()).map(|event| event.after.map(|it| it.state)));
+        }
+        starts.grow(states.len());
+        let variables = names.into_iter().map(|name| Variable {
+            name,
+            domain: Domain::default(),
+            changes: starts.clone(),
+        });
+        let mut timeline = Self {
+            log,
+            variables: variables.collect(),
+            states,
+            starts,
+            layout_of,
+            layouts,
+        };
+        timeline.survey();
+        timeline
+    }
+
+    fn survey(&mut self) {
+        let Row([mut current, mut previous]) = self.row();
+        for moment in 0..self.states.len() {
+            if self.starts[moment] {
+                previous.fill(None);
+            }
+            if !self.has_state(moment) {
+                continue;
+            }
+            self.unpack(self.states[moment], &mut current);
+            for (variable, (now, then)) in
+                (self.variables.iter_mut()).zip(current.iter().zip(&previous))
+            {
+                if now != then {
+                    variable.changes.insert(moment);
+                    now.iter().for_each(|value| variable.domain.add(value));
+                }
+            }
+            std::mem::swap(&mut current, &mut previous);
+        }
+        (self.variables.iter_mut()).for_each(|variable| variable.domain.finish());
+    }
+
+    pub fn domains(&self) -> Domains {
+        let entry = |variable: &Variable<'_>| (variable.name.into(), variable.domain.clone());
+        Domains(self.variables.iter().map(entry).collect())
+    }
+
+    /// Every term that the states have: first those after an event, then those before.
+    pub fn terms(&self) -> Vec<Term> {
+        let mut terms = Vec::new();
+        for old in [false, true] {
+            for (variable, Variable { domain, .. }) in self.variables.iter().enumerate() {
+                let view = View::Whole;
+                let whole = Term {
+                    old,
+                    variable,
+                    view,
+                };
+                terms.push(whole);
+                if domain.types.contains(&Kind::Array) {
+                    terms.extend(View::OF_ARRAYS.map(|(view, _)| whole.with(view)));
+                }
+            }
+        }
+        terms
+    }
+
+    pub fn starts(&self) -> impl Iterator<Item = Moment> {
+        self.starts.ones()
+    }
+
+    pub fn moments_with_state(&self) -> impl Iterator<Item = Moment> {
+        (0..self.states.len()).filter(|&moment| self.has_state(moment))
+    }
+
+    pub fn has_state(&self, moment: Moment) -> bool {
+        self.states[moment].is_some()
+    }
+
+    /// A row to [`load`](Self::load).
+    pub fn row(&self) -> Row<'a> {
+        Row([(); 2].map(|()| vec![None; self.variables.len()]))
+    }
+
+    pub fn load(&self, moment: Moment, row: &mut Row<'a>) {
+        let before = (!self.starts[moment]).then(|| self.states[moment - 1]);
+        self.unpack(self.states[moment], &mut row.0[0]);
+        self.unpack(before.flatten(), &mut row.0[1]);
+    }
+
+    fn unpack(&self, state: Option<u32>, values: &mut [Option<&'a Value>]) {
+        values.fill(None);
+        let Some(state) = state else { return };
+        let layout = &self.layouts[self.layout_of[state as usize] as usize];
+        for (variable, (_, value)) in layout.iter().zip(self.log.states[state as usize].iter()) {
+            if let Some(variable) = *variable {
+                values[variable] = Some(value);
+            }
+        }
+    }
+
+    /// Whether a term had a chance to differ between two moments at which it is present:
+    /// its variable changed, or a new trace began.
+    pub fn could_differ(&self, term: Term, earlier: Moment, later: Moment) -> bool {
+        let shift = usize::from(!term.old);
+        (self.variables[term.variable].changes)
+            .contains_any_in_range(earlier + shift..later + shift)
+    }
+}
+
+/// Each state's layout, the layouts, and the names of the variables that they refer to.
+fn lay_out(states: &[State]) -> (Vec<u32>, Vec<Vec<Option<usize>>>, Vec<&str>) {
+    let mut layouts = IndexMap::<Vec<&str>, usize, FxBuildHasher>::default();
+    let mut names = Vec::new();
+    let layout_of = Vec::from_iter(states.iter().map(|state| {
+        names.clear();
+        names.extend(state.iter().map(|it| it.0));
+        let known = layouts.get_index_of(&names);
+        let layout = known.unwrap_or_else(|| layouts.insert_full(names.clone(), 0).0);
+        layouts[layout] += 1;
+        layout as u32
+    }));
+    let mut uses = IndexMap::<&str, usize, FxBuildHasher>::default();
+    for (names, count) in &layouts {
+        (names.iter()).for_each(|name| *uses.entry(name).or_default() += count);
+    }
+    uses.sort_unstable_by(|a, a_uses, b, b_uses| (b_uses, a).cmp(&(a_uses, b)));
+    let mut kept = IndexSet::<_, FxBuildHasher>::from_iter(uses.into_keys().take(MAX_VARIABLES));
+    kept.sort_unstable();
+    let numbered = |names: &Vec<&str>| names.iter().map(|it| kept.get_index_of(it)).collect();
+    let layouts = layouts.keys().map(numbered).collect();
+    (layout_of, layouts, kept.into_iter().collect())
+}

@@ -6,11 +6,13 @@ mod data;
 mod error;
 mod log;
 mod machine;
+mod read;
 mod state;
 mod temporal;
 
 pub use data::Invariant;
 pub use error::Error;
 pub use log::{Log, LogBuilder};
+pub use read::{Format, LogReader};
 pub use state::{State, Value};
 pub use temporal::{Order, Temporal};

@@ -2,6 +2,7 @@
 //!
 //! Most users want this as `fugato::infer`, behind the feature `infer` of `fugato`.
 
+mod data;
 mod error;
 mod log;
 mod machine;
@@ -9,6 +10,7 @@ mod read;
 mod state;
 mod temporal;
 
+pub use data::Invariant;
 pub use error::Error;
 pub use log::{Log, LogBuilder};
 pub use read::{Format, LogReader};

@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 pub mod history;
+#[cfg(feature = "infer")]
+pub mod infer;
 
 mod check;
 mod concurrent;
@@ -44,4 +46,7 @@ mod manual {
     #[cfg(feature = "graph")]
     #[doc = include_str!("../docs/graphs.md")]
     struct Graphs;
+    #[cfg(feature = "infer")]
+    #[doc = include_str!("../docs/inference.md")]
+    struct Inference;
 }

@@ -25,7 +25,7 @@ pub(crate) fn follow<C: Model>(
     };
     let initial = match start {
         Some(start) => Arc::clone(start),
-        None => Arc::new(init::<C>(&mut draw)?),
+        None => Arc::new(init::<C>(settings, &mut draw)?),
     };
     let (mut state, mut chooser) = (C::State::clone(&initial), Chooser::default());
     let mut drawn = draw.dice().tape.len();
@@ -70,10 +70,10 @@ pub(crate) fn follow<C: Model>(
     Ok((sequence, draw.dice().next_var > first_var))
 }
 
-fn init<C: Model>(draw: &mut Draw) -> Result<C::State, Error> {
+fn init<C: Model>(settings: &Settings, draw: &mut Draw) -> Result<C::State, Error> {
     let first_var = draw.dice().next_var;
     let attempt = |_| {
-        let state = unwind::attempt(|| C::init(draw));
+        let state = unwind::attempt(|| settings.init::<C>(draw));
         if state.is_none() {
             draw.dice().rewind(0, first_var);
         }

@@ -1,4 +1,4 @@
-use std::any::type_name;
+use std::any::{Any, type_name};
 use std::fmt::{self, Debug};
 use std::ops::RangeBounds;
 use std::sync::{Arc, OnceLock};
@@ -50,11 +50,26 @@ pub(crate) struct Settings {
     pub floor: usize,
     /// The kinds that [`Generator::following`] was given.
     pub followed: Option<StableSet<usize>>,
+    /// The [`Init`] that replaces the model's own.
+    init: Option<Arc<dyn Any + Send + Sync>>,
     /// The number of branches, and the most commands in each.
     branches: Option<(u8, usize)>,
 }
 
+type Init<C> = Box<dyn Fn(&mut Draw) -> <C as Model>::State + Send + Sync>;
+
 impl Settings {
+    pub fn init<C: Model>(&self, draw: &mut Draw) -> C::State {
+        match self
+            .init
+            .as_ref()
+            .and_then(|init| init.downcast_ref::<Init<C>>())
+        {
+            Some(init) => init(draw),
+            None => C::init(draw),
+        }
+    }
+
     pub fn lengths(&self) -> (usize, usize) {
         self.length.unwrap_or((1, DEFAULT_LENGTH))
     }
@@ -171,6 +186,15 @@ impl<C: Model> Generator<C> {
         self
     }
 
+    /// Draws initial states with `init`, instead of the model's own function. What it
+    /// draws shrinks too.
+    #[must_use]
+    pub fn init(mut self, init: impl Fn(&mut Draw) -> C::State + Send + Sync + 'static) -> Self {
+        self.settings_mut().init = Some(Arc::new(Box::new(init) as Init<C>));
+        self.start = None;
+        self
+    }
+
     /// Makes the sequence that belongs to `seed`.
     ///
     /// # Panics
@@ -275,7 +299,7 @@ impl<C: Model> Generator<C> {
             Some(start) => C::State::clone(&start.state),
             None => {
                 let source = Source::Script(Script::default());
-                guard(|| C::init(&mut Draw { source }))
+                guard(|| self.settings.init::<C>(&mut Draw { source }))
                     .map_err(|message| Error::Setting(format!("`init` failed: {message}")))?
             }
         };
@@ -379,6 +403,8 @@ impl<C: Model> Debug for Generator<C> {
         }
         if self.start.is_some() {
             f.write_str(".starting_from(..)")?;
+        } else if self.settings.init.is_some() {
+            f.write_str(".init(..)")?;
         }
         Ok(())
     }

@@ -70,7 +70,7 @@ impl<'a, C: Model> Walk<'a, C> {
             self.chooser.calling = (Function::Init, 0);
             let initial = match self.start {
                 Some(start) => Some(Arc::clone(start)),
-                None => attempt(|| Arc::new(C::init(&mut self.draw))),
+                None => attempt(|| Arc::new(self.settings.init::<C>(&mut self.draw))),
             };
             let drawn = self.draw.dice().tape.len();
             if let Some(initial) = initial

@@ -4,15 +4,20 @@
 
 mod data;
 mod error;
+mod inferred;
 mod log;
 mod machine;
 mod read;
+mod seen;
 mod state;
+mod suite;
 mod temporal;
 
 pub use data::Invariant;
 pub use error::Error;
+pub use inferred::{Inferred, Transition};
 pub use log::{Log, LogBuilder};
 pub use read::{Format, LogReader};
 pub use state::{State, Value};
+pub use suite::{Event, Stage, Test};
 pub use temporal::{Order, Temporal};

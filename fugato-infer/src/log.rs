@@ -79,6 +79,12 @@ impl Log {
         (self.traces.iter()).map(move |trace| trace.events.iter().map(show))
     }
 
+    /// The type of each event of each trace.
+    pub(crate) fn kinds(&self) -> Vec<Vec<TypeId>> {
+        let kinds = |trace: &Trace| trace.events.iter().map(|event| event.kind).collect();
+        self.traces.iter().map(kinds).collect()
+    }
+
     pub(crate) fn state(&self, sighting: Option<Sighting>) -> Option<&State> {
         sighting.map(|sighting| &self.states[sighting.state as usize])
     }

@@ -53,7 +53,7 @@ impl Log {
     #[must_use]
     pub fn invariants(&self) -> Vec<Temporal<'_>> {
         let name = |kind: usize| self.types[kind].as_str();
-        let mined = Miner::of(self);
+        let mined = Miner::of(&self.kinds(), self.types.len());
         let all = mined.each().map(|(first, order, second)| Temporal {
             first: first.map(name),
             order,
@@ -87,24 +87,22 @@ impl Miner {
         }
     }
 
-    pub fn of(log: &Log) -> Self {
-        let mut miner = Self::new(log.types.len());
-        for trace in &log.traces {
-            miner.sequence(trace.events.iter().map(|event| event.kind));
-        }
+    pub fn of(traces: &[Vec<TypeId>], types: usize) -> Self {
+        let mut miner = Self::new(types);
+        traces.iter().for_each(|it| miner.sequence(it));
         miner
     }
 
     /// Notes a trace whose events are in one line.
-    pub fn sequence(&mut self, kinds: impl DoubleEndedIterator<Item = TypeId> + Clone) {
+    fn sequence(&mut self, kinds: &[TypeId]) {
         let mut seen = FixedBitSet::with_capacity(self.inevitable.len());
-        for kind in kinds.clone() {
+        for &kind in kinds {
             self.earlier(kind, &seen);
             seen.insert(kind as usize);
         }
         self.inevitable.intersect_with(&seen);
         seen.clear();
-        for kind in kinds.rev() {
+        for &kind in kinds.iter().rev() {
             self.later(kind, &seen);
             seen.insert(kind as usize);
         }

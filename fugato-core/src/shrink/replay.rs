@@ -189,7 +189,7 @@ impl<C: Model> Replayer<C> {
             return Some((Arc::clone(&self.initial), record.into_owned()));
         }
         draw.script().load(&record.choices);
-        let state = attempt(|| C::init(draw))?;
+        let state = attempt(|| self.settings.init::<C>(draw))?;
         let record = commit(0, &state, draw);
         Some((Arc::new(state), record))
     }

@@ -1,8 +1,11 @@
-//! A small deterministic machine that accepts some traces and keeps their invariants.
+//! A small machine that accepts some traces and keeps their invariants.
 
+pub(crate) mod drawing;
 mod merge;
 mod monitor;
+mod run;
 mod unfold;
+mod walk;
 
 use std::ops::Range;
 
@@ -13,15 +16,15 @@ use rustc_hash::FxBuildHasher;
 
 use crate::log::TypeId;
 use crate::temporal::Miner;
-use crate::{Error, Log};
 
-/// Vertex 0 is the start. The edges into any other vertex have one type.
+/// Vertex 0 is the start. As inferred, the edges into any other vertex have one type, and
+/// a trace has at most one path to an end.
 #[derive(Clone, Default)]
 pub(crate) struct Machine {
     /// Sorted by source, then by type.
     pub edges: Vec<Edge>,
-    /// For each vertex, how many traces end there.
-    pub endings: Vec<u64>,
+    /// For each vertex, the chance that a trace ends there.
+    pub endings: Vec<f64>,
 }
 
 #[derive(Clone, Copy)]
@@ -29,74 +32,113 @@ pub(crate) struct Edge {
     pub from: usize,
     pub kind: TypeId,
     pub to: usize,
-    /// How often the traces take it.
-    pub count: u64,
+    pub chance: f64,
 }
 
 impl Machine {
-    pub fn infer(log: &Log) -> Result<Self, Error> {
-        let traces = || (log.traces.iter()).map(|trace| trace.events.iter().map(|it| it.kind));
-        let monitor = Monitor::new(&Miner::of(log));
-        let nodes = unfold::unfold(traces(), &monitor).ok_or_else(|| {
-            let (files, types) = (log.files.join(", "), log.types.len());
-            Error::Log(format!("{files}: with {types} event types in so many orders, inference would need over 1 GiB"))
-        })?;
+    /// The smallest machine that was found, not yet weighed. `None` if there is too much to
+    /// remember.
+    pub fn infer(traces: &[Vec<TypeId>], types: usize) -> Option<Self> {
+        let forward = Self::merged(traces.to_vec(), types)?;
+        // Some logs take fewer vertices to say what will happen than what has.
+        let reversed = traces.iter().map(|it| it.iter().rev().copied().collect());
+        let backward = Self::merged(reversed.collect(), types);
+        let backward = backward.filter(|it| it.endings.len() < forward.endings.len());
+        Some(backward.map_or(forward, |backward| backward.reversed()))
+    }
+
+    fn merged(mut traces: Vec<Vec<TypeId>>, types: usize) -> Option<Self> {
+        // So that the order of the log's traces breaks no tie.
+        traces.sort_unstable();
+        let monitor = Monitor::new(&Miner::of(&traces, types));
+        let nodes = unfold::unfold(&traces, &monitor)?;
         // No order is best on every log.
         let merged = [Priority::Busiest, Priority::Nearest, Priority::Latest].map(|priority| {
             let mut merger = Merger::new(nodes.clone(), &monitor);
             merger.run(priority);
-            Self::read_off(&merger)
-        });
-        if std::env::var("DBG").is_ok() {
-            eprintln!(
-                "{} -> {:?}",
-                nodes.len(),
-                merged
+            let next = |node: usize| {
+                merger.nodes[node]
+                    .next
                     .iter()
-                    .map(|m| m.endings.len() + 1)
-                    .collect::<Vec<_>>()
-            );
-        }
-        let smallest = merged
-            .into_iter()
-            .min_by_key(|it| (it.endings.len(), it.edges.len()));
-        let mut machine = smallest.unwrap_or_default();
-        for trace in traces() {
-            let mut vertex = 0;
-            for kind in trace {
-                let edge = machine
-                    .step(vertex, kind)
-                    .expect("merging keeps every trace");
-                machine.edges[edge].count += 1;
-                vertex = machine.edges[edge].to;
-            }
-            machine.endings[vertex] += 1;
-        }
-        Ok(machine)
+                    .map(|it| (it.0, merger.heir(it.1)))
+            };
+            Self::explore(0, |&it| next(it).collect(), |&it| merger.nodes[it].is_final)
+        });
+        (merged.into_iter()).min_by_key(|it| (it.endings.len(), it.edges.len()))
     }
 
-    /// The merged nodes in breadth-first order, with nothing counted yet.
-    fn read_off(merger: &Merger<'_>) -> Self {
+    /// What `start` leads to, numbered breadth first, with every chance 1.
+    pub fn explore<N: std::hash::Hash + Eq>(
+        start: N,
+        mut next: impl FnMut(&N) -> Vec<(TypeId, N)>,
+        mut is_final: impl FnMut(&N) -> bool,
+    ) -> Self {
         let (mut machine, mut order) = (
             Self::default(),
-            IndexSet::<_, FxBuildHasher>::from_iter([0]),
+            IndexSet::<_, FxBuildHasher>::from_iter([start]),
         );
-        while let Some(&node) = order.get_index(machine.endings.len()) {
-            for &(kind, next) in &merger.nodes[node].next {
-                let (from, to) = (
-                    machine.endings.len(),
-                    order.insert_full(merger.heir(next)).0,
-                );
+        while let Some(node) = order.get_index(machine.endings.len()) {
+            let (from, mut exits) = (machine.endings.len(), next(node));
+            machine.endings.push(f64::from(u8::from(is_final(node))));
+            exits.sort_by_key(|exit| exit.0);
+            for (kind, node) in exits {
+                let to = order.insert_full(node).0;
                 machine.edges.push(Edge {
                     from,
                     kind,
                     to,
-                    count: 0,
+                    chance: 1.0,
                 });
             }
-            machine.endings.push(0);
         }
         machine
+    }
+
+    /// The machine of the reversed traces. Each vertex keeps its type.
+    fn reversed(&self) -> Self {
+        let (mut kinds, mut sources) = (
+            vec![0; self.endings.len()],
+            vec![Vec::new(); self.endings.len()],
+        );
+        for edge in &self.edges {
+            kinds[edge.to] = edge.kind;
+            sources[edge.to].push(edge.from);
+        }
+        sources[0].extend((1..kinds.len()).filter(|&vertex| self.is_final(vertex)));
+        let next = |&vertex: &usize| {
+            let sources = sources[vertex].iter().filter(|&&source| source != 0);
+            sources.map(|&source| (kinds[source], source)).collect()
+        };
+        Self::explore(0, next, |&vertex| sources[vertex].contains(&0))
+    }
+
+    /// Sets the chances to those of some traces, which it accepts. Returns their paths.
+    pub fn weigh(&mut self, traces: &[Vec<TypeId>]) -> Vec<Vec<u32>> {
+        let path = |trace: &Vec<TypeId>| {
+            let path = self.run(trace.iter().copied(), |_, _| true).path();
+            Vec::from_iter(path.into_iter().map(|edge| edge as u32))
+        };
+        let paths = Vec::from_iter(traces.iter().map(path));
+        let mut visits = vec![0.0; self.endings.len()];
+        self.edges.iter_mut().for_each(|edge| edge.chance = 0.0);
+        self.endings.fill(0.0);
+        for path in &paths {
+            let mut vertex = 0;
+            visits[0] += 1.0;
+            for &edge in path {
+                self.edges[edge as usize].chance += 1.0;
+                vertex = self.edges[edge as usize].to;
+                visits[vertex] += 1.0;
+            }
+            self.endings[vertex] += 1.0;
+        }
+        (self.edges.iter_mut()).for_each(|edge| edge.chance /= visits[edge.from]);
+        (self.endings.iter_mut().zip(visits)).for_each(|(ending, visits)| *ending /= visits);
+        paths
+    }
+
+    pub fn is_final(&self, vertex: usize) -> bool {
+        self.endings[vertex] > 0.0
     }
 
     pub fn exits(&self, vertex: usize) -> Range<usize> {
@@ -104,23 +146,12 @@ impl Machine {
         first(vertex)..first(vertex + 1)
     }
 
-    /// The edge that an event takes from a vertex.
-    pub fn step(&self, vertex: usize, kind: TypeId) -> Option<usize> {
-        let found =
-            (self.edges).binary_search_by_key(&(vertex, kind), |edge| (edge.from, edge.kind));
-        found.ok()
-    }
-
-    /// For each trace that it accepts, the edge of each event.
-    pub fn paths(&self, log: &Log) -> Vec<Vec<u32>> {
-        let path = |trace: &crate::log::Trace| {
-            let edges = trace.events.iter().scan(0, |vertex, event| {
-                let edge = self.step(*vertex, event.kind)?;
-                *vertex = self.edges[edge].to;
-                Some(edge as u32)
-            });
-            edges.collect()
-        };
-        log.traces.iter().map(path).collect()
+    /// The edges that an event can take from a vertex.
+    pub fn steps(&self, vertex: usize, kind: TypeId) -> impl Iterator<Item = usize> {
+        let key = |edge: &Edge| (edge.from, edge.kind);
+        let first = self
+            .edges
+            .partition_point(|edge| key(edge) < (vertex, kind));
+        (first..self.edges.len()).take_while(move |&it| key(&self.edges[it]) == (vertex, kind))
     }
 }

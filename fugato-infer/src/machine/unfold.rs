@@ -24,16 +24,13 @@ pub(super) struct Node {
 }
 
 /// A node for each type and set of burdens that the traces show. `None` if too large.
-pub(super) fn unfold(
-    traces: impl Iterator<Item = impl Iterator<Item = TypeId>>,
-    monitor: &Monitor,
-) -> Option<Vec<Node>> {
+pub(super) fn unfold(traces: &[Vec<TypeId>], monitor: &Monitor) -> Option<Vec<Node>> {
     let mut keys = IndexSet::<_, FxBuildHasher>::from_iter([(None, monitor.at_start.clone())]);
     let mut nodes = vec![Node::default()];
     for trace in traces {
         let mut here = 0;
         nodes[0].visits += 1;
-        for kind in trace {
+        for &kind in trace {
             let place = nodes[here].next.binary_search_by_key(&kind, |edge| edge.0);
             here = match place {
                 Ok(place) => nodes[here].next[place].1,

@@ -1,0 +1,95 @@
+//! Checks a log against a model.
+
+use crate::log::{Event, Line, Sighting, Trace};
+use crate::{Error, Inferred, Invariant, Log, State};
+
+impl Inferred {
+    /// Checks that the model allows every trace of a log, and every state in them.
+    ///
+    /// # Errors
+    ///
+    /// With the first line that departs from the model.
+    pub fn check(&self, log: &Log) -> Result<(), Error> {
+        self.first_departure(log, true)
+    }
+
+    /// Like [`check`](Self::check), for the order of events alone.
+    ///
+    /// # Errors
+    ///
+    /// With the first line that departs from the model.
+    pub fn check_order(&self, log: &Log) -> Result<(), Error> {
+        self.first_departure(log, false)
+    }
+
+    fn first_departure(&self, log: &Log, with_data: bool) -> Result<(), Error> {
+        let departures = log
+            .traces
+            .iter()
+            .filter_map(|it| self.follow(log, it, with_data).err());
+        let departures = Vec::from_iter(departures);
+        let Some((line, cause)) = departures.iter().min() else {
+            return Ok(());
+        };
+        let (place, count, all) = (log.place(*line), departures.len(), log.traces.len());
+        Err(Error::Departure(format!(
+            "{place}: {cause}\n{count} of {all} traces depart from the model"
+        )))
+    }
+
+    fn follow(&self, log: &Log, trace: &Trace, with_data: bool) -> Result<(), (Line, String)> {
+        let name = |event: &Event| log.types[event.kind as usize].as_str();
+        let kinds = trace.events.iter().map(|event| self.kind(name(event)));
+        let (run, mut before) = (self.0.machine.run(kinds, |_, _| true), trace.initial);
+        let judge = |invariants, before, after: Option<Sighting>| {
+            let state = log.state(after).filter(|_| with_data)?;
+            Some((
+                after?.line,
+                violation(invariants, log.state(before), state)?,
+            ))
+        };
+        if let Some((line, cause)) = judge(&self.0.data.initial.invariants, None, before) {
+            return Err((line, format!("at the start, {cause}")));
+        }
+        for (event, edges) in trace.events.iter().zip(run.levels()) {
+            let faults =
+                edges.map(|edge| judge(self.edge(edge).constraints(), before, event.after));
+            if let Some(Some((line, cause))) = faults.min() {
+                return Err((line, format!("after {:?}, {cause}", name(event))));
+            }
+            before = event.after;
+        }
+        if run.is_accepted {
+            return Ok(());
+        }
+        let (last, expected) = (trace.events[..run.length].last(), self.expected(&run.ends));
+        let previous = last.map_or("the start".into(), |event| format!("{:?}", name(event)));
+        Err(match trace.events.get(run.length) {
+            Some(event) => (
+                event.line,
+                format!(
+                    "{:?} cannot follow {previous} here; expected {expected}",
+                    name(event)
+                ),
+            ),
+            None => (
+                last.map_or_else(Line::default, |it| it.line),
+                format!("the trace ends after {previous}; expected {expected}"),
+            ),
+        })
+    }
+}
+
+/// The first invariant that some states break, in words.
+pub(crate) fn violation(
+    invariants: &[Invariant],
+    before: Option<&State>,
+    after: &State,
+) -> Option<String> {
+    let broken = invariants.iter().find(|it| !it.holds(before, after))?;
+    // Without the old state it holds exactly if it is about that.
+    Some(match before.filter(|_| broken.holds(None, after)) {
+        Some(before) => format!("`{broken}` is false of {after:?}, which was {before:?}"),
+        None => format!("`{broken}` is false of {after:?}"),
+    })
+}

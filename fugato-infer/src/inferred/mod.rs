@@ -1,0 +1,174 @@
+//! An inferred model: a machine, with constraints on its edges.
+
+pub(crate) mod conform;
+pub(crate) mod store;
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Debug};
+use std::sync::Arc;
+
+use crate::data::{self, Constraint, Findings, Invariant};
+use crate::log::TypeId;
+use crate::machine::Machine;
+use crate::seen::Seen;
+use crate::{Error, Log};
+
+/// A model inferred from logs. It accepts every trace that it was made from, and keeps
+/// their [temporal invariants](Log::invariants) on every path. Cloning is cheap.
+///
+/// A whole trace has one path, though a vertex may have two edges for one event.
+#[derive(Clone)]
+pub struct Inferred(pub(crate) Arc<Tables>);
+
+pub(crate) struct Tables {
+    /// Sorted.
+    pub types: Vec<String>,
+    pub machine: Machine,
+    pub data: Findings,
+    pub seen: Seen,
+}
+
+impl Inferred {
+    /// Infers a model. The same traces always give the same one.
+    ///
+    /// # Errors
+    ///
+    /// If the traces show so many orders of so many types that it would need over 1 GiB.
+    pub fn new(log: &Log) -> Result<Self, Error> {
+        let (traces, types) = (log.kinds(), log.types.len());
+        let mut machine = Machine::infer(&traces, types).ok_or_else(|| {
+            let files = log.files.join(", ");
+            Error::Log(format!(
+                "{files}: {types} event types in so many orders would need over 1 GiB"
+            ))
+        })?;
+        let paths = machine.weigh(&traces);
+        Ok(Self(Arc::new(Tables {
+            types: log.types.clone(),
+            data: data::infer(log, &paths, machine.edges.len()),
+            seen: log
+                .traces()
+                .map(|trace| Seen::digest(trace.map(|it| it.0)))
+                .collect(),
+            machine,
+        })))
+    }
+
+    /// The number of vertices, with the start.
+    #[must_use]
+    pub fn vertex_count(&self) -> usize {
+        self.0.machine.endings.len()
+    }
+
+    /// The number of edges that have an event.
+    #[must_use]
+    pub fn edge_count(&self) -> usize {
+        self.0.machine.edges.len()
+    }
+
+    /// The data invariants of every state.
+    #[must_use]
+    pub fn invariants(&self) -> &[Invariant] {
+        &self.0.data.everywhere
+    }
+
+    /// The edges that have an event.
+    pub fn edges(&self) -> impl ExactSizeIterator<Item = Transition<'_>> {
+        (0..self.edge_count()).map(|index| self.edge(index))
+    }
+
+    /// The edges that some events take from the start, as far as the model allows them.
+    pub fn path<'a>(&self, events: impl IntoIterator<Item = &'a str>) -> Vec<Transition<'_>> {
+        let kinds = events.into_iter().map(|event| self.kind(event));
+        let path = self.0.machine.run(kinds, |_, _| true).path();
+        path.into_iter().map(|index| self.edge(index)).collect()
+    }
+
+    pub(crate) fn edge(&self, index: usize) -> Transition<'_> {
+        let tables = &self.0;
+        Transition { tables, index }
+    }
+
+    /// The type of an event. One that the model does not have gets a type with no edge.
+    pub(crate) fn kind(&self, event: &str) -> TypeId {
+        let found = self.0.types.binary_search_by(|it| it.as_str().cmp(event));
+        found.unwrap_or(self.0.types.len()) as TypeId
+    }
+
+    /// Such as `"ack" or "retry"`, for what may happen at some vertices.
+    pub(crate) fn expected(&self, vertices: &[usize]) -> String {
+        let machine = &self.0.machine;
+        let exits = vertices.iter().flat_map(|&vertex| machine.exits(vertex));
+        let events = BTreeSet::from_iter(exits.map(|it| format!("{:?}", self.edge(it).event())));
+        let end = vertices
+            .iter()
+            .any(|&it| machine.is_final(it))
+            .then(|| "the end".to_owned());
+        Vec::from_iter(events.into_iter().chain(end)).join(" or ")
+    }
+}
+
+impl Debug for Inferred {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Inferred");
+        fields.field("vertices", &self.vertex_count());
+        fields
+            .field("edges", &self.edge_count())
+            .finish_non_exhaustive()
+    }
+}
+
+/// An edge of an [`Inferred`] model.
+#[derive(Clone, Copy)]
+pub struct Transition<'m> {
+    tables: &'m Tables,
+    index: usize,
+}
+
+impl<'m> Transition<'m> {
+    /// Its place among the model's [edges](Inferred::edges).
+    #[must_use]
+    pub fn index(self) -> usize {
+        self.index
+    }
+
+    /// The event type.
+    #[must_use]
+    pub fn event(self) -> &'m str {
+        &self.tables.types[self.tables.machine.edges[self.index].kind as usize]
+    }
+
+    /// The vertex that it leaves. The start is 0.
+    #[must_use]
+    pub fn source(self) -> usize {
+        self.tables.machine.edges[self.index].from
+    }
+
+    /// The vertex that it enters.
+    #[must_use]
+    pub fn target(self) -> usize {
+        self.tables.machine.edges[self.index].to
+    }
+
+    /// The share of the visits to its source that went on by it.
+    #[must_use]
+    pub fn probability(self) -> f64 {
+        self.tables.machine.edges[self.index].chance
+    }
+
+    /// The data invariants of the state after it, and of that before.
+    #[must_use]
+    pub fn constraints(self) -> &'m [Invariant] {
+        &self.constraint().invariants
+    }
+
+    pub(crate) fn constraint(self) -> &'m Constraint {
+        &self.tables.data.edges[self.index]
+    }
+}
+
+impl Debug for Transition<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} (e{})", self.event(), self.index)
+    }
+}

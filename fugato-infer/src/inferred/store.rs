@@ -1,0 +1,163 @@
+//! An inferred model as a GraphWalker file.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use fugato_graph::Document;
+use fugato_graph::document::{Label, Model, Properties};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::Tables;
+use crate::data::{Constraint, Domains, Findings};
+use crate::machine::drawing::{self, Drawn};
+use crate::seen::Seen;
+use crate::{Error, Inferred};
+
+const VERSION: u64 = 1;
+/// The model's property that marks it as inferred.
+const MARK: &str = "fugato";
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    variables: Domains,
+    traces: Seen,
+}
+
+/// The properties of a model that fugato inferred.
+pub(crate) fn mark(header: &impl Serialize) -> Properties {
+    let mut header = json!(header);
+    header["version"] = VERSION.into();
+    Properties::from_iter([(MARK.to_owned(), header)])
+}
+
+/// What [`mark`] was given.
+pub(crate) fn header<T: DeserializeOwned>(document: &Document) -> Result<T, Error> {
+    let refuse = |cause: String| Error::Model(format!("{}: {cause}", document.origin));
+    let header = document
+        .models
+        .first()
+        .and_then(|it| it.properties.get(MARK));
+    let header = header.ok_or_else(|| refuse("this model was not inferred by fugato".into()))?;
+    if header["version"] != VERSION {
+        let version = &header["version"];
+        return Err(refuse(format!(
+            "it has format version {version}, and this fugato reads version {VERSION}"
+        )));
+    }
+    T::deserialize(header).map_err(|error| refuse(format!("properties.{MARK}: {error}")))
+}
+
+fn write_constraint(constraint: &Constraint, label: &mut Label) {
+    if !constraint.variables.is_empty() {
+        label
+            .properties
+            .insert("variables".into(), json!(constraint.variables));
+    }
+    label
+        .properties
+        .insert("invariants".into(), json!(constraint.invariants));
+}
+
+fn read_constraint(origin: &str, id: &str, properties: &Properties) -> Result<Constraint, Error> {
+    fn list<T: DeserializeOwned>(properties: &Properties, key: &str) -> Result<Vec<T>, String> {
+        let list = properties.get(key).map(Vec::deserialize).transpose();
+        list.map(Option::unwrap_or_default)
+            .map_err(|error| format!("properties.{key}: {error}"))
+    }
+    let read = || {
+        Ok(Constraint {
+            invariants: list(properties, "invariants")?,
+            variables: list(properties, "variables")?,
+        })
+    };
+    read().map_err(|cause: String| Error::Model(format!("{origin}: {id}: {cause}")))
+}
+
+impl Inferred {
+    /// This model in GraphWalker's format, which [`from_document`](Self::from_document)
+    /// reads back whole.
+    #[must_use]
+    pub fn to_document(&self) -> Document {
+        let Tables {
+            types,
+            machine,
+            data,
+            seen,
+        } = &*self.0;
+        let mut model = drawing::draw(machine, types);
+        for (edge, constraint) in model.edges.iter_mut().zip(&data.edges) {
+            write_constraint(constraint, &mut edge.label);
+        }
+        write_constraint(&data.initial, &mut model.vertices[0].label);
+        let mut properties = mark(&Header {
+            variables: data.domains.clone(),
+            traces: seen.clone(),
+        });
+        properties.insert("invariants".into(), json!(data.everywhere));
+        let name = "Inferred".into();
+        Document {
+            origin: "the inferred model".into(),
+            models: vec![Model {
+                name,
+                properties,
+                ..model
+            }],
+            ..Document::default()
+        }
+    }
+
+    /// Reads a file that [`to_document`](Self::to_document) was saved to.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Document::read`] and [`from_document`](Self::from_document).
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::from_document(&Document::read(path)?)
+    }
+
+    /// Reads a model back. Its edges, weights and invariants may have been edited.
+    ///
+    /// # Errors
+    ///
+    /// If it was not inferred, has scripts, or has a vertex from which no trace can end.
+    pub fn from_document(document: &Document) -> Result<Self, Error> {
+        let (origin, document) = (&document.origin, document.without_blocked()?);
+        let [model] = &document.models[..] else {
+            let count = document.models.len();
+            return Err(Error::Model(format!(
+                "{origin}: it has {count} models, where one is needed"
+            )));
+        };
+        let Header { variables, traces } = header(&document)?;
+        if let Some(id) = drawing::scripted(model) {
+            return Err(Error::Model(format!(
+                "{origin}: {id} has a script, which inferred tests would ignore"
+            )));
+        }
+        let types = drawing::events([model]);
+        let Drawn {
+            machine,
+            edges,
+            start,
+        } = drawing::read(model, &types)
+            .map_err(|cause| Error::Model(format!("{origin}: {cause}")))?;
+        let constraint = |label: &Label| read_constraint(origin, &label.id, &label.properties);
+        let data = Findings {
+            everywhere: read_constraint(origin, "the model", &model.properties)?.invariants,
+            initial: constraint(start)?,
+            edges: edges
+                .into_iter()
+                .map(constraint)
+                .collect::<Result<_, _>>()?,
+            domains: variables,
+        };
+        Ok(Self(Arc::new(Tables {
+            types,
+            machine,
+            data,
+            seen: traces,
+        })))
+    }
+}

@@ -1,0 +1,192 @@
+//! A machine as a GraphWalker model, and back.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fugato_graph::document::{self, Label, Model, Properties, Vertex, Weight};
+use indexmap::IndexSet;
+
+use super::{Edge, Machine};
+use crate::log::TypeId;
+
+/// The name of the edges from where a trace may end back to the start.
+const RESTART: &str = "Restart";
+/// A name keeps this many characters of its event.
+const NAME_LENGTH: usize = 60;
+
+/// For each type, a distinct word that any language takes as part of a method's name.
+fn words(types: &[String]) -> Vec<String> {
+    // Case is ignored where names are bound to variants, and so are underscores.
+    let stem = |word: &str| word.replace('_', "").to_lowercase();
+    let mut taken = BTreeSet::from([stem(RESTART)]);
+    let word = |event: &String| {
+        let event = event.replace('!', " send ").replace('?', " receive ");
+        let parts = event.split(|c: char| !c.is_ascii_alphanumeric());
+        let mut plain = Vec::from_iter(parts.filter(|part| !part.is_empty())).join("_");
+        plain.truncate(NAME_LENGTH);
+        let plain = if plain.is_empty() {
+            "event".into()
+        } else {
+            plain
+        };
+        let numbered = (2..).map(|number| format!("{plain}_{number}"));
+        let mut words = [plain.clone()].into_iter().chain(numbered);
+        words
+            .find(|word| taken.insert(stem(word)))
+            .unwrap_or_default()
+    };
+    types.iter().map(word).collect()
+}
+
+/// The machine's edges come first, in order, and then those back to the start.
+pub(crate) fn draw(machine: &Machine, types: &[String]) -> Model {
+    let words = words(types);
+    let label = |id, name, properties: &[(&str, serde_json::Value)]| Label {
+        id,
+        name,
+        properties: Properties::from_iter(properties.iter().cloned().map(|it| (it.0.into(), it.1))),
+        ..Label::default()
+    };
+    let mut names = vec!["Start"; machine.endings.len()];
+    (machine.edges.iter()).for_each(|edge| names[edge.to] = &words[edge.kind as usize]);
+    let vertex = |(index, name)| {
+        let marks = Vec::from_iter(machine.is_final(index).then(|| ("final", true.into())));
+        let name = if index == 0 {
+            "v_Start".into()
+        } else {
+            format!("v_{name}_{index}")
+        };
+        let (label, shared_state) = (label(format!("n{index}"), name, &marks), String::new());
+        Vertex {
+            label,
+            shared_state,
+        }
+    };
+    let edge = |label, from: usize, to: usize, chance| document::Edge {
+        label,
+        source: format!("n{from}"),
+        target: format!("n{to}"),
+        weight: Weight::Chance(chance),
+        ..document::Edge::default()
+    };
+    let events = machine.edges.iter().enumerate().map(|(index, it)| {
+        let (name, event) = (&words[it.kind as usize], types[it.kind as usize].as_str());
+        let label = label(
+            format!("e{index}"),
+            format!("e_{name}"),
+            &[("event", event.into())],
+        );
+        edge(label, it.from, it.to, it.chance)
+    });
+    let restarts = (0..names.len())
+        .filter(|&it| machine.is_final(it))
+        .map(|from| {
+            let label = label(format!("r{from}"), format!("e_{RESTART}"), &[]);
+            edge(label, from, 0, machine.endings[from])
+        });
+    Model {
+        generator: "weighted_random(edge_coverage(100))".into(),
+        start: "n0".into(),
+        edges: events.chain(restarts).collect(),
+        vertices: names.iter().enumerate().map(vertex).collect(),
+        ..Model::default()
+    }
+}
+
+fn event(edge: &document::Edge) -> Option<&str> {
+    edge.label.properties.get("event")?.as_str()
+}
+
+/// The event types of some models, sorted.
+pub(crate) fn events<'a>(models: impl IntoIterator<Item = &'a Model>) -> Vec<String> {
+    let events = models
+        .into_iter()
+        .flat_map(|model| &model.edges)
+        .filter_map(event);
+    BTreeSet::from_iter(events)
+        .into_iter()
+        .map(str::to_owned)
+        .collect()
+}
+
+pub(crate) struct Drawn<'a> {
+    pub machine: Machine,
+    /// For each edge of the machine, its label.
+    pub edges: Vec<&'a Label>,
+    pub start: &'a Label,
+}
+
+/// The part of a model that its start leads to.
+pub(crate) fn read<'a>(model: &'a Model, types: &[String]) -> Result<Drawn<'a>, String> {
+    let vertices = BTreeMap::from_iter(model.vertices.iter().map(|it| (&it.label.id, &it.label)));
+    let find = |id| {
+        vertices
+            .get(id)
+            .copied()
+            .ok_or_else(|| format!("{id:?} is the id of no vertex"))
+    };
+    let mut exits = BTreeMap::<_, Vec<_>>::new();
+    for edge in model
+        .edges
+        .iter()
+        .filter(|edge| edge.weight != Weight::Never)
+    {
+        exits.entry(&edge.source).or_default().push(edge);
+    }
+    let (mut machine, mut edges) = (Machine::default(), Vec::new());
+    let mut order = IndexSet::from([&model.start]);
+    while let Some(&id) = order.get_index(machine.endings.len()) {
+        let mut own = exits.remove(id).unwrap_or_default();
+        own.sort_by_key(|edge| event(edge));
+        let chance = |edge: &document::Edge| match edge.weight {
+            Weight::Chance(chance) => chance,
+            Weight::Rest | Weight::Never => 1.0 / own.len() as f64,
+        };
+        let (from, mut ending) = (machine.endings.len(), f64::MIN_POSITIVE);
+        for edge in &own {
+            let refuse = |cause| Err(format!("edge {}: {cause}", edge.label.id));
+            let Some(event) = event(edge) else {
+                if edge.target != model.start {
+                    return refuse("it has no event, and does not lead to the start");
+                }
+                ending = chance(edge);
+                continue;
+            };
+            let kind = types.partition_point(|other| other.as_str() < event) as TypeId;
+            let (to, chance) = (order.insert_full(&edge.target).0, chance(edge));
+            machine.edges.push(Edge {
+                from,
+                kind,
+                to,
+                chance,
+            });
+            edges.push(&edge.label);
+        }
+        let is_final = find(id)?.properties.get("final") == Some(&true.into());
+        machine.endings.push(if is_final { ending } else { 0.0 });
+    }
+    match machine.dead_end() {
+        Some(vertex) => Err(format!(
+            "vertex {}: no final vertex can follow it",
+            order[vertex]
+        )),
+        None => Ok(Drawn {
+            machine,
+            edges,
+            start: find(&model.start)?,
+        }),
+    }
+}
+
+/// The id of the first element that has a guard or an action.
+pub(crate) fn scripted(model: &Model) -> Option<&str> {
+    let is_script = |text: &String| !text.trim().is_empty();
+    let guarded = model
+        .edges
+        .iter()
+        .filter(|edge| is_script(&edge.guard))
+        .map(|it| &it.label);
+    let acting = model
+        .labels()
+        .filter(|label| label.actions.iter().any(is_script));
+    guarded.chain(acting).next().map(|label| label.id.as_str())
+}

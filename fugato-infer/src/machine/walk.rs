@@ -1,0 +1,76 @@
+//! Paths of a machine.
+
+use std::collections::VecDeque;
+
+use fastrand::Rng;
+
+use super::Machine;
+
+/// A random trace heads for an end after this many events, whatever the weights say.
+const MAX_RANDOM_LENGTH: usize = 1_000_000;
+
+impl Machine {
+    /// The edges of a shortest way to a wanted vertex.
+    pub fn route(&self, from: usize, is_wanted: impl Fn(usize) -> bool) -> Option<Vec<usize>> {
+        let mut entered_by = vec![None; self.endings.len()];
+        let mut queue = VecDeque::from([from]);
+        let mut vertex = loop {
+            let vertex = queue.pop_front()?;
+            if is_wanted(vertex) {
+                break vertex;
+            }
+            for edge in self.exits(vertex) {
+                let to = self.edges[edge].to;
+                if to != from && entered_by[to].is_none() {
+                    entered_by[to] = Some(edge);
+                    queue.push_back(to);
+                }
+            }
+        };
+        let mut path = Vec::new();
+        while let Some(edge) = entered_by[vertex] {
+            path.push(edge);
+            vertex = self.edges[edge].from;
+        }
+        path.reverse();
+        Some(path)
+    }
+
+    /// A path from the start, continued to the nearest end.
+    pub fn finished(&self, mut path: Vec<usize>) -> Vec<usize> {
+        let vertex = path.last().map_or(0, |&edge| self.edges[edge].to);
+        path.extend(
+            self.route(vertex, |it| self.is_final(it))
+                .unwrap_or_default(),
+        );
+        path
+    }
+
+    pub fn random_path(&self, random: &mut Rng) -> Vec<usize> {
+        let (mut path, mut vertex) = (Vec::new(), 0);
+        while path.len() < MAX_RANDOM_LENGTH {
+            let chances = self.exits(vertex).map(|edge| self.edges[edge].chance);
+            let mut ticket = random.f64() * (self.endings[vertex] + chances.sum::<f64>());
+            let is_drawn = |&edge: &usize| (ticket -= self.edges[edge].chance, ticket < 0.0).1;
+            let Some(edge) = self.exits(vertex).find(is_drawn) else {
+                break;
+            };
+            path.push(edge);
+            vertex = self.edges[edge].to;
+        }
+        self.finished(path)
+    }
+
+    /// A vertex from which no trace can end.
+    pub fn dead_end(&self) -> Option<usize> {
+        let mut sources = vec![Vec::new(); self.endings.len()];
+        (self.edges.iter()).for_each(|edge| sources[edge.to].push(edge.from));
+        let mut can_end = vec![false; sources.len()];
+        let mut pending = Vec::from_iter((0..sources.len()).filter(|&it| self.is_final(it)));
+        while let Some(vertex) = pending.pop() {
+            can_end[vertex] = true;
+            pending.append(&mut sources[vertex]);
+        }
+        can_end.iter().position(|can_end| !can_end)
+    }
+}

@@ -1,0 +1,268 @@
+//! An inferred model as a model of fugato. Each edge is a kind of command.
+
+use std::fmt::{self, Debug};
+use std::ops::Range;
+use std::sync::Arc;
+
+use fugato_core::__private::Spell;
+use fugato_core::{Commands, Draw, Generator, Key, Landmark, Model, fail};
+
+use crate::data::Constraint;
+use crate::inferred::conform::violation;
+use crate::{Error, Inferred, Invariant, State};
+
+/// A command of an [`Inferred`] model: an event, with the state to have after it.
+#[derive(Clone)]
+pub struct Event {
+    model: Inferred,
+    edge: usize,
+    values: State,
+}
+
+/// Where a test of an [`Inferred`] model stands: the state of [`Event`].
+#[derive(Clone)]
+pub struct Stage {
+    model: Inferred,
+    vertex: usize,
+    values: State,
+    is_constrained: bool,
+}
+
+impl Event {
+    /// The event type, as the log has it.
+    #[must_use]
+    pub fn name(&self) -> &str {
+        self.model.edge(self.edge).event()
+    }
+
+    /// Values for the variables that the log shows after this event, such as its
+    /// arguments. There are none if it shows no state.
+    #[must_use]
+    pub fn values(&self) -> &State {
+        &self.values
+    }
+
+    /// The data invariants that the values meet.
+    #[must_use]
+    pub fn constraints(&self) -> &[Invariant] {
+        self.model.edge(self.edge).constraints()
+    }
+
+    /// Checks the states of a real system around this event.
+    ///
+    /// # Errors
+    ///
+    /// With the first of the constraints that they break.
+    pub fn check(&self, before: Option<&State>, after: &State) -> Result<(), Error> {
+        violation(self.constraints(), before, after).map_or(Ok(()), |it| Err(Error::Departure(it)))
+    }
+}
+
+impl Stage {
+    /// The values of the latest event, or at the start, those to begin with.
+    #[must_use]
+    pub fn values(&self) -> &State {
+        &self.values
+    }
+
+    /// Whether a trace may end here.
+    #[must_use]
+    pub fn is_final(&self) -> bool {
+        self.model.0.machine.is_final(self.vertex)
+    }
+
+    fn draw(&self, constraint: &Constraint, draw: &mut Draw) -> State {
+        let domains = &self.model.0.data.domains;
+        if self.is_constrained {
+            return constraint.draw(domains, self.before(), draw);
+        }
+        let (invariants, variables) = (Vec::new(), constraint.variables.clone());
+        Constraint {
+            invariants,
+            variables,
+        }
+        .draw(domains, None, draw)
+    }
+
+    fn before(&self) -> Option<&State> {
+        Some(&self.values).filter(|values| !values.is_empty())
+    }
+}
+
+impl Debug for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}", self.name())?;
+        match self.values.is_empty() {
+            true => Ok(()),
+            false => write!(f, " {:?}", self.values),
+        }
+    }
+}
+
+impl Debug for Stage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Stage");
+        fields.field("at", &format_args!("n{}", self.vertex));
+        (self.values.iter()).for_each(|(name, value)| _ = fields.field(name, value));
+        fields.finish()
+    }
+}
+
+impl Inferred {
+    fn start(&self, values: State, is_constrained: bool) -> Stage {
+        let model = self.clone();
+        Stage {
+            model,
+            vertex: 0,
+            values,
+            is_constrained,
+        }
+    }
+
+    /// A generator of walks from the start, by the observed probabilities, with values
+    /// that meet the constraints. A walk may stop before a trace would end.
+    #[must_use]
+    pub fn generator(&self) -> Generator<Event> {
+        self.generator_with(true)
+    }
+
+    pub(super) fn generator_with(&self, is_constrained: bool) -> Generator<Event> {
+        let start = self.start(State::default(), is_constrained);
+        Generator::new().init(move |draw| Stage {
+            values: start.draw(&start.model.0.data.initial, draw),
+            ..start.clone()
+        })
+    }
+
+    /// A case written by hand or pasted from a report: the initial values, and each event
+    /// with its values, all as state lines.
+    ///
+    /// # Errors
+    ///
+    /// If a line cannot be read, or the model does not allow an event or its values.
+    pub fn written<'a>(
+        &self,
+        initial: &str,
+        events: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Commands<Event>, Error> {
+        let mut states = vec![initial.parse::<State>()?];
+        let (names, values): (Vec<_>, Vec<_>) = events.into_iter().unzip();
+        for values in values {
+            states.push(values.parse()?);
+        }
+        let event = |index: usize, edge| Event {
+            model: self.clone(),
+            edge,
+            values: states[index + 1].clone(),
+        };
+        let check =
+            |index: usize, edge| event(index, edge).check(Some(&states[index]), &states[index + 1]);
+        let (machine, kinds) = (&self.0.machine, names.iter().map(|name| self.kind(name)));
+        let run = machine.run(kinds, |index, edge| check(index, edge).is_ok());
+        if let Some(name) = names.get(run.length) {
+            let mut edges = run
+                .ends
+                .iter()
+                .flat_map(|&it| machine.steps(it, self.kind(name)));
+            let broken = edges.find_map(|edge| check(run.length, edge).err());
+            let cause = broken.map_or(format!("expected {}", self.expected(&run.ends)), |it| {
+                it.to_string()
+            });
+            return Err(Error::Departure(format!(
+                "event {}, {name:?}: {cause}",
+                run.length + 1
+            )));
+        }
+        let commands = (0..)
+            .zip(run.path())
+            .map(|(index, edge)| event(index, edge));
+        let commands = Commands::new(self.start(states[0].clone(), true), commands);
+        commands.map_err(|error| Error::Departure(error.to_string()))
+    }
+}
+
+impl Model for Event {
+    type State = Stage;
+    const NAMES: &[&str] = &[];
+    const ROUTED: bool = true;
+
+    fn init(_: &mut Draw) -> Stage {
+        fail("an `Event` needs a model: use `Inferred::generator`")
+    }
+
+    fn kinds(stage: &Stage) -> usize {
+        stage.model.edge_count()
+    }
+
+    fn offered(stage: &Stage) -> Range<usize> {
+        stage.model.0.machine.exits(stage.vertex)
+    }
+
+    fn name(stage: &Stage, kind: usize) -> &str {
+        stage.model.edge(kind).event()
+    }
+
+    fn kind(&self) -> usize {
+        self.edge
+    }
+
+    fn run(stage: &Stage, kind: usize) -> bool {
+        stage.model.edge(kind).source() == stage.vertex
+    }
+
+    fn freq(stage: &Stage, kind: usize) -> u32 {
+        ((stage.model.edge(kind).probability() * 65536.0) as u32).max(1)
+    }
+
+    fn args(stage: &Stage, kind: usize, draw: &mut Draw) -> Self {
+        Self {
+            model: stage.model.clone(),
+            edge: kind,
+            values: stage.draw(stage.model.edge(kind).constraint(), draw),
+        }
+    }
+
+    fn valid(&self, stage: &Stage) -> bool {
+        Arc::ptr_eq(&self.model.0, &stage.model.0)
+    }
+
+    fn next_state(&self, stage: &mut Stage) {
+        stage.vertex = self.model.edge(self.edge).target();
+        stage.values = self.values.clone();
+    }
+
+    fn key(stage: &Stage) -> Option<Key> {
+        Some(Key::new((stage.vertex, stage.values.clone())))
+    }
+
+    fn route(stage: &Stage, kind: usize) -> Option<Vec<usize>> {
+        let source = stage.model.edge(kind).source();
+        stage
+            .model
+            .0
+            .machine
+            .route(stage.vertex, |vertex| vertex == source)
+    }
+
+    fn landmarks(stage: &Stage) -> Vec<Landmark> {
+        let landmarks = stage.model.edges().map(|edge| Landmark {
+            group: "edges",
+            name: format!("{edge:?}"),
+            kinds: vec![edge.index()],
+        });
+        landmarks.collect()
+    }
+
+    fn __keep(events: &[Self], initial: &Stage, _: Spell<'_>) -> Option<String> {
+        const INDENT: &str = "\n         ";
+        let line = |it: &Self| format!("{INDENT}    {:?},", (it.name(), it.values.to_string()));
+        let (initial, lines) = (
+            initial.values.to_string(),
+            String::from_iter(events.iter().map(line)),
+        );
+        let case = format!("model.written({initial:?}, [{lines}{INDENT}])?");
+        Some(format!(
+            "Check::with(model.generator()).given([{case}]).cases(0)"
+        ))
+    }
+}

@@ -84,7 +84,7 @@ impl Draft<'_> {
             }
             let overshoots =
                 |_: &Errand<'_>, it: LinkId| layout.components[layout.links[it].to] < there;
-            self.extend(router, |_, link| link == target, overshoots)?;
+            self.extend(router, |_, link| layout.are_alike(link, target), overshoots)?;
         }
         Ok(())
     }
@@ -105,6 +105,10 @@ pub(super) fn draft<'g>(
         hopeless: Vec::new(),
     };
     let mut best = drafter.attempt(&[], order)?;
+    // A second attempt is dear on a large graph, and here it has next to nothing to gain.
+    if best.is_complete() && best.links.len() <= order.len() + order.len() / 100 {
+        return Ok(best);
+    }
     for attempt in 1..ATTEMPTS {
         let mut draft = drafter.attempt(&[], if attempt % 2 == 0 { order } else { &[] })?;
         let mut lessons = Vec::new();
@@ -120,6 +124,21 @@ pub(super) fn draft<'g>(
         }
     }
     Ok(best)
+}
+
+/// A legal walk that takes what it can of the wanted links in `order`.
+pub(super) fn along(
+    from: &Position,
+    errand: &Errand<'_>,
+    order: &[LinkId],
+) -> Result<Vec<LinkId>, Error> {
+    let mut draft = Draft {
+        links: Vec::new(),
+        errand: errand.clone(),
+        position: from.clone(),
+    };
+    draft.follow(&mut Router::new(errand.layout, 0).hasty(), order, &[])?;
+    Ok(draft.links)
 }
 
 /// How a draft lost a link that it could have had.
@@ -180,10 +199,12 @@ impl<'g> Drafter<'_, 'g> {
 
     /// What shut a draft out of some of the links that it missed.
     fn lessons(&mut self, draft: &Draft<'_>) -> Result<Vec<Lesson>, Error> {
-        let mut missed = Vec::new();
+        let (layout, mut missed) = (self.errand.layout, Vec::new());
         self.rewind();
         while missed.len() < LESSONS && !draft.errand.is_covered() {
-            let is_missed = |link| draft.errand.wants(link) && !missed.contains(&link);
+            let is_missed = |link| {
+                draft.errand.wants(link) && !missed.iter().any(|&it| layout.are_alike(it, link))
+            };
             let route = self.router.route(self.from, &is_missed, &|_| false)?;
             let Some(link) = route.and_then(|route| route.last().copied()) else {
                 break;
@@ -198,14 +219,11 @@ impl<'g> Drafter<'_, 'g> {
             let (mut place, mut late) = (0, draft.links.len());
             while place + 1 < late {
                 let middle = place.midpoint(late);
-                let position = self
-                    .errand
-                    .layout
-                    .after(self.from, &draft.links[..middle])?;
+                let position = layout.after(self.from, &draft.links[..middle])?;
                 self.rewind();
                 match self
                     .router
-                    .route(&position, &|it| it == missed, &|_| false)?
+                    .route(&position, &|it| layout.are_alike(it, missed), &|_| false)?
                 {
                     Some(_) => place = middle,
                     None => late = middle,

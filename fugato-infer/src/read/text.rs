@@ -22,6 +22,8 @@ pub(super) struct Text {
     trace: Template,
     dates: DateFormat,
     expanded: String,
+    /// A likely reason for a line to match nothing, which is hard to see in an editor.
+    hint: String,
 }
 
 impl Text {
@@ -67,7 +69,12 @@ impl Text {
 
         let dates = Setting::new("dd/MMM/yyyy:HH:mm:ss");
         let counters = rules.iter().flat_map(Rule::counters);
+        let padded = settings
+            .iter()
+            .position(|it| it.1.text.ends_with([' ', '\t']));
+        let hint = padded.map(|index| format!("; {}", blame(index, "it ends in white space")));
         Ok(Self {
+            hint: hint.unwrap_or_default(),
             dates: DateFormat::new(format.date_format.as_ref().unwrap_or(&dates))?,
             trace: trace_template(format, &rules, &mut fields)?,
             file: fields.named("FILE"),
@@ -124,7 +131,13 @@ impl Text {
             expanded,
             ..
         } = self;
-        let unmatched = || Refusal::Unmatched(format!("no pattern matches {}", excerpt(line)));
+        let unmatched = || {
+            let hint = match line.ends_with(char::is_whitespace) {
+                true => r"; it ends in white space, which `\s*` would match",
+                false => &self.hint,
+            };
+            Refusal::Unmatched(format!("no pattern matches {}{hint}", excerpt(line)))
+        };
         let found = self.matcher.find(line).ok_or_else(unmatched)?;
         let rule = &self.rules[found.pattern];
         fields.start(line);

@@ -65,3 +65,11 @@ fn nothing_that_matters_is_passed_over() {
     assert_refused(args(b"-r caf\xe9"), "args.txt:1: not valid UTF-8");
     assert_refused(args("-i\n".repeat(400_000)), "at most 1 MiB");
 }
+
+#[test]
+fn stray_white_space_is_pointed_out() {
+    let read = |options, log| args(options).unwrap().read_str(log);
+    let padded = "args.txt:1: pattern `(?<TYPE>a) `: it ends in white space";
+    assert_refused(read("-r (?<TYPE>a) ", "a"), padded);
+    assert_refused(read("-r (?<TYPE>a)", "a "), "`a `; it ends in white space");
+}

@@ -180,7 +180,7 @@ fn any_patterns_find_what_a_plain_regex_does() {
             let [before, inside, after] = [(); 3].map(|()| jumble(random, &atoms, 2));
             format!("{before}(?<TYPE>(?:{inside})){after}")
         });
-        let plain = |it: &String| Regex::new(&format!("^{it}$").replace(r"\b", r"(?-u:\b)"));
+        let plain = |it: &String| Regex::new(&format!("^{it}$").replace(r"\b", r"(?-u:\b)")).ok();
         let oracles = patterns.each_ref().map(|it| plain(it).unwrap());
         let pieces = ["a", "b", "c", "A", "1", "2", " ", "é", "è", "-"];
         let lines = Vec::from_iter((0..300).map(|_| jumble(random, &pieces, 4)));

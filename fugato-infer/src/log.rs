@@ -27,7 +27,6 @@ pub struct Log {
 
 #[derive(Clone, Default)]
 pub(crate) struct Trace {
-    pub name: String,
     /// The state before the first event.
     pub initial: Option<Sighting>,
     pub events: Vec<Event>,
@@ -215,10 +214,10 @@ impl LogBuilder {
         types.sort_unstable();
         let rank = |name| types.partition_point(|other| other < name) as TypeId;
         let ranks = Vec::from_iter(self.types.iter().map(rank));
-        let traces = self.traces.into_iter().filter(|it| !it.1.events.is_empty());
-        let traces = traces.map(|(name, mut trace)| {
+        let traces = self.traces.into_values().filter(|it| !it.events.is_empty());
+        let traces = traces.map(|mut trace| {
             (trace.events.iter_mut()).for_each(|event| event.kind = ranks[event.kind as usize]);
-            Trace { name, ..trace }
+            trace
         });
         Ok(Log {
             traces: traces.collect(),

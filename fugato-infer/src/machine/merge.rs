@@ -7,25 +7,33 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use super::Machine;
 use super::monitor::{Burdens, Monitor};
 use super::unfold::Node;
 
+/// The work for one run, in words of burdens read. Once it is used up, each node still
+/// gets a small allowance, so that time stays linear.
+const EFFORT: (usize, usize) = (400_000_000, 64);
+
 pub(super) struct Merger<'a> {
     monitor: &'a Monitor,
-    pub nodes: Vec<Node>,
+    nodes: Vec<Node>,
     /// The node that each was merged into, or itself.
     heirs: Vec<usize>,
     is_settled: Vec<bool>,
     /// What the merge in progress has changed: nodes as they were, and merged ones.
     journal: (Vec<(usize, Node)>, Vec<usize>),
     is_saved: Vec<bool>,
+    /// How many more sets of burdens may be read.
+    credit: usize,
+    /// Whether a merge went untried for lack of credit.
+    pub is_exhausted: bool,
 }
 
 /// Which node to settle next.
 #[derive(Clone, Copy)]
 pub(super) enum Priority {
     Busiest,
-    Nearest,
     Latest,
 }
 
@@ -37,12 +45,14 @@ impl<'a> Merger<'a> {
             is_settled: vec![false; nodes.len()],
             is_saved: vec![false; nodes.len()],
             journal: Default::default(),
+            credit: EFFORT.0 / (4 + monitor.debts.len() / 64),
+            is_exhausted: false,
             nodes,
         }
     }
 
     /// Settled nodes always inherit, so the chains stay short without compression.
-    pub fn heir(&self, mut node: usize) -> usize {
+    fn heir(&self, mut node: usize) -> usize {
         while self.heirs[node] != node {
             node = self.heirs[node];
         }
@@ -61,8 +71,12 @@ impl<'a> Merger<'a> {
             let peers = self.nodes[node]
                 .kind
                 .map_or(&mut none, |it| &mut settled[it as usize]);
-            peers.retain(|&peer| self.heirs[peer] == peer);
-            let mut fits = Vec::from_iter(peers.iter().copied().filter(|&it| self.fit(it, node)));
+            self.credit += EFFORT.1;
+            let affordable = peers.iter().rev().take(self.credit / 4).copied();
+            self.is_exhausted |= affordable.len() < peers.len();
+            self.credit -= affordable.len();
+            let fits = affordable.filter(|&it| self.heirs[it] == it && self.fit(it, node));
+            let mut fits = Vec::from_iter(fits.rev());
             fits.sort_by_cached_key(|&peer| self.strain(peer, node));
             let changed = fits.into_iter().find_map(|peer| self.merge(peer, node));
             let changed = changed.unwrap_or_else(|| {
@@ -75,13 +89,21 @@ impl<'a> Merger<'a> {
                     clock += 1;
                     let rank = match priority {
                         Priority::Busiest => self.nodes[next].visits.cast_signed(),
-                        Priority::Nearest => -clock,
                         Priority::Latest => clock,
                     };
                     frontier.extend((!self.is_settled[next]).then_some((rank, Reverse(next))));
                 }
             }
         }
+    }
+
+    /// The machine as it stands.
+    pub fn machine(&self) -> Machine {
+        let next = |&node: &usize| {
+            let edges = self.nodes[node].next.iter();
+            edges.map(|&(kind, next)| (kind, self.heir(next))).collect()
+        };
+        Machine::explore(self.heir(0), next, |&node| self.nodes[node].is_final)
     }
 
     fn fit(&self, a: usize, b: usize) -> bool {
@@ -94,6 +116,13 @@ impl<'a> Merger<'a> {
         let (peer, node) = (&self.nodes[peer], &self.nodes[node]);
         node.borne.difference_count(&peer.borne)
             + node.unbearable.difference_count(&peer.unbearable)
+    }
+
+    /// Returns whether there was credit for reading this many sets.
+    fn spend(&mut self, sets: usize) -> bool {
+        self.is_exhausted |= self.credit < sets;
+        self.credit = self.credit.saturating_sub(sets);
+        self.credit > 0
     }
 
     fn save(&mut self, node: usize) {
@@ -122,7 +151,7 @@ impl<'a> Merger<'a> {
             if a == b {
                 continue;
             }
-            if !self.fit(a, b) {
+            if !self.spend(8) || !self.fit(a, b) {
                 return false;
             }
             let standing = |node: usize| (self.is_settled[node], self.nodes[node].visits);
@@ -156,6 +185,9 @@ impl<'a> Merger<'a> {
         let mut pending = Vec::from_iter(self.journal.0.iter().map(|it| it.0));
         let mut burdens = Burdens::new();
         while let Some(node) = pending.pop() {
+            if !self.spend(4 * self.nodes[node].next.len()) {
+                return false;
+            }
             for place in 0..self.nodes[node].next.len() {
                 let (kind, next) = self.nodes[node].next[place];
                 let next = self.heir(next);

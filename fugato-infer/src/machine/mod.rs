@@ -39,32 +39,33 @@ impl Machine {
     /// The smallest machine that was found, not yet weighed. `None` if there is too much to
     /// remember.
     pub fn infer(traces: &[Vec<TypeId>], types: usize) -> Option<Self> {
-        let forward = Self::merged(traces.to_vec(), types)?;
+        let (forward, was_hard) = Self::merged(traces.to_vec(), types)?;
         // Some logs take fewer vertices to say what will happen than what has.
         let reversed = traces.iter().map(|it| it.iter().rev().copied().collect());
-        let backward = Self::merged(reversed.collect(), types);
+        let backward = (!was_hard).then(|| Self::merged(reversed.collect(), types));
+        let backward = backward.flatten().map(|(backward, _)| backward);
         let backward = backward.filter(|it| it.endings.len() < forward.endings.len());
         Some(backward.map_or(forward, |backward| backward.reversed()))
     }
 
-    fn merged(mut traces: Vec<Vec<TypeId>>, types: usize) -> Option<Self> {
+    /// Also says whether merging ran out of effort.
+    fn merged(mut traces: Vec<Vec<TypeId>>, types: usize) -> Option<(Self, bool)> {
         // So that the order of the log's traces breaks no tie.
         traces.sort_unstable();
         let monitor = Monitor::new(&Miner::of(&traces, types));
-        let nodes = unfold::unfold(&traces, &monitor)?;
+        let (mut machines, mut was_hard) = (Vec::new(), false);
         // No order is best on every log.
-        let merged = [Priority::Busiest, Priority::Nearest, Priority::Latest].map(|priority| {
-            let mut merger = Merger::new(nodes.clone(), &monitor);
+        for priority in [Priority::Busiest, Priority::Latest] {
+            let mut merger = Merger::new(unfold::unfold(&traces, &monitor)?, &monitor);
             merger.run(priority);
-            let next = |node: usize| {
-                merger.nodes[node]
-                    .next
-                    .iter()
-                    .map(|it| (it.0, merger.heir(it.1)))
-            };
-            Self::explore(0, |&it| next(it).collect(), |&it| merger.nodes[it].is_final)
-        });
-        (merged.into_iter()).min_by_key(|it| (it.endings.len(), it.edges.len()))
+            machines.push(merger.machine());
+            was_hard = merger.is_exhausted;
+            if was_hard {
+                break;
+            }
+        }
+        let smallest = (machines.into_iter()).min_by_key(|it| (it.endings.len(), it.edges.len()));
+        Some((smallest?, was_hard))
     }
 
     /// What `start` leads to, numbered breadth first, with every chance 1.

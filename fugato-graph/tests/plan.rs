@@ -318,3 +318,17 @@ fn a_plan_refuses_a_condition_that_is_no_coverage() {
     let error = graph(&one(&["a -> a e"])).tour("length(5)").unwrap_err();
     assert_has(&error.to_string(), &["length(5)", "only meet coverage"]);
 }
+
+/// Too large for the exact search, so only the flow can reach the bound.
+#[test]
+fn models_that_balance_apart_are_joined_by_jumps() {
+    let model = |index: usize| {
+        let mut model = plain(400, (0..400).map(|at| (at, (at + 1) % 400)));
+        model.vertices[200].shared_state = format!("S{index}");
+        model.vertices[7].shared_state = format!("S{}", index + 1);
+        model
+    };
+    let document = document((0..5).map(model).collect());
+    let tour = graph(&document).tour(ALL).unwrap();
+    assert_eq!((tour.edges(), tour.steps().count()), (2000, 1 + 4000 + 8));
+}

@@ -23,6 +23,10 @@ const MOVE_EFFORT: usize = 6;
 /// At first, one move in about `e` to the power of 1 over this may add an edge.
 const TEMPERATURE: f64 = 0.35;
 
+/// While a tour is made legal: what a false clause costs, and the temperature.
+const CLAUSE_COST: u64 = 32 * Link::EDGE_COST;
+const HEAT: f64 = 5.0;
+
 /// Shortest paths to each vertex, found when first needed.
 struct Paths<'g> {
     layout: &'g Layout,
@@ -92,26 +96,17 @@ pub(super) fn anneal(
 ) -> Result<Vec<LinkId>, Error> {
     let layout = errand.layout;
     let budget = (EFFORT.0.saturating_mul(tour.len().pow(2))).min(EFFORT.1);
-    let mut annealer = Annealer {
-        errand,
-        paths: Paths::new(layout),
-        random: Rng::with_seed(0),
-        essential: errand.essentials(),
-        effort: 0,
-        tour: Vec::new(),
-        stops: vec![from.vertex],
-        costs: Vec::new(),
-        places: vec![Vec::new(); layout.vertex_count],
-        uses: vec![0; errand.goal.wants.len()],
-        borrowed: Vec::new(),
-    };
+    let mut annealer = Annealer::new(from, errand);
     let (mut best, mut candidate) = (tour.clone(), tour);
     annealer.adopt(&mut candidate);
     let (mut best_cost, mut best_edges) = (annealer.cost(), layout.edges_in(&best));
     while annealer.effort < budget && best_edges > bound {
         let heat = TEMPERATURE * (1.0 - annealer.effort as f64 / budget as f64);
         let allowance = -heat * (1.0 - annealer.random.f64()).ln() * Link::EDGE_COST as f64;
-        if !annealer.propose(allowance as u64, &mut candidate) {
+        if annealer
+            .propose(allowance as u64, None, &mut candidate)
+            .is_none()
+        {
             continue;
         }
         if let Some(length) = errand.trial(from, &candidate, &mut annealer.effort)? {
@@ -126,7 +121,61 @@ pub(super) fn anneal(
     Ok(best)
 }
 
-impl Annealer<'_, '_> {
+/// Makes a tour that ignores guards legal, by moves that leave fewer clauses false. It
+/// can pass guards that close for good, where going to one at a time fails.
+pub(super) fn legalise(
+    from: &Position,
+    errand: &Errand<'_>,
+    mut tour: Vec<LinkId>,
+) -> Option<Vec<LinkId>> {
+    let budget = (EFFORT.0.saturating_mul(tour.len().pow(2))).min(2 * EFFORT.1);
+    let mut annealer = Annealer::new(from, errand);
+    let mut refusals = errand.refusals(from, &tour, usize::MAX, &mut 0)?;
+    annealer.adopt(&mut tour);
+    while !refusals.is_empty() {
+        (annealer.effort < budget).then_some(())?;
+        let near = annealer
+            .random
+            .choice(&refusals)
+            .filter(|_| annealer.random.bool());
+        let near = near.map(|&at| at.saturating_sub(annealer.random.usize(..12)));
+        let cost = annealer.cost();
+        let Some(new_cost) = annealer.propose(2 * CLAUSE_COST, near, &mut tour) else {
+            continue;
+        };
+        let luck = -HEAT * (1.0 - annealer.random.f64()).ln() * Link::EDGE_COST as f64;
+        let energy = cost + CLAUSE_COST * refusals.len() as u64 + luck as u64;
+        let limit = energy
+            .checked_sub(new_cost)
+            .map(|it| (it / CLAUSE_COST) as usize);
+        if let Some(fewer) =
+            limit.and_then(|it| errand.refusals(from, &tour, it, &mut annealer.effort))
+        {
+            refusals = fewer;
+            annealer.adopt(&mut tour);
+        }
+    }
+    Some(annealer.tour)
+}
+
+impl<'a, 'g> Annealer<'a, 'g> {
+    fn new(from: &Position, errand: &'a Errand<'g>) -> Self {
+        let layout = errand.layout;
+        Self {
+            errand,
+            paths: Paths::new(layout),
+            random: Rng::with_seed(0),
+            essential: errand.essentials(),
+            effort: 0,
+            tour: Vec::new(),
+            stops: vec![from.vertex],
+            costs: Vec::new(),
+            places: vec![Vec::new(); layout.vertex_count],
+            uses: vec![0; errand.goal.wants.len()],
+            borrowed: Vec::new(),
+        }
+    }
+
     fn cost(&self) -> u64 {
         self.costs[self.tour.len()]
     }
@@ -205,10 +254,17 @@ impl Annealer<'_, '_> {
         (near.filter(|_| self.random.u32(..16) > 0)).unwrap_or(self.tour.len())
     }
 
-    /// Writes a changed tour that costs at most `allowance` more, if it thinks of one.
-    fn propose(&mut self, allowance: u64, candidate: &mut Vec<LinkId>) -> bool {
+    /// Writes a changed tour that costs at most `allowance` more, if it thinks of one, and
+    /// gives its cost. It makes its first cut at `stop`, or anywhere.
+    fn propose(
+        &mut self,
+        allowance: u64,
+        stop: Option<usize>,
+        candidate: &mut Vec<LinkId>,
+    ) -> Option<u64> {
         self.effort += MOVE_EFFORT;
-        let (length, stop) = (self.tour.len(), self.random.usize(..=self.tour.len()));
+        let length = self.tour.len();
+        let stop = stop.unwrap_or_else(|| self.random.usize(..=length));
         let first = self.gap(stop, true, &[]);
         let mut gaps = [first.clone(), first.clone(), first];
         let count = if self.random.u32(..8) == 0 { 1 } else { 3 };
@@ -225,7 +281,7 @@ impl Annealer<'_, '_> {
             3 if a.end < b.start && b.end < c.start => {
                 &[0..a.start, b.end..c.start, a.end..b.start, c.end..length]
             }
-            _ => return false,
+            _ => return None,
         };
         let is_open_ended = pieces[pieces.len() - 1].is_empty() && self.errand.end.is_none();
         let pieces = &pieces[..pieces.len() - usize::from(is_open_ended)];
@@ -238,7 +294,7 @@ impl Annealer<'_, '_> {
             cost += u64::from(self.paths.row(to, guarded, &mut self.effort)[from].0);
         }
         if cost > self.cost() + allowance {
-            return false;
+            return None;
         }
         candidate.clear();
         let mut vertex = self.stops[0];
@@ -251,6 +307,6 @@ impl Annealer<'_, '_> {
             candidate.extend(&self.tour[piece.clone()]);
             vertex = self.stops[piece.end];
         }
-        *candidate != self.tour
+        (*candidate != self.tour).then_some(cost)
     }
 }

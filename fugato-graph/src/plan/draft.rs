@@ -7,7 +7,7 @@ use crate::graph::{LinkId, Position};
 
 const ATTEMPTS: usize = 64;
 /// The number of links that the router may try before no new attempt begins.
-const EFFORT: usize = 20_000_000;
+const EFFORT: usize = 8_000_000;
 /// The most missed links that one failed attempt learns from.
 const LESSONS: usize = 8;
 
@@ -15,6 +15,8 @@ pub(super) struct Draft<'g> {
     pub links: Vec<LinkId>,
     /// What is left at its end.
     pub errand: Errand<'g>,
+    /// Whether it misses a link that no route from the start takes.
+    pub is_hopeless: bool,
     position: Position,
 }
 
@@ -123,6 +125,7 @@ pub(super) fn draft<'g>(
             break;
         }
     }
+    best.is_hopeless = drafter.hopeless.iter().any(|&link| best.errand.wants(link));
     Ok(best)
 }
 
@@ -135,6 +138,7 @@ pub(super) fn along(
     let mut draft = Draft {
         links: Vec::new(),
         errand: errand.clone(),
+        is_hopeless: false,
         position: from.clone(),
     };
     draft.follow(&mut Router::new(errand.layout, 0).hasty(), order, &[])?;
@@ -173,6 +177,7 @@ impl<'g> Drafter<'_, 'g> {
         let mut draft = Draft {
             links: Vec::new(),
             errand: self.errand.clone(),
+            is_hopeless: false,
             position: self.from.clone(),
         };
         let (router, layout) = (&mut self.router, self.errand.layout);

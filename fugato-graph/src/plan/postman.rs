@@ -1,5 +1,8 @@
 //! The Chinese postman problem: the shortest walk over given links, guards aside.
 
+use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashSet;
+
 use super::flow::{Arc, cheapest_flow};
 use crate::Error;
 use crate::graph::{Layout, LinkId, VertexId};
@@ -59,6 +62,7 @@ pub(super) fn trails(
     }
     let repeats = cheapest_flow(&arcs, excess);
     (counts.iter_mut().zip(repeats)).for_each(|(count, repeats)| *count += repeats);
+    join_by_jumps(&arcs[..links.len()], &mut counts, start, finish);
     let length: i64 = counts.iter().sum();
     if length > MAX_LENGTH {
         return Err(Error::OutOfReach(format!(
@@ -79,6 +83,29 @@ pub(super) fn trails(
         walks: walks.map(real).collect(),
         strays: Vec::from_iter((0..finish).flat_map(|it| real(&euler(&arcs, &mut unused, it)))),
     })
+}
+
+/// Each model's edges may balance among themselves. A jump there and back joins such
+/// circuits, and costs no edge.
+fn join_by_jumps(arcs: &[Arc], counts: &mut [i64], start: VertexId, vertices: usize) {
+    let (mut circuits, mut is_used) = (UnionFind::new(vertices), vec![false; vertices]);
+    is_used[start] = true;
+    for (arc, _) in arcs.iter().zip(&*counts).filter(|it| *it.1 > 0) {
+        circuits.union(arc.from, arc.to);
+        (is_used[arc.from], is_used[arc.to]) = (true, true);
+    }
+    let jumps = || {
+        arcs.iter()
+            .zip(0_usize..)
+            .filter(|it| it.0.cost == COSTS[0])
+    };
+    let joining = jumps()
+        .filter(|(it, _)| is_used[it.from] && is_used[it.to] && circuits.union(it.from, it.to));
+    let joining =
+        FxHashSet::from_iter(joining.flat_map(|(it, _)| [(it.from, it.to), (it.to, it.from)]));
+    for (arc, index) in jumps() {
+        counts[index] += i64::from(joining.contains(&(arc.from, arc.to)));
+    }
 }
 
 /// Hierholzer's trail over the unused arcs that `start` is connected to.

@@ -245,7 +245,7 @@ impl Form {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn compare(left: Cell<'_>, op: Op, right: Cell<'_>) -> Verdict {
     match (left, right) {
         (Cell::Number(a), Cell::Number(b)) => {

@@ -143,18 +143,21 @@ impl Neg for Number {
 }
 
 impl PartialOrd for Number {
-    #[inline]
+    #[inline(always)]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         match (*self, *other) {
             (Self::Int(a), Self::Int(b)) => Some(a.cmp(&b)),
             (Self::Float(a), Self::Float(b)) => a.partial_cmp(&b),
-            (Self::Float(_), Self::Int(_)) => other.partial_cmp(self).map(Ordering::reverse),
-            // A large integer rounds to a float that it does not equal.
-            (Self::Int(a), Self::Float(b)) => {
-                Some((self.float().partial_cmp(&b)?).then_with(|| a.cmp(&(b as i128))))
-            }
+            (Self::Int(a), Self::Float(b)) => compare_mixed(a, b),
+            (Self::Float(a), Self::Int(b)) => compare_mixed(b, a).map(Ordering::reverse),
         }
     }
+}
+
+fn compare_mixed(int: i128, float: f64) -> Option<Ordering> {
+    let roughly = Number::Int(int).float().partial_cmp(&float)?;
+    // A large integer rounds to a float that it does not equal.
+    Some(roughly.then_with(|| int.cmp(&(float as i128))))
 }
 
 impl PartialEq for Number {

@@ -89,7 +89,7 @@ pub(super) enum Cell<'a> {
 }
 
 impl<'a> Cell<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn of(value: &'a Value) -> Self {
         match value {
             Value::Null => Self::Null,
@@ -100,7 +100,7 @@ impl<'a> Cell<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn viewing(value: Option<&'a Value>, view: View) -> Self {
         let elements = match (value, view) {
             (None, _) => return Self::Absent,

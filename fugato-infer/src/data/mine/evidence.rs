@@ -95,11 +95,6 @@ impl Evidence<'_, '_> {
         self.wider.iter().filter_map(rate).reduce(f64::max)
     }
 
-    /// The arrivals at the moments when something is true.
-    pub fn arrivals(&self, form: &Form) -> usize {
-        self.independent(&form.terms(), &self.sample.witnesses(form))
-    }
-
     /// Whether a quantity that is never negative is common near zero, so that something
     /// seems to stop it there. The thin tail of a bell is not.
     pub fn crowds_zero(&self, terms: &[Term], quantity: &[(Moment, f64)]) -> bool {

@@ -32,10 +32,10 @@ impl<'a> Group<'a> {
     ) -> Self {
         let summaries = summarize(timeline, moments);
         let terms = Vec::from_iter(summaries.iter().map(|it| it.term));
-        let has = |term: &Term| terms.binary_search(term).is_ok();
+        let has = |term: &Term| terms.binary_search(&term.with(View::Whole)).is_ok();
         let inherited = wider.last().into_iter().flat_map(|group| &group.forms);
         let inherited = Vec::from_iter(inherited.filter(|it| it.terms().iter().all(has)).cloned());
-        let new_prover = || background(&summaries, moments.len(), wider.first().copied());
+        let new_prover = || background(timeline, &summaries, moments.len(), wider.first().copied());
         let samples = Vec::from_iter(wider.iter().map(|group| &group.sample));
         let (mut sample, mut own) = (Sample::new(timeline, moments), Vec::new());
         for _ in (0..ROUNDS).take_while(|_| moments.len() >= FEW) {
@@ -122,17 +122,23 @@ fn refute(timeline: &Timeline<'_>, moments: &[Moment], guesses: &mut Vec<Form>) 
 }
 
 /// A prover that knows which terms come and go, and that an old state is a state too.
-fn background(summaries: &[Summary<'_>], steps: usize, log: Option<&Group<'_>>) -> Prover {
+fn background(
+    timeline: &Timeline<'_>,
+    summaries: &[Summary<'_>],
+    steps: usize,
+    log: Option<&Group<'_>>,
+) -> Prover {
     let terms = Vec::from_iter(summaries.iter().map(|it| it.term));
     let old = summaries.iter().filter(|it| it.term.old);
     let old_states = old.map(|it| it.present).max().unwrap_or(0);
-    let mut prover = Prover::new(&terms, |term| {
+    let mut prover = Prover::new(&timeline.terms(), |term| {
         let present = terms
             .binary_search(&term)
             .map_or(0, |it| summaries[it].present);
         present < if term.old { old_states } else { steps }
     });
-    let is_known = |term: &Term| !term.old && terms.binary_search(&term.aged()).is_ok();
+    let is_known =
+        |term: &Term| !term.old && terms.binary_search(&term.aged().with(View::Whole)).is_ok();
     for form in log.into_iter().flat_map(|log| &log.forms) {
         if form.terms().iter().all(is_known) {
             prover.assume(&form.map(&mut Term::aged));

@@ -67,7 +67,7 @@ impl<'a> Summary<'a> {
         self.present += 1;
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_one(&mut self, cell: Cell<'a>, moment: Moment, timeline: &Timeline<'_>) {
         let term = self.term;
         let arrive = |arrivals: &mut Arrivals| {

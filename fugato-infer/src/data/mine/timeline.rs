@@ -38,7 +38,7 @@ pub(super) struct Variable<'a> {
 pub(super) struct Row<'a>([Vec<Option<&'a Value>>; 2]);
 
 impl<'a> Row<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn cell(&self, term: Term) -> Cell<'a> {
         Cell::viewing(self.0[usize::from(term.old)][term.variable], term.view)
     }

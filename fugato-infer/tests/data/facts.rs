@@ -1,0 +1,267 @@
+//! Which invariants are found, and which are not.
+
+use fastrand::Rng;
+use fugato_infer::{Inferred, Invariant, Log};
+
+use crate::systems::{self, Trace, log, log_of};
+
+pub fn texts(invariants: &[Invariant]) -> Vec<String> {
+    invariants.iter().map(Invariant::to_string).collect()
+}
+
+fn infer(log: &Log) -> Inferred {
+    let model = Inferred::new(log).unwrap();
+    model.check(log).unwrap();
+    model
+}
+
+#[track_caller]
+fn assert_has(invariants: &[Invariant], facts: &[&str]) {
+    let found = texts(invariants);
+    for fact in facts {
+        assert!(found.iter().any(|it| it == fact), "no {fact} in {found:#?}");
+    }
+}
+
+/// Checks the edge from an event to itself, which has the least that is special about it.
+#[track_caller]
+fn assert_after(model: &Inferred, event: &str, facts: &[&str]) {
+    let edges = model.edges().filter(|it| it.event() == event);
+    let edge = edges.max_by_key(|it| it.source() == it.target()).unwrap();
+    assert_has(edge.constraints(), facts);
+}
+
+#[test]
+fn a_bank() {
+    let model = infer(&log(systems::bank, 3000, 1));
+    assert_has(
+        model.invariants(),
+        &[
+            "balance >= 0",
+            "empty == (balance == 0)",
+            "owner == old owner",
+        ],
+    );
+    assert_after(
+        &model,
+        "deposit",
+        &["balance == old balance + amount", "moves == old moves + 1"],
+    );
+    assert_after(
+        &model,
+        "withdraw",
+        &[
+            "balance == old balance - amount",
+            "balance >= 0",
+            "amount > 0",
+        ],
+    );
+    assert_after(&model, "decline", &["balance == old balance"]);
+}
+
+#[test]
+fn a_queue() {
+    let model = infer(&log(systems::queue, 3000, 1));
+    let always = [
+        "jobs is ascending",
+        "size(jobs) <= capacity",
+        "full == (capacity == size(jobs))",
+    ];
+    assert_has(model.invariants(), &always);
+    assert_after(
+        &model,
+        "push",
+        &["front(jobs) == old jobs", "last(jobs) == job"],
+    );
+    assert_after(
+        &model,
+        "pop",
+        &[
+            "size(jobs) == old size(jobs) - 1",
+            "jobs == old tail(jobs)",
+            "old size(jobs) > 0",
+        ],
+    );
+    assert_after(&model, "find", &["job in jobs", "jobs == old jobs"]);
+}
+
+#[test]
+fn a_sensor() {
+    let model = infer(&log(systems::sensor, 3000, 1));
+    let always = [
+        "fahrenheit == 1.8 * celsius + 32",
+        "time == old time + wait",
+        "mode in {\"boost\", \"eco\", \"idle\"}",
+    ];
+    assert_has(model.invariants(), &always);
+    assert_after(
+        &model,
+        "heat",
+        &[
+            "energy == old energy + joules",
+            "mode in {\"boost\", \"eco\"}",
+        ],
+    );
+}
+
+fn turnstile(random: &mut Rng) -> Trace {
+    let (mut coins, mut entries, mut locked) = (0, 0, true);
+    let step = |_| {
+        let is_coin = random.bool();
+        coins += u32::from(is_coin);
+        entries += u32::from(!is_coin && !locked);
+        locked = !is_coin;
+        let state = format!("coins={coins}, entries={entries}, locked={locked}");
+        (if is_coin { "coin" } else { "push" }, state)
+    };
+    (0..60).map(step).collect()
+}
+
+#[test]
+fn one_short_trace_gives_the_obvious() {
+    for seed in 0..10 {
+        let model = infer(&log(turnstile, 60, seed));
+        assert_after(
+            &model,
+            "coin",
+            &[
+                "locked == false",
+                "coins == old coins + 1",
+                "entries == old entries",
+            ],
+        );
+        assert_after(&model, "push", &["locked == true", "coins == old coins"]);
+    }
+    let counter = (0..50).map(|count| ("tick", format!("count={count}, version=3")));
+    let model = infer(&log_of([counter.collect()]));
+    assert_eq!(
+        texts(model.invariants()),
+        ["version == 3", "count == old count + 1"]
+    );
+}
+
+#[test]
+fn one_sample_proves_nothing() {
+    let trace = vec![("", "x=1, y=1".into()), ("set", "x=2, y=2".into())];
+    assert!(
+        infer(&log_of([trace]))
+            .edges()
+            .all(|it| it.constraints().is_empty())
+    );
+}
+
+#[test]
+fn noise_has_no_invariants() {
+    let noise = |random: &mut Rng| {
+        let step = |_| {
+            let mut bell = || (0..8).map(|_| random.i32(-50..=50)).sum::<i32>();
+            let state = format!("x={}, y={}, flag={}", bell(), bell(), random.bool());
+            (["a", "b", "c"][random.usize(..3)], state)
+        };
+        (0..20).map(step).collect()
+    };
+    for (events, seed) in [(100, 1), (1000, 2), (5000, 3)] {
+        let model = infer(&log(noise, events, seed));
+        model
+            .edges()
+            .for_each(|edge| assert_eq!(edge.constraints(), [], "{edge:?}"));
+    }
+}
+
+#[test]
+fn one_exception_among_many_steps_refutes() {
+    let state = |step: u32| format!("x={step}, y={}", step + u32::from(step == 7777));
+    let model = infer(&log_of([(0..20_000)
+        .map(|step| ("tick", state(step)))
+        .collect()]));
+    assert_has(model.invariants(), &["x == old x + 1", "x <= y"]);
+}
+
+#[test]
+fn an_edge_has_facts_that_its_event_lacks() {
+    let session = |random: &mut Rng| {
+        let (first, last, level) =
+            [("login", "logout", 1), ("visit", "leave", 0)][random.usize(..2)];
+        let state = |level| format!("level={level}");
+        vec![
+            (first, state(level)),
+            ("page", state(level)),
+            (last, state(0)),
+        ]
+    };
+    let model = infer(&log(session, 600, 1));
+    assert_has(
+        model.path(["login", "page"])[1].constraints(),
+        &["level == 1"],
+    );
+    assert_has(
+        model.path(["visit", "page"])[1].constraints(),
+        &["level == 0"],
+    );
+}
+
+#[test]
+fn states_may_differ_in_keys_and_types_or_be_missing() {
+    let calls = |random: &mut Rng| {
+        let step = |_| match random.u32(..4) {
+            0 => ("ok", format!("result={}", random.i32(..))),
+            1 => (
+                "fail",
+                format!(
+                    "result=e{}, sign={}",
+                    random.u32(..),
+                    [-2, -1, 1, 2, 3, 4][random.usize(..6)]
+                ),
+            ),
+            2 => ("list", format!("result=[{}, null]", random.f64())),
+            _ => ("idle", String::new()),
+        };
+        (0..20).map(step).collect()
+    };
+    let model = infer(&log(calls, 1000, 1));
+    assert_after(&model, "ok", &["result is number"]);
+    assert_after(&model, "fail", &["result is text", "sign != 0"]);
+    assert!(
+        model
+            .edges()
+            .all(|it| it.event() != "idle" || it.constraints().is_empty())
+    );
+    crate::drawing::assert_draws(&model);
+}
+
+#[test]
+fn extreme_values_are_safe() {
+    let ends = [
+        "-9223372036854775808",
+        "9223372036854775807",
+        "1.7e308",
+        "-1.7e308",
+        "5e-324",
+        "0",
+    ];
+    for choices in [&ends[..2], &ends[2..4], &ends] {
+        let extremes = |random: &mut Rng| {
+            let step = |_| {
+                let [x, y] = [(); 2].map(|()| choices[random.usize(..choices.len())]);
+                (
+                    "set",
+                    format!(
+                        "x={x}, same={x}, y={y}, list=[{x}, {y}], any={}",
+                        random.i64(..)
+                    ),
+                )
+            };
+            (0..20).map(step).collect()
+        };
+        let model = infer(&log(extremes, 400, 1));
+        assert_has(model.invariants(), &["size(list) == 2"]);
+        crate::drawing::assert_draws(&model);
+    }
+}
+
+#[test]
+fn many_variables_give_few_invariants_each() {
+    let model = infer(&log(systems::wide, 300, 1));
+    assert_after(&model, "a", &["v1 == old v1", "v199 == old v199"]);
+    assert!(model.edges().all(|it| it.constraints().len() < 3 * 200));
+}

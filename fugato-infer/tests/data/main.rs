@@ -1,0 +1,9 @@
+//! Data invariants: their text, which are found, how well they last, and drawing from them.
+
+mod accuracy;
+mod corpus;
+mod drawing;
+mod facts;
+mod scale;
+mod systems;
+mod text;

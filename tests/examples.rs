@@ -113,3 +113,13 @@ fn transactions() {
         &["edges 7 7 100.0%", "vertices 3 3", "requirements 3 3"],
     );
 }
+
+/// The page on data invariants publishes what the example prints.
+#[test]
+#[cfg(all(feature = "infer", feature = "serde"))]
+fn experiment() {
+    let text = run("experiment", true);
+    let table = &text[text.find("system ").unwrap()..];
+    assert_eq!(table.lines().count(), 4, "{text}");
+    assert_contains(include_str!("../docs/data-invariants.md"), &[table]);
+}

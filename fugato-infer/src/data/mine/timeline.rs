@@ -14,6 +14,9 @@ const MAX_VARIABLES: usize = 512;
 /// An index into the timeline. Each trace has one for its start and one for each event.
 pub(super) type Moment = usize;
 
+/// For a state's names, the variable that each one is.
+type Layout = Vec<Option<usize>>;
+
 pub(super) struct Timeline<'a> {
     log: &'a Log,
     /// Sorted by name.
@@ -23,8 +26,7 @@ pub(super) struct Timeline<'a> {
     starts: FixedBitSet,
     /// For each state, an index into `layouts`.
     layout_of: Vec<u32>,
-    /// For each set of names, the variable that each name is.
-    layouts: Vec<Vec<Option<usize>>>,
+    layouts: Vec<Layout>,
 }
 
 pub(super) struct Variable<'a> {
@@ -163,7 +165,7 @@ impl<'a> Timeline<'a> {
 }
 
 /// Each state's layout, the layouts, and the names of the variables that they refer to.
-fn lay_out(states: &[State]) -> (Vec<u32>, Vec<Vec<Option<usize>>>, Vec<&str>) {
+fn lay_out(states: &[State]) -> (Vec<u32>, Vec<Layout>, Vec<&str>) {
     let mut layouts = IndexMap::<Vec<&str>, usize, FxBuildHasher>::default();
     let mut names = Vec::new();
     let layout_of = Vec::from_iter(states.iter().map(|state| {

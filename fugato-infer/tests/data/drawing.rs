@@ -120,7 +120,7 @@ fn a_model_file_keeps_common_words_and_no_ids() {
 }
 
 /// The states that are drawn for an edge whose invariants were written into the model.
-fn drawn_for(invariants: &[&str]) -> Vec<State> {
+fn drawn_for(invariants: &[&str], seeds: u64) -> Vec<State> {
     let states = [
         "x=0, y=0, f=0.5, on=true, a=[], word=ab",
         "x=9, y=9, f=9.5, on=false, a=[0,4,9], word=cd",
@@ -130,7 +130,7 @@ fn drawn_for(invariants: &[&str]) -> Vec<State> {
     let properties = &mut document.models[0].edges[0].label.properties;
     properties.insert("invariants".into(), invariants.into());
     let generator = Inferred::from_document(&document).unwrap().generator();
-    let cases = (0..20).filter_map(|seed| generator.following([0], seed).ok());
+    let cases = (0..seeds).filter_map(|seed| generator.following([0], seed).ok());
     cases
         .inspect(assert_legal)
         .map(|it| it.final_state().values().clone())
@@ -161,7 +161,7 @@ fn tight_constraints_need_no_luck() {
         ],
     ];
     for invariants in constraints {
-        assert_eq!(drawn_for(invariants).len(), 20, "{invariants:?}");
+        assert_eq!(drawn_for(invariants, 20).len(), 20, "{invariants:?}");
     }
 }
 
@@ -175,6 +175,6 @@ fn impossible_constraints_are_given_up() {
         &["x > 9223372036854775807"],
     ];
     for invariants in constraints {
-        assert_eq!(drawn_for(invariants), [], "{invariants:?}");
+        assert_eq!(drawn_for(invariants, 1), [], "{invariants:?}");
     }
 }

@@ -17,7 +17,7 @@ mod vars;
 mod verdict;
 mod watchdog;
 
-pub use check::Check;
+pub use check::{Check, Threaded};
 pub use concurrent::Concurrent;
 pub use execute::{run, run_async};
 pub use failure::{Failure, FailureKind};

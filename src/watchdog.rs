@@ -71,6 +71,7 @@ impl Pulse {
         name: &str,
         timeout: Option<Duration>,
         hang_time: Duration,
+        shows_progress: bool,
     ) -> std::io::Result<Self> {
         let (shared, (sender, alarms)) = (Arc::<Shared>::default(), mpsc::channel());
         let started = Instant::now();
@@ -82,6 +83,7 @@ impl Pulse {
             }),
             exit_after: timeout.map(|limit| limit.saturating_add(hang_time)),
             started,
+            shows_progress,
         };
         let builder = thread::Builder::new().name("fugato watchdog".to_owned());
         Ok(Self {
@@ -134,13 +136,17 @@ struct Watchdog {
     warn_after: Duration,
     exit_after: Option<Duration>,
     started: Instant,
+    shows_progress: bool,
 }
 
 impl Watchdog {
     fn watch(&self, alarms: &Receiver<Alarm>) {
         let mut alarm: Option<Alarm> = None;
         let (mut seen, mut since, mut warned) = (None, Instant::now(), false);
-        let (mut drawn, terminal) = (None::<Instant>, stderr().is_terminal());
+        let (mut drawn, terminal) = (
+            None::<Instant>,
+            self.shows_progress && stderr().is_terminal(),
+        );
         loop {
             let due = alarm
                 .as_ref()

@@ -69,6 +69,17 @@ mod child {
             Check::<Op>::new().cases(1).property(|ops| ops.len() <= 100);
         }
 
+        fn lists() {
+            let mut cases = String::new();
+            let note = |ops: &fugato::Commands<Op>| cases += &format!("\ncase {:?}", ops.as_slice());
+            Check::with(Generator::new().length(9..=9)).seed(1).cases(50).property(note);
+            panic!("{cases}");
+        }
+
+        fn fails_late() {
+            Check::<Op>::new().seed(1).cases(999).property(|ops| ops.len() <= 100);
+        }
+
         fn counts() {
             panic!("{}", Check::<Op>::new().cases(5).sequential(Counter::sound));
         }
@@ -211,4 +222,37 @@ fn a_call_that_never_returns_ends_the_process_under_a_timeout() {
     let (code, output) = run("never_returns", &[]);
     assert_eq!(code, Some(101));
     assert_contains(&output, &["3  Add { key: ", "the test program exits"]);
+}
+
+#[test]
+fn shards_are_disjoint_and_together_the_whole() {
+    let cases = |shard: &str| {
+        let text = run("lists", &[("FUGATO_SHARD", shard)]).1;
+        Vec::from_iter(
+            text.lines()
+                .filter(|it| it.starts_with("case "))
+                .map(str::to_owned),
+        )
+    };
+    let parts = ["1/4", "2/4", "3/4", "4/4"].map(cases);
+    assert!(parts.iter().all(|part| (12..=13).contains(&part.len())));
+    let (mut joined, mut whole) = (parts.concat(), cases("1/1"));
+    joined.sort();
+    whole.sort();
+    assert_eq!(joined, whole);
+    assert_eq!(cases("60/60").len(), 1);
+    for wrong in ["0/4", "5/4", "2"] {
+        assert_contains(
+            &run("lists", &[("FUGATO_SHARD", wrong)]).1,
+            &["such as 2/8"],
+        );
+    }
+}
+
+#[test]
+fn every_shard_gets_long_cases_and_names_itself() {
+    for shard in ["1/2", "2/2"] {
+        let text = run("fails_late", &[("FUGATO_SHARD", shard)]).1;
+        assert_contains(&text, &[&format!("0001 FUGATO_SHARD={shard} cargo test")]);
+    }
 }

@@ -68,7 +68,10 @@ pub(super) struct Cases<C: Model> {
     pub remembered: Option<CaseId>,
     pub generates: bool,
     generators: [Generator<C>; 4],
-    index: u64,
+    /// The place of the next generated case among those of the shard.
+    position: u64,
+    /// Whether to make that case whatever the limits say.
+    is_forced: bool,
     passed: u64,
     inconclusive: u64,
     started: Instant,
@@ -105,7 +108,8 @@ impl<C: Model> Cases<C> {
                 with(USUAL_LENGTH, false),
                 with(LONG_LENGTH, false),
             ],
-            index: 0,
+            position: 0,
+            is_forced: false,
             passed: 0,
             inconclusive: 0,
             started: Instant::now(),
@@ -139,10 +143,40 @@ impl<C: Model> Cases<C> {
         self.inconclusive >= PATIENCE.0 + PATIENCE.1 * self.passed
     }
 
+    /// How many more cases are to pass, and by when.
+    pub fn allowance(&self) -> (u64, Option<Instant>) {
+        let share = case_limit(&self.options).map(|limit| self.options.shard.share(limit));
+        let deadline = self
+            .options
+            .time
+            .and_then(|it| self.started.checked_add(it));
+        (
+            share.map_or(u64::MAX, |it| it.saturating_sub(self.passed)),
+            deadline,
+        )
+    }
+
+    /// The place of the next case, if it is a generated one and could count.
+    pub fn position(&self) -> Option<u64> {
+        let is_next = self.written.len() == 0 && self.remembered.is_none() && self.generates;
+        (is_next && self.error.is_none() && !self.gave_up()).then_some(self.position)
+    }
+
+    pub fn seek(&mut self, position: u64) {
+        (self.position, self.is_forced) = (position, true);
+    }
+
+    /// Counts generated cases that passed elsewhere.
+    pub fn skip(&mut self, cases: u64) {
+        self.position += cases;
+        self.passed += cases;
+    }
+
     fn is_spent(&self) -> bool {
-        let out_of_time = |budget| self.index > 0 && self.started.elapsed() >= budget;
+        let out_of_time = |budget| self.position > 0 && self.started.elapsed() >= budget;
         !self.generates
-            || case_limit(&self.options).is_some_and(|limit| self.passed >= limit)
+            || self.error.is_some()
+            || self.allowance().0 == 0
             || self.options.time.is_some_and(out_of_time)
             || self.gave_up()
     }
@@ -165,7 +199,7 @@ impl<C: Model> Supply<Commands<C>> for Cases<C> {
             self.source = source;
             return Some((commands, source.is_new()));
         }
-        if self.is_spent() {
+        if !std::mem::take(&mut self.is_forced) && self.is_spent() {
             return None;
         }
         self.source = self
@@ -173,10 +207,10 @@ impl<C: Model> Supply<Commands<C>> for Cases<C> {
             .take()
             .map(Source::Remembered)
             .unwrap_or_else(|| {
-                self.index += 1;
+                self.position += 1;
                 Source::Generated(CaseId {
                     seed: self.seed,
-                    index: self.index - 1,
+                    index: self.options.shard.index(self.position - 1),
                 })
             });
         let id = self.source.id()?;

@@ -5,7 +5,7 @@ use std::io::{IsTerminal, stderr};
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use super::Options;
+use super::{Options, Shard};
 
 /// Applies the variables that are set. A malformed one is an error.
 pub(super) fn apply(mut options: Options) -> Result<Options, String> {
@@ -29,6 +29,13 @@ pub(super) fn apply(mut options: Options) -> Result<Options, String> {
     if cases.is_some() || time.is_some() {
         (options.cases, options.time) = (cases, time);
     }
+
+    let shard = read(
+        "FUGATO_SHARD",
+        "a part such as 2/8, counted from 1",
+        Shard::parse,
+    )?;
+    options.shard = shard.unwrap_or(options.shard);
 
     let flag = |text: &str| ["0", "1"].iter().position(|&known| known == text);
     let trace = read("FUGATO_TRACE", "0 or 1", flag)?;

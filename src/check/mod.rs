@@ -8,6 +8,8 @@ mod memory;
 #[cfg(feature = "serde")]
 mod regressions;
 mod session;
+mod shard;
+mod threaded;
 
 use std::any::type_name;
 use std::fmt::{self, Debug};
@@ -15,6 +17,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use session::Session;
+use shard::Shard;
+pub use threaded::Threaded;
 
 use crate::execute::{execute, test_property};
 use crate::system::{Blocking, complete};
@@ -23,7 +27,8 @@ use crate::{AsyncSystem, Commands, Conclusion, Failure, Generator, Model, Summar
 /// Runs generated sequences on a real system, and shrinks the first that fails.
 ///
 /// `FUGATO_SEED`, `FUGATO_CASES`, `FUGATO_TIME` and `FUGATO_TRACE` override the
-/// settings of the same names.
+/// settings of the same names. `FUGATO_SHARD=2/8` runs the second of eight disjoint parts
+/// of the generated cases.
 #[must_use = "a check does nothing until it is given a system or a property"]
 pub struct Check<C: Model> {
     generator: Generator<C>,
@@ -47,6 +52,8 @@ struct Options {
     shrink_time: Duration,
     trace: bool,
     cover_all: bool,
+    shard: Shard,
+    shows_progress: bool,
     branches: usize,
     branch_length: usize,
 }
@@ -91,6 +98,8 @@ impl<C: Model> Check<C> {
                 shrink_time: Duration::from_secs(300),
                 trace: false,
                 cover_all: false,
+                shard: Shard::WHOLE,
+                shows_progress: true,
                 branches: 2,
                 branch_length: 3,
             },

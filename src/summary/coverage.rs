@@ -33,6 +33,16 @@ impl Coverage {
         }
     }
 
+    /// What has run since the last call.
+    pub fn take(&mut self) -> Self {
+        let (landmarks, ran) = (Vec::new(), std::mem::take(&mut self.ran));
+        Self { landmarks, ran }
+    }
+
+    pub fn absorb(&mut self, other: &Self) {
+        self.add((0..other.ran.len()).filter(|&kind| other.ran[kind]));
+    }
+
     /// In the order that the model first names them.
     pub fn groups(&self) -> impl Iterator<Item = &str> {
         let mut groups = Vec::new();

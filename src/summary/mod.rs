@@ -3,6 +3,8 @@
 mod coverage;
 mod table;
 
+use std::mem::{replace, take};
+
 use coverage::Coverage;
 use table::{NAMES, some_of};
 
@@ -107,16 +109,46 @@ impl Summary {
         for command in commands.as_slice() {
             for kind in C::offered(&state) {
                 let name = C::name(&state, kind);
-                let found = self
-                    .kinds
-                    .binary_search_by(|known| known.name.as_str().cmp(name));
-                let index = found.unwrap_or_else(|index| {
+                let index = self.row(name).unwrap_or_else(|index| {
                     self.kinds.insert(index, Kind::new(name));
                     index
                 });
                 self.kinds[index].runs += u64::from(kind == command.kind());
             }
             command.next_state(&mut state);
+        }
+    }
+
+    /// Moves the counts of the cases that passed into a summary of their own.
+    pub(crate) fn take(&mut self) -> Self {
+        let is_news =
+            |kind: &&mut Kind| self.rows_by_kind.is_empty() || kind.runs + kind.rejections > 0;
+        let kinds = self.kinds.iter_mut().filter(is_news);
+        Self {
+            cases: take(&mut self.cases),
+            kinds: kinds
+                .map(|kind| replace(kind, Kind::new(&kind.name)))
+                .collect(),
+            labels: (self.labels.iter_mut())
+                .map(|it| (String::new(), take(&mut it.1)))
+                .collect(),
+            coverage: self.coverage.take(),
+            ..Self::default()
+        }
+    }
+
+    /// Adds the counts that [`take`](Self::take) gave on another thread.
+    pub(crate) fn absorb(&mut self, other: &Self) {
+        self.cases += other.cases;
+        (self.labels.iter_mut().zip(&other.labels)).for_each(|(own, other)| own.1 += other.1);
+        self.coverage.absorb(&other.coverage);
+        for kind in &other.kinds {
+            let index = self.row(&kind.name).unwrap_or_else(|index| {
+                self.kinds.insert(index, Kind::new(&kind.name));
+                index
+            });
+            self.kinds[index].runs += kind.runs;
+            self.kinds[index].rejections += kind.rejections;
         }
     }
 
@@ -207,12 +239,20 @@ impl Summary {
     }
 
     fn kind(&self, name: &str) -> Option<&Kind> {
-        // The names are sorted wherever there can be many.
+        self.row(name).ok().map(|index| &self.kinds[index])
+    }
+
+    /// The index of a name, or where it would go. Names are sorted where there can be many.
+    fn row(&self, name: &str) -> Result<usize, usize> {
         let found = self
             .kinds
             .binary_search_by(|kind| kind.name.as_str().cmp(name));
-        (found.ok().map(|index| &self.kinds[index]))
-            .or_else(|| self.kinds.iter().find(|kind| kind.name == name))
+        found.or_else(|place| {
+            self.kinds
+                .iter()
+                .position(|kind| kind.name == name)
+                .ok_or(place)
+        })
     }
 }
 

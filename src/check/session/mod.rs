@@ -1,5 +1,6 @@
 //! One run of a check: the search, with everything around it that does I/O.
 
+mod delegate;
 mod finish;
 
 use std::any::type_name;
@@ -7,7 +8,7 @@ use std::any::type_name;
 use super::cases::{CaseId, Cases, Source, reaches};
 use super::invocation::Invocation;
 use super::memory::Memory;
-use super::{Check, environment, in_lanes};
+use super::{Check, Shard, environment, in_lanes};
 use crate::concurrent::Zeal;
 use crate::failure::{Evidence, Stage};
 use crate::panics::catch;
@@ -78,7 +79,12 @@ impl<'a, C: Model> Session<'a, C> {
         let memory = remembers
             .then(|| Memory::new(&name, (type_name::<C>(), system, method)))
             .flatten();
-        let pulse = Pulse::watched(&name, options.timeout, options.hang_time);
+        let pulse = Pulse::watched(
+            &name,
+            options.timeout,
+            options.hang_time,
+            options.shows_progress,
+        );
         let pulse =
             pulse.map_err(|error| unusable(format!("no thread for the watchdog: {error}")))?;
 
@@ -236,10 +242,14 @@ impl<'a, C: Model> Session<'a, C> {
     fn repeater(&self, id: Option<CaseId>) -> impl Fn() -> String + Send + use<C> {
         let invocation = self.invocation.clone();
         let far = id.filter(|id| !reaches(&self.check.options, id.index));
+        let shard = id
+            .and(Some(self.cases.options.shard))
+            .filter(|it| *it != Shard::WHOLE);
         move || {
+            let shard = shard.map(|shard| format!("FUGATO_SHARD={shard} "));
             let seed = id.map(|id| format!("FUGATO_SEED={:016x} ", id.seed));
             let cases = far.map(|id| format!("FUGATO_CASES={} ", id.index.saturating_add(1)));
-            [seed, cases, Some(invocation.command())]
+            [seed, shard, cases, Some(invocation.command())]
                 .into_iter()
                 .flatten()
                 .collect()

@@ -1,0 +1,242 @@
+//! Spreads the generated cases of a check over threads.
+//!
+//! Workers run cases ahead, in any order. The check's own thread takes their outcomes in
+//! the order of the cases, and does all shrinking, so the result is that of one thread.
+
+use std::any::type_name;
+use std::collections::BTreeMap;
+use std::fmt::{self, Debug};
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{self, Sender};
+use std::thread;
+use std::time::Instant;
+
+use super::session::Session;
+use super::{Check, Label, Options, passed};
+use crate::execute::{execute, test_property};
+use crate::failure::Evidence;
+use crate::search::Outcome;
+use crate::system::{Blocking, complete};
+use crate::watchdog::Pulse;
+use crate::{Commands, Conclusion, Failure, Generator, Model, Summary, System};
+
+const MAX_THREADS: usize = 1024;
+/// The most cases that a worker takes at once.
+const MAX_BATCH: u64 = 64;
+
+/// A [`Check`] that runs cases on several threads: see [`Check::threads`].
+#[must_use = "a check does nothing until it is given a system or a property"]
+pub struct Threaded<C: Model> {
+    check: Check<C>,
+    threads: usize,
+}
+
+impl<C: Model<State: Send + Sync>> Check<C> {
+    /// Spreads the generated cases over this many threads, or with 0 over all cores. Each
+    /// case runs on one thread, so the system need not be `Send`. Call it last.
+    ///
+    /// For a given seed the summary, or the failure and its report, are those of one thread.
+    pub fn threads(self, threads: usize) -> Threaded<C> {
+        let cores = || thread::available_parallelism().map_or(1, usize::from);
+        Threaded {
+            check: self,
+            threads: if threads == 0 {
+                cores()
+            } else {
+                threads.min(MAX_THREADS)
+            },
+        }
+    }
+}
+
+/// Cases that passed one after another, and the outcome of the next if it did not.
+struct Batch {
+    start: u64,
+    passed: Summary,
+    /// `Some(None)` if that case could not be made.
+    next: Option<Option<Outcome<Evidence>>>,
+}
+
+/// What the workers share.
+struct Round<'a, C: Model> {
+    parts: (&'a Generator<C>, &'a Options, &'a [Label<C>]),
+    positions: Range<u64>,
+    deadline: Option<Instant>,
+    threads: u64,
+    taken: AtomicU64,
+    is_over: AtomicBool,
+}
+
+impl<C: Model<State: Send + Sync>> Threaded<C> {
+    /// As [`Check::sequential`].
+    ///
+    /// # Panics
+    ///
+    /// With the report, if the check fails.
+    #[track_caller]
+    pub fn sequential<S: System<C>>(&self, set_up: impl Fn(&C::State) -> S + Sync) -> Summary {
+        passed(self.try_sequential(set_up))
+    }
+
+    /// As [`Check::try_sequential`].
+    ///
+    /// # Errors
+    ///
+    /// If the check fails.
+    pub fn try_sequential<S: System<C>>(
+        &self,
+        set_up: impl Fn(&C::State) -> S + Sync,
+    ) -> Result<Summary, Failure<C>> {
+        self.drive(
+            "sequential(set_up)",
+            type_name::<S>(),
+            &|commands, pulse| {
+                let system = async { Blocking(set_up(commands.initial_state())) };
+                complete(execute(commands, system, &mut None, pulse))
+            },
+        )
+    }
+
+    /// As [`Check::property`].
+    ///
+    /// # Panics
+    ///
+    /// With the report, if the check fails.
+    #[track_caller]
+    pub fn property<R: Conclusion>(&self, property: impl Fn(&Commands<C>) -> R + Sync) -> Summary {
+        passed(self.try_property(property))
+    }
+
+    /// As [`Check::try_property`].
+    ///
+    /// # Errors
+    ///
+    /// If the check fails.
+    pub fn try_property<R: Conclusion>(
+        &self,
+        property: impl Fn(&Commands<C>) -> R + Sync,
+    ) -> Result<Summary, Failure<C>> {
+        self.drive("property(property)", "", &|commands, pulse| {
+            test_property(commands, &mut &property, pulse)
+        })
+    }
+
+    fn drive(
+        &self,
+        method: &'static str,
+        system: &str,
+        run: &Run<'_, C>,
+    ) -> Result<Summary, Failure<C>> {
+        let mut session = Session::start(&self.check, method, system, false)?;
+        loop {
+            if let Some((positions, deadline)) = session.ahead() {
+                let options = session.options_for_workers();
+                let round = Round {
+                    parts: (&self.check.generator, &options, &self.check.labels),
+                    taken: AtomicU64::new(positions.start),
+                    is_over: AtomicBool::new(false),
+                    threads: self.threads as u64,
+                    positions,
+                    deadline,
+                };
+                round.run(&mut session, run);
+            }
+            let Some(commands) = session.next() else {
+                return session.finish();
+            };
+            let outcome = run(&commands, session.pulse());
+            session.record(commands, outcome);
+        }
+    }
+}
+
+type Run<'a, C> = dyn Fn(&Commands<C>, &Pulse) -> Outcome<Evidence> + Sync + 'a;
+
+impl<C: Model<State: Send + Sync>> Round<'_, C> {
+    fn run(&self, session: &mut Session<'_, C>, run: &Run<'_, C>) {
+        thread::scope(|scope| {
+            let (sender, batches) = mpsc::channel();
+            for _ in 0..self.threads {
+                // The watchdog finds the test's name in that of the thread.
+                let name = thread::current().name().unwrap_or_default().to_owned();
+                let sender = sender.clone();
+                // With no workers at all, the check's own thread runs every case.
+                _ = (thread::Builder::new().name(name))
+                    .spawn_scoped(scope, move || self.work(run, &sender));
+            }
+            drop(sender);
+            let mut early = BTreeMap::new();
+            for batch in batches {
+                early.insert(batch.start, batch);
+                while let Some(batch) = session.position().and_then(|it| early.remove(&it)) {
+                    session.absorb(&batch.passed);
+                    if let Some(outcome) = batch.next {
+                        session.adopt(outcome);
+                    }
+                }
+                self.is_over.store(session.position().is_none(), Relaxed);
+            }
+        });
+    }
+
+    fn work(&self, run: &Run<'_, C>, sender: &Sender<Batch>) -> Option<()> {
+        let (generator, options, labels) = self.parts;
+        let check = Check {
+            options: options.clone(),
+            labels: labels.to_vec(),
+            ..Check::with(generator.clone())
+        };
+        let mut session = Session::start(&check, "", "", false).ok()?;
+        // Batches start small, in case each case is slow, and shrink toward the end.
+        for size in 1.. {
+            self.deadline
+                .is_none_or(|it| Instant::now() < it)
+                .then_some(())?;
+            let left = self.positions.end.saturating_sub(self.taken.load(Relaxed));
+            let size = (left / (4 * self.threads))
+                .min(size / 4)
+                .clamp(1, MAX_BATCH);
+            let mut start = self.taken.fetch_add(size, Relaxed);
+            let end = (start + size).min(self.positions.end);
+            (start < end).then_some(())?;
+            for position in start..end {
+                (!self.is_over.load(Relaxed)).then_some(())?;
+                let next = match session
+                    .case_at(position)
+                    .map(|it| (run(&it, session.pulse()), it))
+                {
+                    Some((Outcome::Passed, commands)) => {
+                        session.record(commands, Outcome::Passed);
+                        None
+                    }
+                    other => Some(other.map(|(outcome, _)| outcome)),
+                };
+                if next.is_some() || position + 1 == end {
+                    let is_last = !matches!(next, None | Some(Some(Outcome::Inconclusive(_))));
+                    let passed = session.take_summary();
+                    sender
+                        .send(Batch {
+                            start,
+                            passed,
+                            next,
+                        })
+                        .ok()?;
+                    (!is_last).then_some(())?;
+                    start = position + 1;
+                }
+            }
+        }
+        None
+    }
+}
+
+impl<C: Model> Debug for Threaded<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Threaded");
+        fields
+            .field("check", &self.check)
+            .field("threads", &self.threads)
+            .finish()
+    }
+}

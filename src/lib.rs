@@ -49,4 +49,7 @@ mod manual {
     #[cfg(feature = "infer")]
     #[doc = include_str!("../docs/inference.md")]
     struct Inference;
+    #[cfg(feature = "infer")]
+    #[doc = include_str!("../docs/distributed.md")]
+    struct Distributed;
 }

@@ -123,3 +123,16 @@ fn experiment() {
     assert_eq!(table.lines().count(), 4, "{text}");
     assert_contains(include_str!("../docs/data-invariants.md"), &[table]);
 }
+
+#[test]
+#[cfg(all(feature = "infer", feature = "serde"))]
+fn alternating_bit() {
+    let text = run("alternating_bit", true);
+    let parts = [
+        "; 0 of ",
+        "100.0%",
+        "commands to 9 in",
+        r#""deliver" != "A!a0""#,
+    ];
+    assert_contains(&text, &parts);
+}

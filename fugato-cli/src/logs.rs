@@ -32,6 +32,10 @@ pub struct Logs {
     #[arg(long = "dateFormat", alias = "date-format", value_name = "FORMAT")]
     date_format: Option<String>,
 
+    /// The channels of a log with vector clocks, such as "M:0->1;A:1->0"
+    #[arg(short = 'q', long, alias = "channelSpec", value_name = "CHANNELS")]
+    channels: Option<String>,
+
     /// A pattern for whole lines, with a group TYPE or STATE; may repeat
     #[arg(short = 'r', long, alias = "regExps", value_name = "REGEX")]
     #[arg(allow_hyphen_values = true, help_heading = TEXT)]
@@ -67,6 +71,14 @@ pub struct Logs {
     /// The field by which to sort each trace
     #[arg(long, value_name = "FIELD", requires = "event", help_heading = JSON)]
     time: Option<String>,
+
+    /// The field with an event's vector clock
+    #[arg(long, value_name = "FIELD", requires = "event", help_heading = JSON)]
+    clock: Option<String>,
+
+    /// The field that names an event's process [default: what the clocks show]
+    #[arg(long, value_name = "FIELD", requires = "clock", help_heading = JSON)]
+    process: Option<String>,
 }
 
 impl Logs {
@@ -113,6 +125,9 @@ impl Logs {
         format = self.trace.iter().fold(format, Format::trace_field);
         format = self.state.iter().fold(format, Format::state_field);
         format = self.time.iter().fold(format, Format::time_field);
+        format = self.clock.iter().fold(format, Format::clock_field);
+        format = self.process.iter().fold(format, Format::process_field);
+        format = self.channels.iter().fold(format, Format::channels);
         format = self.keep_order.into_iter().fold(format, Format::keep_order);
         Ok(match self.ignore_unmatched {
             true => format.ignore_unmatched(true),

@@ -2,6 +2,7 @@
 
 mod commands;
 mod failure;
+mod inferred;
 mod logs;
 mod models;
 mod steps;

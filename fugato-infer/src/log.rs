@@ -5,10 +5,11 @@ use std::fmt::{self, Debug};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
+use crate::clocks::Topology;
 use crate::{Error, State};
 
 /// The most event types. There can be an invariant for every pair.
-const MAX_TYPES: usize = 2048;
+pub(crate) const MAX_TYPES: usize = 2048;
 
 pub(crate) type TypeId = u32;
 pub(crate) type StateId = u32;
@@ -23,6 +24,8 @@ pub struct Log {
     /// In the order of their first lines. None is empty.
     pub(crate) traces: Vec<Trace>,
     pub(crate) files: Vec<String>,
+    /// If there are vector clocks. Each trace then has causes before their effects.
+    pub(crate) topology: Option<Topology>,
 }
 
 #[derive(Clone, Default)]
@@ -30,6 +33,8 @@ pub(crate) struct Trace {
     /// The state before the first event.
     pub initial: Option<Sighting>,
     pub events: Vec<Event>,
+    /// The vector clock of each event, if there are any, end to end.
+    pub clocks: Vec<u64>,
 }
 
 #[derive(Clone, Copy)]
@@ -66,7 +71,8 @@ impl Log {
         self.traces.iter().map(|trace| trace.events.len()).sum()
     }
 
-    /// The event types, sorted.
+    /// The event types, sorted. One that several processes have is named for each, as in
+    /// `timeout@1`.
     #[must_use]
     pub fn event_types(&self) -> &[String] {
         &self.types
@@ -86,6 +92,13 @@ impl Log {
 
     pub(crate) fn state(&self, sighting: Option<Sighting>) -> Option<&State> {
         sighting.map(|sighting| &self.states[sighting.state as usize])
+    }
+
+    pub(crate) fn too_varied(&self) -> Error {
+        let (files, types) = (self.files.join(", "), self.types.len());
+        Error::Log(format!(
+            "{files}: {types} event types in so many orders would need over 1 GiB"
+        ))
     }
 
     /// Such as `server.log:12`.
@@ -223,6 +236,7 @@ impl LogBuilder {
             traces: traces.collect(),
             states: self.states.into_iter().collect(),
             files: self.files,
+            topology: None,
             types,
         })
     }

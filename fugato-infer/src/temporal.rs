@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use fixedbitset::FixedBitSet;
 
 use crate::Log;
+use crate::clocks::{self, Relations};
 use crate::log::TypeId;
 
 /// How two event types are ordered in every trace.
@@ -17,6 +18,11 @@ pub enum Order {
     NeverFollowedBy,
     /// Every event of the second type has an earlier one of the first.
     AlwaysPrecedes,
+    /// The types are of two processes and share a trace, and no two of their events are
+    /// ever ordered.
+    AlwaysConcurrent,
+    /// The types are of two processes and share a trace, and all their events are ordered.
+    NeverConcurrent,
 }
 
 impl Display for Order {
@@ -25,6 +31,8 @@ impl Display for Order {
             Self::AlwaysFollowedBy => "AFby",
             Self::NeverFollowedBy => "NFby",
             Self::AlwaysPrecedes => "AP",
+            Self::AlwaysConcurrent => "ACwith",
+            Self::NeverConcurrent => "NCwith",
         })
     }
 }
@@ -49,19 +57,26 @@ impl Display for Temporal<'_> {
 }
 
 impl Log {
-    /// The invariants that every trace keeps, sorted as their text is.
+    /// The invariants that every trace keeps, sorted as their text is. With vector clocks,
+    /// "earlier" and "later" mean happens-before.
     #[must_use]
     pub fn invariants(&self) -> Vec<Temporal<'_>> {
-        let name = |kind: usize| self.types[kind].as_str();
-        let mined = Miner::of(&self.kinds(), self.types.len());
-        let all = mined.each().map(|(first, order, second)| Temporal {
-            first: first.map(name),
-            order,
-            second: name(second),
-        });
-        let mut all = Vec::from_iter(all);
+        let relations: Relations = match &self.topology {
+            Some(topology) => clocks::mine(self, topology),
+            None => Miner::of(&self.kinds(), self.types.len()).each().collect(),
+        };
+        let mut all = Vec::from_iter(relations.into_iter().map(|it| self.temporal(it)));
         all.sort_by_cached_key(Temporal::to_string);
         all
+    }
+
+    pub(crate) fn temporal(&self, (a, order, b): (Option<usize>, Order, usize)) -> Temporal<'_> {
+        let (first, second) = (a.map(|a| self.types[a].as_str()), &self.types[b]);
+        Temporal {
+            first,
+            order,
+            second,
+        }
     }
 }
 

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 use clap::Args;
-use fugato_infer::Inferred;
+use fugato_graph::Document;
+use fugato_infer::{Inferred, Log, Network, NetworkOptions};
 
 use crate::failure::Failure;
 use crate::logs::Logs;
@@ -19,6 +20,14 @@ pub struct Infer {
     /// Print the temporal invariants instead of the model
     #[arg(long)]
     invariants: bool,
+
+    /// With vector clocks: the most messages in a channel [default: what the traces need]
+    #[arg(long, value_name = "N")]
+    depth: Option<usize>,
+
+    /// With vector clocks: keep apart vertices that differ in this many earlier events
+    #[arg(long, value_name = "N")]
+    history: Option<usize>,
 
     #[command(flatten)]
     logs: Logs,
@@ -40,10 +49,10 @@ impl Infer {
             log.event_types().len()
         );
         if target.is_some() || !self.invariants {
-            let model = Inferred::new(&log)?;
-            let (vertices, edges) = (model.vertex_count(), model.edge_count());
-            summary += &format!(", vertices: {vertices}, edges: {edges}");
-            let json = model.to_document().to_json_pretty() + "\n";
+            let (document, remark) = self.infer(&log)?;
+            let vertices: usize = document.models.iter().map(|it| it.vertices.len()).sum();
+            summary += &format!(", vertices: {vertices}{remark}");
+            let json = document.to_json_pretty() + "\n";
             match &target {
                 Some(path) => write(path, &json).map_err(|cause| unwritable(path, &cause))?,
                 None => out.write_all(json.as_bytes())?,
@@ -57,6 +66,35 @@ impl Infer {
             let _ = writeln!(io::stderr(), "{summary}");
         }
         Ok(())
+    }
+
+    /// The model, and more for the summary.
+    fn infer(&self, log: &Log) -> Result<(Document, String), Failure> {
+        if !log.is_distributed() {
+            if self.depth.or(self.history).is_some() {
+                return Err(Failure::Usage(
+                    "--depth and --history need vector clocks".into(),
+                ));
+            }
+            let model = Inferred::new(log)?;
+            return Ok((
+                model.to_document(),
+                format!(", edges: {}", model.edge_count()),
+            ));
+        }
+        let mut options = NetworkOptions::default();
+        (options.depth, options.history) = (self.depth, self.history);
+        let network = Network::with(log, options)?;
+        let open = network.unestablished();
+        // A script must see this too: the model promises less than usual.
+        for invariant in open {
+            let _ = writeln!(io::stderr(), "not established: {invariant}");
+        }
+        let (processes, depth) = (network.processes().len(), network.depth());
+        Ok((
+            network.to_document(),
+            format!(", processes: {processes}, channel depth: {depth}"),
+        ))
     }
 
     /// The file to replace. Renaming over a link or a device would destroy it.

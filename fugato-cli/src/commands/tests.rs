@@ -1,13 +1,15 @@
 //! `fugato tests`
 
+use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use fugato_infer::{Error, Event, Inferred, Invariant, State, Test};
+use fugato_infer::{Error, Event, Inferred, Interleaving, Invariant, Network, State, Test};
 use serde::Serialize;
 
 use crate::failure::Failure;
+use crate::inferred::Learned;
 
 /// How many tests in a row may have no values before the search ends.
 const MAX_SKIPPED: usize = 1000;
@@ -41,68 +43,112 @@ pub struct Tests {
 }
 
 #[derive(Serialize)]
-struct Line<'a> {
-    events: Vec<Step<'a>>,
+struct Line {
+    events: Vec<Step>,
+    /// A state, or one for each process.
     #[serde(skip_serializing_if = "Option::is_none")]
-    initial: Option<&'a State>,
+    initial: Option<serde_json::Value>,
 }
 
 #[derive(Serialize)]
-struct Step<'a> {
-    event: &'a str,
+struct Step {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    process: Option<String>,
+    event: String,
     constraints: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    values: Option<&'a State>,
+    values: Option<State>,
 }
 
 impl Tests {
     pub fn run(&self, out: &mut impl Write) -> Result<(), Failure> {
-        let model = Inferred::load(&self.model)?;
+        let model = Learned::load(&self.model)?;
         let seed = self.seed.unwrap_or_else(|| fastrand::u64(..));
         let note = format!("seed: {seed}");
         if io::stderr().is_terminal() && (self.concrete || self.random.is_some()) {
             let _ = writeln!(io::stderr(), "{note}");
         }
-        (self.generate(&model, seed, out)).map_err(|failure| failure.noting(&note))
+        let outcome = match &model {
+            Learned::One(model) => self.of_model(model, seed, out),
+            Learned::Several(network) => self.of_network(network, seed, out),
+        };
+        outcome.map_err(|failure| failure.noting(&note))
     }
 
-    fn generate(&self, model: &Inferred, seed: u64, out: &mut impl Write) -> Result<(), Failure> {
+    fn of_model(&self, model: &Inferred, seed: u64, out: &mut impl Write) -> Result<(), Failure> {
+        let concrete = |initial: &State, events: &[Event]| Line {
+            events: events.iter().map(|event| valued(None, event)).collect(),
+            initial: Some(serde_json::json!(initial)),
+        };
+        let line = |test: Test, seed| match self.concrete {
+            true => {
+                (test.concrete(seed)).map(|it| concrete(it.initial_state().values(), it.as_slice()))
+            }
+            false => Ok(bare(test.steps().map(|it| step(None, it.0, it.1)))),
+        };
         match (self.random, self.predicted) {
-            (Some(count), _) => self.print_some(model.random(seed), count, seed, out),
-            (_, Some(count)) => self.print_some(model.predicted(), count, seed, out),
-            _ if self.concrete => (model.concrete_tour(seed)?.iter())
-                .try_for_each(|it| print_concrete(it.initial_state().values(), it.as_slice(), out)),
-            _ => (model.tour()?.iter()).try_for_each(|test| print_abstract(test, out)),
+            (Some(_), _) => self.print_some(model.random(seed), line, seed, out),
+            (_, Some(_)) => self.print_some(model.predicted(), line, seed, out),
+            _ if self.concrete => (model.concrete_tour(seed)?.iter()).try_for_each(|it| {
+                print(&concrete(it.initial_state().values(), it.as_slice()), out)
+            }),
+            _ => self.print_some(model.tour()?.into_iter(), line, seed, out),
         }
     }
 
-    fn print_some(
+    fn of_network(
         &self,
-        mut tests: impl Iterator<Item = Test>,
-        count: usize,
+        network: &Network,
         seed: u64,
         out: &mut impl Write,
     ) -> Result<(), Failure> {
-        if !self.concrete {
-            return tests
-                .take(count)
-                .try_for_each(|test| print_abstract(&test, out));
+        let line = |test: Interleaving, seed| {
+            if !self.concrete {
+                return Ok(bare(test.steps().map(|it| step(Some(it.0), it.1, it.2))));
+            }
+            let case = test.concrete(seed)?;
+            let values = |(name, _)| Some((name, case.initial_state().stage(name)?.values()));
+            let initial = BTreeMap::from_iter(network.processes().filter_map(values));
+            Ok(Line {
+                events: case
+                    .iter()
+                    .map(|it| valued(Some(it.process()), it.event()))
+                    .collect(),
+                initial: Some(serde_json::json!(initial)),
+            })
+        };
+        match (self.random, self.predicted) {
+            (Some(_), _) => self.print_some(network.random(seed)?, line, seed, out),
+            (_, Some(_)) => self.print_some(network.predicted()?, line, seed, out),
+            _ => self.print_some(network.tour()?.into_iter(), line, seed, out),
         }
+    }
+
+    /// Skips tests that have no values, unless they belong to a tour.
+    fn print_some<T>(
+        &self,
+        mut tests: impl Iterator<Item = T>,
+        line: impl Fn(T, u64) -> Result<Line, Error>,
+        seed: u64,
+        out: &mut impl Write,
+    ) -> Result<(), Failure> {
         let mut seeds = fastrand::Rng::with_seed(seed);
-        let (mut printed, mut skipped) = (0, 0);
-        while printed < count
+        let (mut wanted, mut skipped) = (self.random.or(self.predicted).unwrap_or(usize::MAX), 0);
+        while wanted > 0
             && let Some(test) = tests.next()
         {
-            match test.concrete(seeds.u64(..)) {
-                Ok(test) => {
-                    print_concrete(test.initial_state().values(), test.as_slice(), out)?;
-                    (printed, skipped) = (printed + 1, 0);
+            match line(test, seeds.u64(..)) {
+                Ok(line) => {
+                    print(&line, out)?;
+                    (wanted, skipped) = (wanted - 1, 0);
                 }
-                Err(Error::Unsatisfiable(_)) if skipped + 1 < MAX_SKIPPED => skipped += 1,
-                Err(Error::Unsatisfiable(cause)) => {
-                    return Err(Failure::Model(format!(
-                        "no values were found for {MAX_SKIPPED} tests in a row; the last: {cause}"
-                    )));
+                Err(Error::Unsatisfiable(cause)) if !self.tour => {
+                    skipped += 1;
+                    if skipped == MAX_SKIPPED {
+                        return Err(Failure::Model(format!(
+                            "no values were found for {MAX_SKIPPED} tests in a row; the last: {cause}"
+                        )));
+                    }
                 }
                 Err(other) => return Err(other.into()),
             }
@@ -111,30 +157,29 @@ impl Tests {
     }
 }
 
-fn step<'a>(event: &'a str, constraints: &[Invariant], values: Option<&'a State>) -> Step<'a> {
+fn step(process: Option<&str>, event: &str, constraints: &[Invariant]) -> Step {
     Step {
-        event,
+        process: process.map(str::to_owned),
+        event: event.to_owned(),
         constraints: constraints.iter().map(Invariant::to_string).collect(),
-        values,
+        values: None,
     }
 }
 
-fn print_abstract(test: &Test, out: &mut impl Write) -> Result<(), Failure> {
-    let steps = test
-        .steps()
-        .map(|(event, constraints)| step(event, constraints, None));
-    print(None, steps.collect(), out)
+fn valued(process: Option<&str>, event: &Event) -> Step {
+    Step {
+        values: Some(event.values().clone()),
+        ..step(process, event.name(), event.constraints())
+    }
 }
 
-fn print_concrete(initial: &State, events: &[Event], out: &mut impl Write) -> Result<(), Failure> {
-    let steps = events
-        .iter()
-        .map(|it| step(it.name(), it.constraints(), Some(it.values())));
-    print(Some(initial), steps.collect(), out)
+fn bare(steps: impl Iterator<Item = Step>) -> Line {
+    let (events, initial) = (steps.collect(), None);
+    Line { events, initial }
 }
 
-fn print(initial: Option<&State>, events: Vec<Step>, out: &mut impl Write) -> Result<(), Failure> {
-    serde_json::to_writer(&mut *out, &Line { events, initial }).map_err(io::Error::from)?;
+fn print(line: &Line, out: &mut impl Write) -> Result<(), Failure> {
+    serde_json::to_writer(&mut *out, line).map_err(io::Error::from)?;
     writeln!(out)?;
     // The next may take a while to find.
     Ok(out.flush()?)

@@ -1,6 +1,7 @@
 //! The program from the outside: arguments in; text and a status out.
 
 mod corpus;
+mod distributed;
 mod inference;
 mod offline;
 mod other;

@@ -10,7 +10,7 @@ impl Inferred {
     ///
     /// With the first line that departs from the model.
     pub fn check(&self, log: &Log) -> Result<(), Error> {
-        self.first_departure(log, true)
+        self.conform(log, true)
     }
 
     /// Like [`check`](Self::check), for the order of events alone.
@@ -19,25 +19,28 @@ impl Inferred {
     ///
     /// With the first line that departs from the model.
     pub fn check_order(&self, log: &Log) -> Result<(), Error> {
-        self.first_departure(log, false)
+        self.conform(log, false)
     }
 
-    fn first_departure(&self, log: &Log, with_data: bool) -> Result<(), Error> {
-        let departures = log
-            .traces
-            .iter()
-            .filter_map(|it| self.follow(log, it, with_data).err());
-        let departures = Vec::from_iter(departures);
-        let Some((line, cause)) = departures.iter().min() else {
-            return Ok(());
-        };
-        let (place, count, all) = (log.place(*line), departures.len(), log.traces.len());
-        Err(Error::Departure(format!(
-            "{place}: {cause}\n{count} of {all} traces depart from the model"
-        )))
+    fn conform(&self, log: &Log, with_data: bool) -> Result<(), Error> {
+        if log.is_distributed() {
+            let files = log.files.join(", ");
+            return Err(Error::Log(format!(
+                "{files}: the log has vector clocks, and the model does not"
+            )));
+        }
+        let follow = |trace| self.follow(log, trace, with_data, Line::default()).err();
+        first_departure(log, log.traces.iter().filter_map(follow).collect())
     }
 
-    fn follow(&self, log: &Log, trace: &Trace, with_data: bool) -> Result<(), (Line, String)> {
+    /// `end` is the line to blame if the trace is empty.
+    pub(crate) fn follow(
+        &self,
+        log: &Log,
+        trace: &Trace,
+        with_data: bool,
+        end: Line,
+    ) -> Result<(), (Line, String)> {
         let name = |event: &Event| log.types[event.kind as usize].as_str();
         let kinds = trace.events.iter().map(|event| self.kind(name(event)));
         let (run, mut before) = (self.0.machine.run(kinds, |_, _| true), trace.initial);
@@ -73,11 +76,22 @@ impl Inferred {
                 ),
             ),
             None => (
-                last.map_or_else(Line::default, |it| it.line),
+                last.map_or(end, |it| it.line),
                 format!("the trace ends after {previous}; expected {expected}"),
             ),
         })
     }
+}
+
+/// The verdict on a log, given where each of its traces that departs does so.
+pub(crate) fn first_departure(log: &Log, departures: Vec<(Line, String)>) -> Result<(), Error> {
+    let Some((line, cause)) = departures.iter().min() else {
+        return Ok(());
+    };
+    let (place, count, all) = (log.place(*line), departures.len(), log.traces.len());
+    Err(Error::Departure(format!(
+        "{place}: {cause}\n{count} of {all} traces depart from the model"
+    )))
 }
 
 /// The first invariant that some states break, in words.

@@ -1,7 +1,7 @@
 //! An inferred model: a machine, with constraints on its edges.
 
 pub(crate) mod conform;
-pub(crate) mod store;
+mod store;
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Debug};
@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use crate::data::{self, Constraint, Findings, Invariant};
 use crate::log::TypeId;
-use crate::machine::Machine;
+use crate::machine::{Machine, Sample};
 use crate::seen::Seen;
 use crate::{Error, Log};
 
@@ -33,25 +33,29 @@ impl Inferred {
     ///
     /// # Errors
     ///
-    /// If the traces show so many orders of so many types that it would need over 1 GiB.
+    /// If the log has vector clocks, or shows so many orders of so many types that it would
+    /// need over 1 GiB.
     pub fn new(log: &Log) -> Result<Self, Error> {
-        let (traces, types) = (log.kinds(), log.types.len());
-        let mut machine = Machine::infer(&traces, types).ok_or_else(|| {
+        if log.is_distributed() {
             let files = log.files.join(", ");
-            Error::Log(format!(
-                "{files}: {types} event types in so many orders would need over 1 GiB"
-            ))
-        })?;
-        let paths = machine.weigh(&traces);
-        Ok(Self(Arc::new(Tables {
+            return Err(Error::Log(format!(
+                "{files}: a log with vector clocks makes a `Network`"
+            )));
+        }
+        let machine = Sample::of(log).smallest().ok_or_else(|| log.too_varied())?;
+        let seen = log.traces().map(|trace| Seen::digest(trace.map(|it| it.0)));
+        Ok(Self::weighed(log, machine, seen.collect()))
+    }
+
+    /// A machine that accepts a log, with the log's chances and data invariants.
+    pub(crate) fn weighed(log: &Log, mut machine: Machine, seen: Seen) -> Self {
+        let paths = machine.weigh(&log.kinds());
+        Self(Arc::new(Tables {
             types: log.types.clone(),
             data: data::infer(log, &paths, machine.edges.len()),
-            seen: log
-                .traces()
-                .map(|trace| Seen::digest(trace.map(|it| it.0)))
-                .collect(),
             machine,
-        })))
+            seen,
+        }))
     }
 
     /// The number of vertices, with the start.

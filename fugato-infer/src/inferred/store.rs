@@ -5,48 +5,36 @@ use std::sync::Arc;
 
 use fugato_graph::Document;
 use fugato_graph::document::{Label, Model, Properties};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Tables;
 use crate::data::{Constraint, Domains, Findings};
 use crate::machine::drawing::{self, Drawn};
 use crate::seen::Seen;
-use crate::{Error, Inferred};
+use crate::{Error, Inferred, Network};
 
 const VERSION: u64 = 1;
 /// The model's property that marks it as inferred.
 const MARK: &str = "fugato";
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 struct Header {
     variables: Domains,
     traces: Seen,
 }
 
-/// The properties of a model that fugato inferred.
-pub(crate) fn mark(header: &impl Serialize) -> Properties {
-    let mut header = json!(header);
-    header["version"] = VERSION.into();
-    Properties::from_iter([(MARK.to_owned(), header)])
-}
-
-/// What [`mark`] was given.
-pub(crate) fn header<T: DeserializeOwned>(document: &Document) -> Result<T, Error> {
-    let refuse = |cause: String| Error::Model(format!("{}: {cause}", document.origin));
-    let header = document
-        .models
-        .first()
-        .and_then(|it| it.properties.get(MARK));
-    let header = header.ok_or_else(|| refuse("this model was not inferred by fugato".into()))?;
-    if header["version"] != VERSION {
-        let version = &header["version"];
-        return Err(refuse(format!(
+fn header(model: &Model) -> Result<Header, String> {
+    let header = (model.properties.get(MARK)).ok_or("this model was not inferred by fugato")?;
+    match &header["version"] {
+        version if *version == VERSION => {
+            Header::deserialize(header).map_err(|error| format!("properties.{MARK}: {error}"))
+        }
+        version => Err(format!(
             "it has format version {version}, and this fugato reads version {VERSION}"
-        )));
+        )),
     }
-    T::deserialize(header).map_err(|error| refuse(format!("properties.{MARK}: {error}")))
 }
 
 fn write_constraint(constraint: &Constraint, label: &mut Label) {
@@ -80,6 +68,14 @@ impl Inferred {
     /// reads back whole.
     #[must_use]
     pub fn to_document(&self) -> Document {
+        Document {
+            origin: "the inferred model".into(),
+            models: vec![self.to_model("Inferred")],
+            ..Document::default()
+        }
+    }
+
+    pub(crate) fn to_model(&self, name: &str) -> Model {
         let Tables {
             types,
             machine,
@@ -91,20 +87,14 @@ impl Inferred {
             write_constraint(constraint, &mut edge.label);
         }
         write_constraint(&data.initial, &mut model.vertices[0].label);
-        let mut properties = mark(&Header {
-            variables: data.domains.clone(),
-            traces: seen.clone(),
-        });
-        properties.insert("invariants".into(), json!(data.everywhere));
-        let name = "Inferred".into();
-        Document {
-            origin: "the inferred model".into(),
-            models: vec![Model {
-                name,
-                properties,
-                ..model
-            }],
-            ..Document::default()
+        let header = json!({ "version": VERSION, "variables": data.domains, "traces": seen });
+        model.properties.insert(MARK.into(), header);
+        model
+            .properties
+            .insert("invariants".into(), json!(data.everywhere));
+        Model {
+            name: name.into(),
+            ..model
         }
     }
 
@@ -123,26 +113,33 @@ impl Inferred {
     ///
     /// If it was not inferred, has scripts, or has a vertex from which no trace can end.
     pub fn from_document(document: &Document) -> Result<Self, Error> {
-        let (origin, document) = (&document.origin, document.without_blocked()?);
-        let [model] = &document.models[..] else {
-            let count = document.models.len();
-            return Err(Error::Model(format!(
-                "{origin}: it has {count} models, where one is needed"
-            )));
-        };
-        let Header { variables, traces } = header(&document)?;
+        let origin = &document.origin;
+        match &document.without_blocked()?.models[..] {
+            _ if Network::is_in(document) => {
+                Err(Error::Model(format!("{origin}: it holds a `Network`")))
+            }
+            [model] => Self::from_model(model, origin),
+            models => Err(Error::Model(format!(
+                "{origin}: it has {} models, where one is needed",
+                models.len()
+            ))),
+        }
+    }
+
+    pub(crate) fn from_model(model: &Model, origin: &str) -> Result<Self, Error> {
+        let refuse = |cause| Error::Model(format!("{origin}: {cause}"));
+        let Header { variables, traces } = header(model).map_err(refuse)?;
         if let Some(id) = drawing::scripted(model) {
-            return Err(Error::Model(format!(
-                "{origin}: {id} has a script, which inferred tests would ignore"
+            return Err(refuse(format!(
+                "{id} has a script, which inferred tests would ignore"
             )));
         }
-        let types = drawing::events([model]);
+        let types = drawing::events(model);
         let Drawn {
             machine,
             edges,
             start,
-        } = drawing::read(model, &types)
-            .map_err(|cause| Error::Model(format!("{origin}: {cause}")))?;
+        } = drawing::read(model, &types).map_err(refuse)?;
         let constraint = |label: &Label| read_constraint(origin, &label.id, &label.properties);
         let data = Findings {
             everywhere: read_constraint(origin, "the model", &model.properties)?.invariants,

@@ -96,12 +96,9 @@ fn event(edge: &document::Edge) -> Option<&str> {
     edge.label.properties.get("event")?.as_str()
 }
 
-/// The event types of some models, sorted.
-pub(crate) fn events<'a>(models: impl IntoIterator<Item = &'a Model>) -> Vec<String> {
-    let events = models
-        .into_iter()
-        .flat_map(|model| &model.edges)
-        .filter_map(event);
+/// The event types of a model, sorted.
+pub(crate) fn events(model: &Model) -> Vec<String> {
+    let events = model.edges.iter().filter_map(event);
     BTreeSet::from_iter(events)
         .into_iter()
         .map(str::to_owned)
@@ -164,7 +161,7 @@ pub(crate) fn read<'a>(model: &'a Model, types: &[String]) -> Result<Drawn<'a>, 
         let is_final = find(id)?.properties.get("final") == Some(&true.into());
         machine.endings.push(if is_final { ending } else { 0.0 });
     }
-    match machine.dead_end() {
+    match machine.can_end().iter().position(|can_end| !can_end) {
         Some(vertex) => Err(format!(
             "vertex {}: no final vertex can follow it",
             order[vertex]

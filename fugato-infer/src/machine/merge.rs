@@ -28,7 +28,12 @@ pub(super) struct Merger<'a> {
     credit: usize,
     /// Whether a merge went untried for lack of credit.
     pub is_exhausted: bool,
+    is_stopped: bool,
 }
+
+/// Is given the means to make the machine after a merge, and says whether that may stand.
+/// `None` ends the merging.
+pub(crate) type Veto<'a> = dyn FnMut(&dyn Fn() -> Machine) -> Option<bool> + 'a;
 
 /// Which node to settle next.
 #[derive(Clone, Copy)]
@@ -47,6 +52,7 @@ impl<'a> Merger<'a> {
             journal: Default::default(),
             credit: EFFORT.0 / (4 + monitor.debts.len() / 64),
             is_exhausted: false,
+            is_stopped: false,
             nodes,
         }
     }
@@ -60,10 +66,10 @@ impl<'a> Merger<'a> {
     }
 
     /// Goes out from the start. Each node is merged into a settled one, or is settled.
-    pub fn run(&mut self, priority: Priority) {
+    pub fn run(&mut self, priority: Priority, veto: &mut Veto<'_>) {
         let mut settled = vec![Vec::new(); self.monitor.clashes.len()];
         let (mut frontier, mut clock) = (BinaryHeap::from([(0, Reverse(0))]), 0_i64);
-        while let Some((_, Reverse(node))) = frontier.pop() {
+        while let Some((_, Reverse(node))) = frontier.pop().filter(|_| !self.is_stopped) {
             if self.heirs[node] != node || self.is_settled[node] {
                 continue;
             }
@@ -78,7 +84,9 @@ impl<'a> Merger<'a> {
             let fits = affordable.filter(|&it| self.heirs[it] == it && self.fit(it, node));
             let mut fits = Vec::from_iter(fits.rev());
             fits.sort_by_cached_key(|&peer| self.strain(peer, node));
-            let changed = fits.into_iter().find_map(|peer| self.merge(peer, node));
+            let changed = fits
+                .into_iter()
+                .find_map(|peer| self.merge(peer, node, veto));
             let changed = changed.unwrap_or_else(|| {
                 self.is_settled[node] = true;
                 peers.push(node);
@@ -132,8 +140,12 @@ impl<'a> Merger<'a> {
     }
 
     /// Returns the nodes that changed, or `None` if the merge had to be undone.
-    fn merge(&mut self, a: usize, b: usize) -> Option<Vec<usize>> {
-        let holds = self.fold(a, b) && self.spread();
+    fn merge(&mut self, a: usize, b: usize, veto: &mut Veto<'_>) -> Option<Vec<usize>> {
+        let holds = self.fold(a, b) && self.spread() && {
+            let verdict = veto(&|| self.machine());
+            self.is_stopped = verdict.is_none();
+            verdict == Some(true)
+        };
         let (saved, merged) = std::mem::take(&mut self.journal);
         let changed = Vec::from_iter(saved.iter().map(|it| it.0));
         changed.iter().for_each(|&node| self.is_saved[node] = false);

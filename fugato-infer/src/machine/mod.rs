@@ -4,18 +4,18 @@ pub(crate) mod drawing;
 mod merge;
 mod monitor;
 mod run;
+mod sample;
 mod unfold;
 mod walk;
 
 use std::ops::Range;
 
 use indexmap::IndexSet;
-use merge::{Merger, Priority};
-use monitor::Monitor;
 use rustc_hash::FxBuildHasher;
+pub(crate) use sample::Sample;
+pub(crate) use unfold::Memory;
 
 use crate::log::TypeId;
-use crate::temporal::Miner;
 
 /// Vertex 0 is the start. As inferred, the edges into any other vertex have one type, and
 /// a trace has at most one path to an end.
@@ -36,38 +36,6 @@ pub(crate) struct Edge {
 }
 
 impl Machine {
-    /// The smallest machine that was found, not yet weighed. `None` if there is too much to
-    /// remember.
-    pub fn infer(traces: &[Vec<TypeId>], types: usize) -> Option<Self> {
-        let (forward, was_hard) = Self::merged(traces.to_vec(), types)?;
-        // Some logs take fewer vertices to say what will happen than what has.
-        let reversed = traces.iter().map(|it| it.iter().rev().copied().collect());
-        let backward = (!was_hard).then(|| Self::merged(reversed.collect(), types));
-        let backward = backward.flatten().map(|(backward, _)| backward);
-        let backward = backward.filter(|it| it.endings.len() < forward.endings.len());
-        Some(backward.map_or(forward, |backward| backward.reversed()))
-    }
-
-    /// Also says whether merging ran out of effort.
-    fn merged(mut traces: Vec<Vec<TypeId>>, types: usize) -> Option<(Self, bool)> {
-        // So that the order of the log's traces breaks no tie.
-        traces.sort_unstable();
-        let monitor = Monitor::new(&Miner::of(&traces, types));
-        let (mut machines, mut was_hard) = (Vec::new(), false);
-        // No order is best on every log.
-        for priority in [Priority::Busiest, Priority::Latest] {
-            let mut merger = Merger::new(unfold::unfold(&traces, &monitor)?, &monitor);
-            merger.run(priority);
-            machines.push(merger.machine());
-            was_hard = merger.is_exhausted;
-            if was_hard {
-                break;
-            }
-        }
-        let smallest = (machines.into_iter()).min_by_key(|it| (it.endings.len(), it.edges.len()));
-        Some((smallest?, was_hard))
-    }
-
     /// What `start` leads to, numbered breadth first, with every chance 1.
     pub fn explore<N: std::hash::Hash + Eq>(
         start: N,

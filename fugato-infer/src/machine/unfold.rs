@@ -23,22 +23,51 @@ pub(super) struct Node {
     pub unbearable: Burdens,
 }
 
-/// A node for each type and set of burdens that the traces show. `None` if too large.
-pub(super) fn unfold(traces: &[Vec<TypeId>], monitor: &Monitor) -> Option<Vec<Node>> {
-    let mut keys = IndexSet::<_, FxBuildHasher>::from_iter([(None, monitor.at_start.clone())]);
+/// What a node knows of the past besides its own type and its burdens.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Memory {
+    /// The number of events before its own.
+    pub events: usize,
+    /// The number of distinct types, by how lately they occurred. This sees past any
+    /// number of repeats.
+    pub types: usize,
+}
+
+/// The latest events, and the latest distinct types.
+type Past = [Vec<TypeId>; 2];
+
+impl Memory {
+    fn after(self, [events, types]: &Past, kind: TypeId) -> Past {
+        let others = types.iter().copied().filter(|&other| other != kind);
+        [
+            [kind]
+                .into_iter()
+                .chain(events.iter().copied().take(self.events))
+                .collect(),
+            [kind].into_iter().chain(others).take(self.types).collect(),
+        ]
+    }
+}
+
+/// A node for each past and set of burdens that the traces show. `None` if too large.
+pub(super) fn unfold(traces: &[&[TypeId]], monitor: &Monitor, memory: Memory) -> Option<Vec<Node>> {
+    let mut keys =
+        IndexSet::<_, FxBuildHasher>::from_iter([(Past::default(), monitor.at_start.clone())]);
     let mut nodes = vec![Node::default()];
     for trace in traces {
         let mut here = 0;
         nodes[0].visits += 1;
-        for &kind in trace {
+        for &kind in *trace {
             let place = nodes[here].next.binary_search_by_key(&kind, |edge| edge.0);
             here = match place {
                 Ok(place) => nodes[here].next[place].1,
                 Err(place) => {
                     let mut burdens = keys[here].1.clone();
                     monitor.pass(&mut burdens, kind);
-                    (nodes.len() * burdens.len() / 4 <= MAX_BYTES).then_some(())?;
-                    let there = keys.insert_full((Some(kind), burdens)).0;
+                    let past = memory.after(&keys[here].0, kind);
+                    let bytes = burdens.len() / 4 + 4 * (past[0].len() + past[1].len());
+                    (nodes.len() * bytes <= MAX_BYTES).then_some(())?;
+                    let there = keys.insert_full((past, burdens)).0;
                     nodes.resize_with(keys.len(), Node::default);
                     nodes[here].next.insert(place, (kind, there));
                     there
@@ -50,7 +79,7 @@ pub(super) fn unfold(traces: &[Vec<TypeId>], monitor: &Monitor) -> Option<Vec<No
     }
     for (node, key) in nodes.iter_mut().zip(keys) {
         node.unbearable = Burdens::with_capacity(key.1.len());
-        (node.kind, node.borne) = key;
+        (node.kind, node.borne) = (key.0[0].first().copied(), key.1);
     }
     find_unbearable(&mut nodes, monitor);
     Some(nodes)

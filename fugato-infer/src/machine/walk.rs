@@ -61,8 +61,20 @@ impl Machine {
         self.finished(path)
     }
 
-    /// A vertex from which no trace can end.
-    pub fn dead_end(&self) -> Option<usize> {
+    /// This machine without the vertices from which no trace can end, unless the start is one.
+    pub fn trimmed(&self) -> Option<Self> {
+        let can_end = self.can_end();
+        let next = |&vertex: &usize| {
+            let edges = self.edges[self.exits(vertex)]
+                .iter()
+                .filter(|it| can_end[it.to]);
+            edges.map(|edge| (edge.kind, edge.to)).collect()
+        };
+        can_end[0].then(|| Self::explore(0, next, |&it| self.is_final(it)))
+    }
+
+    /// For each vertex, whether a trace can go from it to an end.
+    pub fn can_end(&self) -> Vec<bool> {
         let mut sources = vec![Vec::new(); self.endings.len()];
         (self.edges.iter()).for_each(|edge| sources[edge.to].push(edge.from));
         let mut can_end = vec![false; sources.len()];
@@ -71,6 +83,6 @@ impl Machine {
             can_end[vertex] = true;
             pending.append(&mut sources[vertex]);
         }
-        can_end.iter().position(|can_end| !can_end)
+        can_end
     }
 }

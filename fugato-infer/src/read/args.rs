@@ -78,7 +78,7 @@ impl Format {
             "c" | "argsFilename" => return Err("an args file cannot name another".into()),
             // Alone, it tells Synoptic to be quiet.
             "q" if switch().is_ok() => {}
-            "q" => return Err("-q declares channels, which are not supported".into()),
+            "q" | "channelSpec" => self.channels = Some(given()?),
             _ if PASSED_OVER.split_whitespace().any(|known| known == name) => {}
             _ => match UNSUPPORTED.iter().find(|known| known.0 == name) {
                 Some((_, neutral)) if value.text.trim() == *neutral => {}

@@ -32,6 +32,9 @@ pub struct Format {
     pub(super) trace_field: Option<String>,
     pub(super) state_fields: Vec<String>,
     pub(super) time_field: Option<String>,
+    pub(super) channels: Option<Setting>,
+    pub(super) clock_field: Option<String>,
+    pub(super) process_field: Option<String>,
 }
 
 /// The text of an option.
@@ -103,6 +106,25 @@ impl Format {
     /// `dd/MMM/yyyy:HH:mm:ss` for `DATETIME`, and RFC 3339 for JSON Lines.
     pub fn date_format(mut self, format: impl Into<String>) -> Self {
         self.date_format = Some(Setting::new(format));
+        self
+    }
+
+    /// Declares the first-in, first-out channels of a log with vector clocks (`-q`), such as
+    /// `M:0->1;A:1->0`. The event `M!x` sends `x` on `M`, and `M?x` receives it.
+    pub fn channels(mut self, channels: impl Into<String>) -> Self {
+        self.channels = Some(Setting::new(channels));
+        self
+    }
+
+    /// Sets the JSON field with an event's vector clock: an array, or text such as `1,0,2`.
+    pub fn clock_field(mut self, field: impl Into<String>) -> Self {
+        self.clock_field = Some(field.into());
+        self
+    }
+
+    /// Sets the JSON field that names an event's process. By default the clocks tell.
+    pub fn process_field(mut self, field: impl Into<String>) -> Self {
+        self.process_field = Some(field.into());
         self
     }
 

@@ -17,6 +17,8 @@ pub(super) struct Json {
     event: String,
     trace: Option<String>,
     time: Option<String>,
+    clock: Option<String>,
+    process: Option<String>,
     /// Each path, and whether a record has had it.
     states: Vec<(String, bool)>,
     dates: Option<DateFormat>,
@@ -28,10 +30,23 @@ impl Json {
         {
             return Err("JSON Lines take no pattern, separator or trace name".into());
         }
+        match (
+            &format.clock_field,
+            &format.process_field,
+            &format.time_field,
+        ) {
+            (None, Some(_), _) => return Err("a process field needs a clock field".into()),
+            (Some(_), _, Some(_)) => {
+                return Err("give a time field or a clock field, not both".into());
+            }
+            _ => {}
+        }
         Ok(Self {
             event: event.into(),
             trace: format.trace_field.clone(),
             time: format.time_field.clone(),
+            clock: format.clock_field.clone(),
+            process: format.process_field.clone(),
             states: (format.state_fields.iter().map(|it| (it.clone(), false))).collect(),
             dates: format
                 .date_format
@@ -53,19 +68,34 @@ impl Json {
         let event = present(&self.event);
         let trace = self.trace.as_deref().and_then(present);
         let time = self.time.as_deref().and_then(present);
+        let clock = self.clock.as_deref().and_then(present);
+        let process = self.process.as_deref().and_then(present);
 
         let name = match &self.trace {
             Some(path) => label(path, trace.ok_or_else(|| lacks(path))?)?,
             None => file.into(),
         };
-        if let Some(event) = event {
+        if let Some((event, path)) = event.zip(self.clock.as_deref()) {
+            let clock = clock.ok_or_else(|| lacks(path))?;
+            let clock = clock
+                .as_str()
+                .map_or_else(|| clock.to_string(), str::to_owned);
+            let named = |path| label(path, process.ok_or_else(|| lacks(path))?);
+            let process = self.process.as_deref().map(named).transpose()?;
+            sink.stamped_event(
+                &name,
+                &label(&self.event, event)?,
+                &clock,
+                process.as_deref(),
+            )?;
+        } else if let Some(event) = event {
             let time = match &self.time {
                 Some(path) => Some(self.instant(time.ok_or_else(|| lacks(path))?)?),
                 None => None,
             };
             sink.event(&name, &label(&self.event, event)?, time)?;
         }
-        match self.state(&record, &[event, trace, time], sink)? {
+        match self.state(&record, &[event, trace, time, clock, process], sink)? {
             Some(state) => sink.log.add_state(&name, state).map_err(|error| {
                 // The cause may be a misspelt event field.
                 let hint = format!("{error}, and this record has no `{}`", self.event);

@@ -24,6 +24,7 @@ use lines::Lines;
 use sink::Sink;
 use text::Text;
 
+use crate::clocks::Channel;
 use crate::{Error, Log};
 
 impl Format {
@@ -61,9 +62,15 @@ impl Format {
             Some(event) => Json::new(self, event).map(Syntax::Json),
             None => Text::new(self).map(|text| Syntax::Text(text.into())),
         };
+        let mut sink = Sink::new(!self.keep_order);
+        if let Some(setting) = &self.channels {
+            let channels = Channel::parse_all(&setting.text);
+            sink.stamps.channels =
+                channels.map_err(|it| Error::Format(setting.blame("channels", &it)))?;
+        }
         Ok(LogReader {
             syntax: syntax.map_err(Error::Format)?,
-            sink: Sink::new(!self.keep_order),
+            sink,
             ignore_unmatched: self.ignore_unmatched,
         })
     }

@@ -96,9 +96,6 @@ fn named_group(text: &str) -> Option<(&str, &str)> {
 
 fn check_field(name: &str) -> Result<(), String> {
     match name {
-        "VTIME" | "PID" => Err(format!(
-            "{name} is for vector clocks, which are not supported"
-        )),
         "LOGTIME" => Err("the name LOGTIME is reserved".into()),
         _ if name.split(['*', '-']).next() == Some("RELATION") => Err(format!(
             "{name} is for extra relations, which are not supported"

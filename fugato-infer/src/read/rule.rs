@@ -7,6 +7,7 @@ use super::time::Clock;
 pub(super) struct Rule {
     pub role: Role,
     pub time: Option<(Field, Clock)>,
+    pub process: Option<Field>,
     pub groups: Vec<Field>,
     pub constants: Vec<(Field, Template)>,
     pub counted_before: Vec<Field>,
@@ -51,11 +52,15 @@ impl Rule {
         if let Some(((first, _), (second, _))) = time.zip(times.next()) {
             return Err(format!("it has two times, {first} and {second}"));
         }
+        if has("PID") && matches!(role, Role::Event(_)) && !has("VTIME") {
+            return Err("PID needs VTIME".into());
+        }
         let mut named = |names: &[String]| names.iter().map(|it| fields.named(it)).collect();
         let mut rule = Self {
             counted_before: named(&pattern.counted_before),
             counted_after: named(&pattern.counted_after),
             role,
+            process: has("PID").then(|| fields.named("PID")),
             time: time.map(|(name, clock)| (fields.named(name), clock)),
             groups: groups.iter().map(|name| fields.named(name)).collect(),
             constants: (pattern.constants.iter())

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Refusal;
 use super::time::Time;
+use crate::clocks::{self, Stamps};
 use crate::log::StateId;
 use crate::state::parse;
 use crate::{Error, Log, LogBuilder, State, Value};
@@ -16,6 +17,7 @@ const CACHE_BYTES: usize = 8 << 20;
 #[derive(Default)]
 pub(super) struct Sink {
     pub log: LogBuilder,
+    pub stamps: Stamps,
     sorts: bool,
     /// For each trace, the time of each event.
     times: Vec<Vec<Time>>,
@@ -52,6 +54,18 @@ impl Sink {
             self.times[trace].push(time);
         }
         Ok(())
+    }
+
+    /// An event with a vector clock. Either every event has one or none has.
+    pub fn stamped_event(
+        &mut self,
+        trace: &str,
+        event: &str,
+        clock: &str,
+        process: Option<&str>,
+    ) -> Result<(), Refusal> {
+        let trace = self.log.add_event(trace, event).map_err(Refusal::Placed)?;
+        (self.stamps.add(&mut self.log.traces[trace], clock, process)).map_err(Refusal::Invalid)
     }
 
     pub fn state(&mut self, trace: &str, state: StateId) -> Result<(), Refusal> {
@@ -96,6 +110,16 @@ impl Sink {
                 trace.events = order.iter().map(|&index| trace.events[index]).collect();
             }
         }
-        self.log.finish()
+        let log = self.log.finish()?;
+        match (
+            log.traces[0].clocks.is_empty(),
+            self.stamps.channels.is_empty(),
+        ) {
+            (false, _) => clocks::resolve(log, self.stamps),
+            (true, true) => Ok(log),
+            (true, false) => Err(Error::Format(
+                "channels are declared, but the events have no vector clocks".into(),
+            )),
+        }
     }
 }

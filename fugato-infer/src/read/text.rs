@@ -10,6 +10,7 @@ use super::matcher::Matcher;
 use super::pattern::Pattern;
 use super::rule::{Role, Rule, SEPARATORS};
 use super::sink::Sink;
+use super::time::Clock;
 use crate::error::excerpt;
 
 pub(super) struct Text {
@@ -30,10 +31,12 @@ impl Text {
     pub fn new(format: &Format) -> Result<Self, String> {
         if format.trace_field.is_some()
             || format.time_field.is_some()
+            || format.clock_field.is_some()
+            || format.process_field.is_some()
             || !format.state_fields.is_empty()
         {
             return Err(
-                "trace, state and time fields are for JSON Lines, which need an event field".into(),
+                "trace, state, time, clock and process fields are for JSON Lines, which need an event field".into(),
             );
         }
         let whole_line = format
@@ -117,7 +120,11 @@ impl Text {
             .expand(&self.trace, trace)
             .map_err(Refusal::Invalid)?;
         if let Role::Event(_) = rule.role {
-            return sink.event(trace, text, Some(time));
+            let Some((clock, Clock::Vector)) = rule.time else {
+                return sink.event(trace, text, Some(time));
+            };
+            let process = rule.process.and_then(|field| fields.get(field));
+            return sink.stamped_event(trace, text, fields.get(clock).unwrap_or(""), process);
         }
         let state = sink.parse(text)?;
         sink.state(trace, state)

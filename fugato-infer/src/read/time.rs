@@ -18,6 +18,8 @@ pub(super) enum Clock {
     Long,
     Decimal,
     Date,
+    /// A vector clock, which is no one time.
+    Vector,
 }
 
 impl Clock {
@@ -27,6 +29,7 @@ impl Clock {
             "LTIME" => Some(Self::Long),
             "FTIME" | "DTIME" => Some(Self::Decimal),
             "DATETIME" => Some(Self::Date),
+            "VTIME" => Some(Self::Vector),
             _ => None,
         }
     }
@@ -40,6 +43,7 @@ impl Clock {
             ),
             Self::Long => (text.parse::<i64>().ok().map(Time::from), "a 64-bit integer"),
             Self::Decimal => (decimal(text), "a decimal number of at most 32 digits"),
+            Self::Vector => return Ok(0),
             Self::Date => return Ok(dates.nanoseconds(text)?.div_euclid(1_000_000)),
         };
         time.ok_or_else(|| format!("the time {} is not {kind}", excerpt(text)))

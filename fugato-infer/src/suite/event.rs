@@ -109,7 +109,7 @@ impl Debug for Stage {
 }
 
 impl Inferred {
-    fn start(&self, values: State, is_constrained: bool) -> Stage {
+    pub(crate) fn start(&self, values: State, is_constrained: bool) -> Stage {
         let model = self.clone();
         Stage {
             model,
@@ -127,11 +127,22 @@ impl Inferred {
     }
 
     pub(super) fn generator_with(&self, is_constrained: bool) -> Generator<Event> {
-        let start = self.start(State::default(), is_constrained);
-        Generator::new().init(move |draw| Stage {
-            values: start.draw(&start.model.0.data.initial, draw),
-            ..start.clone()
-        })
+        let model = self.clone();
+        Generator::new().init(move |draw| model.drawn_start(is_constrained, draw))
+    }
+
+    pub(crate) fn drawn_start(&self, is_constrained: bool, draw: &mut Draw) -> Stage {
+        let blank = self.start(State::default(), is_constrained);
+        self.start(blank.draw(&self.0.data.initial, draw), is_constrained)
+    }
+
+    pub(crate) fn event(&self, edge: usize, values: State) -> Event {
+        let model = self.clone();
+        Event {
+            model,
+            edge,
+            values,
+        }
     }
 
     /// A case written by hand or pasted from a report: the initial values, and each event
@@ -150,11 +161,7 @@ impl Inferred {
         for values in values {
             states.push(values.parse()?);
         }
-        let event = |index: usize, edge| Event {
-            model: self.clone(),
-            edge,
-            values: states[index + 1].clone(),
-        };
+        let event = |index: usize, edge| self.event(edge, states[index + 1].clone());
         let check =
             |index: usize, edge| event(index, edge).check(Some(&states[index]), &states[index + 1]);
         let (machine, kinds) = (&self.0.machine, names.iter().map(|name| self.kind(name)));
@@ -215,11 +222,8 @@ impl Model for Event {
     }
 
     fn args(stage: &Stage, kind: usize, draw: &mut Draw) -> Self {
-        Self {
-            model: stage.model.clone(),
-            edge: kind,
-            values: stage.draw(stage.model.edge(kind).constraint(), draw),
-        }
+        let values = stage.draw(stage.model.edge(kind).constraint(), draw);
+        stage.model.event(kind, values)
     }
 
     fn valid(&self, stage: &Stage) -> bool {

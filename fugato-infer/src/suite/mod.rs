@@ -8,7 +8,7 @@ use std::fmt::{self, Debug};
 
 use fastrand::Rng;
 use fugato_core::__private::chain;
-use fugato_core::{Commands, Model};
+use fugato_core::{Commands, Generator, Model};
 use fugato_graph::{Document, Graph, Options};
 
 pub use event::{Event, Stage};
@@ -48,7 +48,7 @@ impl Test {
     /// If none were found. The order of events is inferred without the data, so it can
     /// allow what the data rule out, such as more pops than pushes.
     pub fn concrete(&self, seed: u64) -> Result<Commands<Event>, Error> {
-        self.with_values(seed, true)
+        with_values(&self.model.generator(), &self.edges, seed)
     }
 
     /// This test with any values of the right types.
@@ -57,15 +57,19 @@ impl Test {
     ///
     /// If an edited model has a variable of no known type.
     pub fn unconstrained(&self, seed: u64) -> Result<Commands<Event>, Error> {
-        self.with_values(seed, false)
+        with_values(&self.model.generator_with(false), &self.edges, seed)
     }
+}
 
-    fn with_values(&self, seed: u64, is_constrained: bool) -> Result<Commands<Event>, Error> {
-        let generator = self.model.generator_with(is_constrained);
-        let draw = |attempt| generator.following(self.edges.iter().copied(), chain(seed, attempt));
-        let found = (1..DRAWS).fold(draw(0), |found, attempt| found.or_else(|_| draw(attempt)));
-        found.map_err(|error| Error::Unsatisfiable(format!("no values fit the test: {error}")))
-    }
+/// A sequence of these kinds, with values that fit.
+pub(crate) fn with_values<C: Model>(
+    generator: &Generator<C>,
+    kinds: &[usize],
+    seed: u64,
+) -> Result<Commands<C>, Error> {
+    let draw = |attempt| generator.following(kinds.iter().copied(), chain(seed, attempt));
+    let found = (1..DRAWS).fold(draw(0), |found, attempt| found.or_else(|_| draw(attempt)));
+    found.map_err(|error| Error::Unsatisfiable(format!("no values fit the test: {error}")))
 }
 
 impl Debug for Test {

@@ -1,14 +1,14 @@
 //! Lists the paths of a machine from the start to an end, shortest first.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use fixedbitset::FixedBitSet;
 
 use crate::machine::Machine;
 
 /// For each length in turn, a depth-first search that never enters a dead end.
-pub(crate) struct Paths<'m> {
-    machine: &'m Machine,
+pub(crate) struct Paths<M> {
+    machine: M,
     /// For each number of steps up to the current length, the vertices from which a
     /// trace can end after exactly that many.
     can_end: Vec<FixedBitSet>,
@@ -17,19 +17,19 @@ pub(crate) struct Paths<'m> {
     untried: Vec<Range<usize>>,
 }
 
-impl<'m> Paths<'m> {
-    pub fn new(machine: &'m Machine) -> Self {
+impl<M: Deref<Target = Machine>> Paths<M> {
+    pub fn new(machine: M) -> Self {
         let finals = (0..machine.endings.len()).filter(|&vertex| machine.is_final(vertex));
         Self {
-            machine,
             can_end: vec![finals.collect()],
+            machine,
             path: Vec::new(),
             untried: Vec::new(),
         }
     }
 }
 
-impl Iterator for Paths<'_> {
+impl<M: Deref<Target = Machine>> Iterator for Paths<M> {
     type Item = Vec<usize>;
 
     fn next(&mut self) -> Option<Vec<usize>> {

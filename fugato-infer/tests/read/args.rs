@@ -51,7 +51,6 @@ fn nothing_that_matters_is_passed_over() {
         ("--keepOdrer=true", "unknown option `--keepOdrer`"),
         ("--keepOrder=yes", "--keepOrder is true or false"),
         ("--ignoreNFbyInvs=true", "--ignoreNFbyInvs is not supported"),
-        ("-q M:0->1", "-q declares channels"),
         ("-c other.txt", "an args file cannot name another"),
         ("-r", "-r needs a value"),
         ("trace.log", "`trace.log` is not an option"),

@@ -100,7 +100,7 @@ fn wrong_patterns_are_explained() {
         ("(?<TYPE>)(?<TIME=>1)", "TIME must be captured"),
         ("(?<TYPE>)(?<TIME>)(?<LTIME>)", "two times"),
         ("(?<TYPE>)(?<LOGTIME>)", "reserved"),
-        ("(?<TYPE>)(?<VTIME>)", "vector clocks"),
+        ("(?<TYPE>)(?<PID>)", "PID needs VTIME"),
         ("(?<TYPE>)(?<RELATION*>)", "extra relations"),
         ("(?<TYPE>(a{1000}){1000})", "more than 2 MiB"),
         (&"(".repeat(70_000), "longer than 64 KiB"),

@@ -1,0 +1,170 @@
+//! Tests from communicating machines.
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Debug};
+use std::sync::Arc;
+
+use fastrand::Rng;
+use fugato_core::Commands;
+
+use super::joint::{Joint, Move};
+use super::{Action, Network, digest};
+use crate::machine::Machine;
+use crate::suite::{predict::Paths, with_values};
+use crate::{Error, Invariant};
+
+/// An abstract test of a [`Network`]: a whole execution, in an order that the channels allow.
+#[derive(Clone)]
+pub struct Interleaving {
+    network: Network,
+    kinds: Vec<usize>,
+    moves: Vec<Move>,
+}
+
+impl Interleaving {
+    /// Each step's process and event, with the invariants of the state after it.
+    pub fn steps(&self) -> impl ExactSizeIterator<Item = (&str, &str, &[Invariant])> {
+        self.moves.iter().map(|step| {
+            let edge = self.network.0.processes[step.process].edge(step.edge);
+            (
+                &*self.network.0.names[step.process],
+                edge.event(),
+                edge.constraints(),
+            )
+        })
+    }
+
+    /// This test as a case, with values that meet its constraints. It shrinks like any sequence.
+    ///
+    /// # Errors
+    ///
+    /// If no values were found.
+    pub fn concrete(&self, seed: u64) -> Result<Commands<Action>, Error> {
+        with_values(&self.network.generator()?, &self.kinds, seed)
+    }
+
+    fn digest(&self) -> u32 {
+        let line = |process| {
+            self.steps()
+                .filter(move |it| it.0 == process)
+                .map(|it| it.1)
+        };
+        digest(self.network.0.names.iter().map(line))
+    }
+}
+
+impl Debug for Interleaving {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list()
+            .entries(self.steps().map(|it| (it.0, it.1)))
+            .finish()
+    }
+}
+
+impl Network {
+    fn interleaving(&self, joint: &Joint, machine: &Machine, path: &[usize]) -> Interleaving {
+        let kinds = Vec::from_iter(path.iter().map(|&edge| machine.edges[edge].kind as usize));
+        Interleaving {
+            network: self.clone(),
+            moves: kinds.iter().map(|&kind| joint.moves[kind]).collect(),
+            kinds,
+        }
+    }
+
+    /// Endless random executions, by each process's observed probabilities.
+    ///
+    /// # Errors
+    ///
+    /// As for [`generator`](Self::generator).
+    pub fn random(&self, seed: u64) -> Result<impl Iterator<Item = Interleaving>, Error> {
+        let (joint, mut random) = (self.joint()?, Rng::with_seed(seed));
+        let machine = &joint.machine;
+        Ok(std::iter::repeat_with(move || {
+            self.interleaving(joint, machine, &machine.random_path(&mut random))
+        }))
+    }
+
+    /// Executions that take every edge of every process. Each goes to the nearest new edge
+    /// for as long as there is one.
+    ///
+    /// # Errors
+    ///
+    /// As for [`generator`](Self::generator), or if an edge needs deeper channels.
+    pub fn tour(&self) -> Result<Vec<Interleaving>, Error> {
+        let joint @ Joint { machine, moves } = self.joint()?;
+        let (mut missing, mut tour, mut path) = (
+            BTreeSet::from_iter(0..moves.len()),
+            Vec::new(),
+            Vec::<usize>::new(),
+        );
+        loop {
+            let is_new = |&edge: &usize| missing.contains(&(machine.edges[edge].kind as usize));
+            let end = |path: &[usize]| path.last().map_or(0, |&edge| machine.edges[edge].to);
+            let known = path.len();
+            if let Some(route) =
+                machine.route(end(&path), |it| machine.exits(it).any(|it| is_new(&it)))
+            {
+                path.extend(route);
+                path.extend(machine.exits(end(&path)).find(is_new));
+            } else if path.is_empty() {
+                break;
+            } else {
+                tour.push(self.interleaving(
+                    joint,
+                    machine,
+                    &machine.finished(std::mem::take(&mut path)),
+                ));
+                continue;
+            }
+            path[known..]
+                .iter()
+                .for_each(|&it| _ = missing.remove(&(machine.edges[it].kind as usize)));
+        }
+        match missing.first().map(|&kind| moves[kind]) {
+            Some(Move { process, edge, .. }) => Err(Error::Model(format!(
+                "with channels of depth {}, no execution takes {:?} of process {}",
+                self.depth(),
+                self.0.processes[process].edge(edge),
+                self.0.names[process]
+            ))),
+            None => Ok(tour),
+        }
+    }
+
+    /// The executions that the machines allow and the logs did not have, shortest first,
+    /// each in one of its interleavings.
+    ///
+    /// # Errors
+    ///
+    /// As for [`generator`](Self::generator).
+    pub fn predicted(&self) -> Result<impl Iterator<Item = Interleaving>, Error> {
+        let joint @ Joint { machine, moves } = self.joint()?;
+        let process = |kind: u32| moves[kind as usize].process;
+        // A move that is passed over for one of a later process sleeps until its own has
+        // moved. Taking it sooner would only be another order of the same execution.
+        let next = |(vertex, asleep): &(usize, BTreeSet<u32>)| {
+            let exits = &machine.edges[machine.exits(*vertex)];
+            let awake = exits
+                .iter()
+                .filter(|edge| !asleep.contains(&edge.kind))
+                .map(|edge| {
+                    let passed = exits
+                        .iter()
+                        .map(|it| it.kind)
+                        .filter(|&it| process(it) < process(edge.kind));
+                    let still = asleep
+                        .iter()
+                        .copied()
+                        .filter(|&it| process(it) != process(edge.kind));
+                    (edge.kind, (edge.to, still.chain(passed).collect()))
+                });
+            awake.collect()
+        };
+        let distinct = Arc::new(Machine::explore((0, BTreeSet::new()), next, |it| {
+            machine.is_final(it.0)
+        }));
+        let tests = Paths::new(Arc::clone(&distinct))
+            .map(move |it| self.interleaving(joint, &distinct, &it));
+        Ok(tests.filter(|test| !self.0.seen.contains(test.digest())))
+    }
+}

@@ -1,0 +1,113 @@
+//! Communicating machines as a GraphWalker file, with a model for each process.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use fugato_graph::Document;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::joint::{MAX_DEPTH, Wiring};
+use super::{Network, Parts};
+use crate::clocks::{Channel, Transfer};
+use crate::seen::Seen;
+use crate::{Error, Inferred};
+
+/// The first model's property for what belongs to no one process.
+const KEY: &str = "network";
+/// It stops any walker, GraphWalker too, that would take the models one by one.
+const REFUSAL: &str =
+    "throw new Error('these models communicate over channels: use `fugato tests`')";
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    channels: Vec<Channel>,
+    depth: usize,
+    unestablished: Vec<String>,
+    traces: Seen,
+}
+
+impl Network {
+    /// These machines in GraphWalker's format, which [`from_document`](Self::from_document)
+    /// reads back whole. A plain walk of it is an error, since it would ignore the channels.
+    #[must_use]
+    pub fn to_document(&self) -> Document {
+        let mut models = Vec::from_iter(self.processes().map(|(name, it)| it.to_model(name)));
+        for properties in
+            (models.iter_mut().flat_map(|it| &mut it.edges)).map(|it| &mut it.label.properties)
+        {
+            let event = properties.get("event").and_then(|it| it.as_str());
+            if let Some(Transfer {
+                is_send,
+                channel,
+                message,
+            }) = event.and_then(Transfer::of)
+            {
+                let transfer = json!({ "channel": channel, "message": message });
+                properties.insert(if is_send { "send" } else { "receive" }.into(), transfer);
+            }
+        }
+        let header = Header {
+            channels: self.0.wiring.channels.clone(),
+            depth: self.depth(),
+            unestablished: self.0.unestablished.clone(),
+            traces: self.0.seen.clone(),
+        };
+        models[0].properties.insert(KEY.into(), json!(header));
+        models[0].actions.push(REFUSAL.into());
+        let origin = "the inferred machines".into();
+        Document {
+            origin,
+            models,
+            ..Document::default()
+        }
+    }
+
+    /// Whether a document holds communicating machines, as opposed to one [`Inferred`] model.
+    #[must_use]
+    pub fn is_in(document: &Document) -> bool {
+        (document.models.first()).is_some_and(|it| it.properties.contains_key(KEY))
+    }
+
+    /// Reads a file that [`to_document`](Self::to_document) was saved to.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Document::read`] and [`from_document`](Self::from_document).
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::from_document(&Document::read(path)?)
+    }
+
+    /// Reads machines back. They may have been edited, as an [`Inferred`] model may.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Inferred::from_document`], or if they do not fit their channels.
+    pub fn from_document(document: &Document) -> Result<Self, Error> {
+        let refuse = |cause: String| Error::Model(format!("{}: {cause}", document.origin));
+        if !Self::is_in(document) {
+            return Err(refuse("it holds no communicating machines".into()));
+        }
+        let models = document.without_blocked()?.models;
+        let processes = models
+            .iter()
+            .map(|it| Inferred::from_model(it, &document.origin));
+        let processes = processes.collect::<Result<Vec<_>, _>>()?;
+        let header = Header::deserialize(&models[0].properties[KEY]);
+        let header = header.map_err(|error| refuse(format!("properties.{KEY}: {error}")))?;
+        if !(1..=MAX_DEPTH).contains(&header.depth) {
+            return Err(refuse(format!(
+                "the depth of channels must be from 1 to {MAX_DEPTH}"
+            )));
+        }
+        let types = processes.iter().map(|it| it.0.types.as_slice());
+        Ok(Self(Arc::new(Parts {
+            wiring: Wiring::new(&header.channels, types, header.depth).map_err(refuse)?,
+            names: models.into_iter().map(|model| model.name).collect(),
+            processes,
+            unestablished: header.unestablished,
+            seen: header.traces,
+            joint: OnceLock::new(),
+        })))
+    }
+}

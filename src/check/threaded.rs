@@ -118,7 +118,7 @@ impl<C: Model<State: Send + Sync>> Threaded<C> {
         property: impl Fn(&Commands<C>) -> R + Sync,
     ) -> Result<Summary, Failure<C>> {
         self.drive("property(property)", "", &|commands, pulse| {
-            test_property(commands, &mut &property, pulse)
+            test_property(commands, &property, pulse)
         })
     }
 
@@ -199,8 +199,8 @@ impl<C: Model<State: Send + Sync>> Round<'_, C> {
                 .clamp(1, MAX_BATCH);
             let mut start = self.taken.fetch_add(size, Relaxed);
             let end = (start + size).min(self.positions.end);
-            (start < end).then_some(())?;
-            for position in start..end {
+            let positions = Some(start..end).filter(|it| !it.is_empty())?;
+            for position in positions {
                 (!self.is_over.load(Relaxed)).then_some(())?;
                 let next = match session
                     .case_at(position)

@@ -14,7 +14,7 @@ fn a_mistake_is_an_error_that_names_its_line() {
         ("0,0 a", "log:1: the clock is inconsistent"),
         (
             "0,1 a; 1,1 b; 2,0 c",
-            "log:2: the clock is inconsistent: it is concurrent with that at log:3",
+            "log:3: the clock is inconsistent: it is concurrent with that at log:2",
         ),
         (
             "1,1 a",

@@ -212,7 +212,7 @@ impl Concurrent<Log> for Entries {
 }
 
 #[test]
-fn finish_is_tried_on_every_possible_state_without_false_alarms() {
+fn finish_is_tried_on_every_possible_state_or_the_case_does_not_pass() {
     let check = |racy, drains, joins| {
         let entries = move |_: &Vec<Var>| Entries {
             racy,
@@ -223,7 +223,18 @@ fn finish_is_tried_on_every_possible_state_without_false_alarms() {
         Check::<Log>::new().seed(1).cases(40).try_shuttle(entries)
     };
     assert_eq!(check(true, false, true).unwrap_err().len(), 2);
-    for (drains, joins) in [(false, true), (true, true), (false, false)] {
-        check(false, drains, joins).unwrap();
-    }
+    check(false, false, true).unwrap();
+    let unjoined = check(false, false, false).unwrap_err();
+    assert!(
+        unjoined
+            .to_string()
+            .contains("implement `Concurrent::join`")
+    );
+    assert_eq!(check(false, true, true).unwrap().inconclusive(), 0);
+    // One try cannot tell a lost entry from another order, so it must not pass.
+    let unjudged = check(true, true, true).unwrap_err();
+    assert!(
+        unjudged.to_string().contains("`finish` changes the system"),
+        "{unjudged}"
+    );
 }

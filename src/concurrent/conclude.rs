@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 use crate::failure::Stage;
 use crate::panics::catch;
+use crate::verdict::Cause;
 use crate::{Fault, Model, System, Verdict};
 
 /// How often `finish` must pass twice in a row before it is believed to leave the
@@ -24,7 +25,8 @@ pub(super) struct Ends<'a, S> {
     pub alike: bool,
 }
 
-/// On success, returns whether `finish` was called more than once.
+/// On success, returns whether `finish` was called more than once. If the system could not
+/// be tried against every state, the fault is an inconclusive one.
 pub(super) fn conclude<C: Model>(
     system: &mut impl System<C>,
     Ends { mut states, alike }: Ends<'_, C::State>,
@@ -34,7 +36,7 @@ pub(super) fn conclude<C: Model>(
     enter(Stage::Invariant);
     match first_to_pass(&states, |state| system.invariant(state)) {
         Ok(index) => _ = states.drain(..index),
-        Err(faults) => return blame(faults).map(|()| false),
+        Err(faults) => return Err(blame(faults)),
     }
 
     enter(Stage::Finish);
@@ -61,9 +63,16 @@ pub(super) fn conclude<C: Model>(
     };
     let harmless = !destructive && finishes.repeated.load(Relaxed) >= PROOFS;
     if alike || states.len() == 1 || (harmless && says_the_same()) {
-        blame(faults)?;
+        return Err(blame(faults));
     }
-    Ok(true)
+    Err(unjudged(
+        "`finish` changes the system, so it could be tried on only one of the possible end states; \
+         compare them in `invariant`",
+    ))
+}
+
+pub(super) fn unjudged(why: &str) -> Fault {
+    Fault::at(Cause::Inconclusive, why.to_owned(), None)
 }
 
 /// The index of the first state that passes, or why each one failed.
@@ -81,17 +90,15 @@ fn first_to_pass<S>(
     Err(faults)
 }
 
-/// The first fault, unless the system had no chance: a panic over a wrong state
-/// poisoned a lock, or it was not told of a `Var` that a client made.
-fn blame(faults: Vec<Fault>) -> Verdict {
-    let poisoned = faults.iter().skip(1).any(Fault::is_poisoning) && !faults[0].is_poisoning();
-    let unfair = poisoned
-        || faults
-            .iter()
-            .any(|fault| fault.message().contains(crate::vars::MISSING));
-    faults
-        .into_iter()
-        .next()
-        .filter(|_| !unfair)
-        .map_or(Ok(()), Err)
+/// The fault to report, when no state passed.
+fn blame(mut faults: Vec<Fault>) -> Fault {
+    if faults.iter().skip(1).any(Fault::is_poisoning) && !faults[0].is_poisoning() {
+        return unjudged("a panic over one possible end state poisoned a lock; use `ensure_eq!`");
+    }
+    let fault = faults.swap_remove(0);
+    if !fault.message().contains(crate::vars::MISSING) {
+        return fault;
+    }
+    let hint = "if a client made it, implement `Concurrent::join` to take it over";
+    Fault::at(Cause::Check, format!("{}\n{hint}", fault.message()), None)
 }

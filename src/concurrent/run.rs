@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, TryLockError};
 use fugato_core::__private::{Interleavings, interleavings, parallel_part};
 
 use super::Concurrent;
-use super::conclude::{Finishes, conclude};
+use super::conclude::{Finishes, conclude, unjudged};
 use super::judge::judge;
 use crate::execute::show;
 use crate::failure::{Evidence, Position, Span, Stage};
@@ -116,7 +116,6 @@ where
         together: impl FnOnce(Vec<Job>),
     ) -> Option<Evidence> {
         let verdict = self.guarded(|| self.drive(&mut system, together));
-        // A second `finish` may be what makes tearing down fail.
         let finished_twice = matches!(verdict, Ok(true));
         let mut failure = verdict
             .err()
@@ -127,11 +126,12 @@ where
         let mut verdicts = Vec::from_iter(clients.into_iter().map(|client| self.discard(client)));
         verdicts.push(self.guarded(|| system.tear_down()));
         verdicts.push(self.discard(system));
-        if let Some(fault) = verdicts
-            .into_iter()
-            .find_map(Result::err)
-            .filter(|_| !finished_twice)
-        {
+        if let Some(mut fault) = verdicts.into_iter().find_map(Result::err) {
+            if finished_twice {
+                fault = unjudged(&format!(
+                    "tearing down failed after a second call of `finish`: {fault}"
+                ));
+            }
             failure.get_or_insert_with(|| self.evidence(self.pulse.position(), fault));
         }
         self.pulse.enter(0, Stage::Idle);
@@ -183,7 +183,8 @@ where
             self.call(system, index)?;
         }
 
-        let explains = |index, before: &_, after: &_| {
+        let explains = |index: usize, before: &_, after: &_| {
+            pulse.enter(index + 1, Stage::Postcondition);
             catch(|| self.postcondition(index, before, after)).flatten()
         };
         let ends = judge(plan, &self.spans(), explains).map_err(|(index, fault)| {

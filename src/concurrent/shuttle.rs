@@ -31,6 +31,10 @@ fn schedule(seed: u64, schedules: usize, body: impl Fn() + Send + Sync + 'static
     Runner::new(RandomScheduler::new_from_seed(seed, schedules), config).run(body);
 }
 
+fn is_failure(evidence: &Evidence) -> bool {
+    *evidence.fault.cause() != Cause::Inconclusive
+}
+
 fn together(jobs: Vec<Job>) {
     let threads = Vec::from_iter(jobs.into_iter().map(shuttle::thread::spawn));
     threads.into_iter().for_each(|thread| _ = thread.join());
@@ -67,7 +71,8 @@ where
     };
     let (shared, plan, set_up) = (Arc::clone(&tally), Arc::clone(plan), Arc::clone(set_up));
     let body = move || {
-        if lock(&shared).failure.is_some() {
+        // After a run that was only inconclusive, a later one may still fail.
+        if lock(&shared).failure.as_ref().is_some_and(is_failure) {
             return;
         }
         lock(&shared).run = None;
@@ -78,21 +83,23 @@ where
         lock(&shared).run = Some(Arc::clone(&run));
         let failure = run.lead(system, together);
         let mut tally = lock(&shared);
-        tally.failure = failure;
+        tally.failure = failure.or(tally.failure.take());
         tally.overlaps += u64::from(run.overlapped());
     };
     let escaped = catch(|| schedule(seed, schedules, body)).err();
 
     let mut tally = lock(&tally);
     let outcome = match (tally.failure.take(), escaped, &tally.run) {
-        (Some(evidence), _, _) => evidence.outcome(),
-        (None, None, _) => Outcome::Passed,
-        (None, Some(fault), Some(run)) if fault.message().starts_with("deadlock!") => {
+        (Some(evidence), escaped, _) if escaped.is_none() || is_failure(&evidence) => {
+            evidence.outcome()
+        }
+        (_, None, _) => Outcome::Passed,
+        (_, Some(fault), Some(run)) if fault.message().starts_with("deadlock!") => {
             let fault = Fault::at(Cause::Timeout, "every thread is blocked".to_owned(), None);
             Outcome::Failed(run.cut_off(fault))
         }
-        (None, Some(fault), Some(run)) => Outcome::Failed(run.cut_off(fault)),
-        (None, Some(fault), None) => Outcome::Stopped(Evidence::unrun(Stage::SetUp, fault)),
+        (_, Some(fault), Some(run)) => Outcome::Failed(run.cut_off(fault)),
+        (_, Some(fault), None) => Outcome::Stopped(Evidence::unrun(Stage::SetUp, fault)),
     };
     Repeated {
         outcome,

@@ -82,7 +82,7 @@ impl Threads {
     {
         let mut turn = Some(lock(&TURN));
         let ((wanted, budget, least), started) = (zeal.budget(), Instant::now());
-        let (mut overlaps, mut busy) = (0, Duration::ZERO);
+        let (mut overlaps, mut busy, mut outcome) = (0, Duration::ZERO, Outcome::Passed);
         let attempts = if plan.branches.len() > 1 {
             20 * wanted
         } else {
@@ -107,11 +107,11 @@ impl Threads {
             let run = Run::<C, S>::new(plan, true);
             let ending = self.start(&run, pool, system);
             let (failure, time) = self.watch(&run, &ending, zeal, &mut turn);
-            if let Some(evidence) = failure {
-                return Repeated {
-                    outcome: evidence.outcome(),
-                    overlaps,
-                };
+            match failure.map(Evidence::outcome) {
+                // A later run may still fail.
+                Some(unjudged @ Outcome::Inconclusive(_)) => outcome = unjudged,
+                Some(outcome) => return Repeated { outcome, overlaps },
+                None => {}
             }
             overlaps += u64::from(run.overlapped());
             busy += time;
@@ -123,10 +123,7 @@ impl Threads {
                 break;
             }
         }
-        Repeated {
-            outcome: Outcome::Passed,
-            overlaps,
-        }
+        Repeated { outcome, overlaps }
     }
 
     fn pool(&mut self, branches: usize) -> Result<Pool, Fault> {

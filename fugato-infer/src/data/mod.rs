@@ -6,6 +6,7 @@ mod form;
 mod invariant;
 mod mine;
 mod number;
+mod secrets;
 mod term;
 mod text;
 
@@ -13,7 +14,8 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use domains::Domains;
 pub use invariant::Invariant;
-pub(crate) use mine::infer;
+
+use crate::Log;
 
 /// What is known of the states at one place in a model. It needs no other to be whole.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -32,4 +34,11 @@ pub(crate) struct Findings {
     pub initial: Constraint,
     pub edges: Vec<Constraint>,
     pub domains: Domains,
+}
+
+/// `paths` has, for each trace, the edge of each event.
+pub(crate) fn infer(log: &Log, paths: &[Vec<u32>], edge_count: usize) -> Findings {
+    let mut findings = mine::infer(log, paths, edge_count);
+    secrets::redact(&mut findings, log);
+    findings
 }

@@ -96,3 +96,23 @@ fn an_edit_is_followed_or_refused() {
         |it: &mut Model| it.edges[0].label.properties["invariants"] = vec!["x <"].into();
     assert_has(error(invariants), &["e0", "x <"]);
 }
+
+#[test]
+fn secrets_stay_out_of_the_file() {
+    let mut log = LogBuilder::new();
+    let state =
+        r#"API_Key = "hunter\"2", copy = "hunter\"2", ids = [a1b2c3d4e5f6a7b8c9d0e], role = admin"#;
+    for trace in (0..50).map(|it| it.to_string()) {
+        log.event(&trace, "call").unwrap();
+        log.state(&trace, state.parse().unwrap()).unwrap();
+    }
+    let log = log.finish().unwrap();
+    let model = Inferred::new(&log).unwrap();
+    let file = model.to_document().to_json();
+    assert!(
+        !file.contains("hunter") && !file.contains("a1b2") && file.contains("admin"),
+        "{file}"
+    );
+    model.check(&log).unwrap();
+    model.tour().unwrap()[0].concrete(1).unwrap();
+}

@@ -229,10 +229,20 @@ impl<'g> Walker<'g> {
             let script = crate::error::clip(script);
             Error::Script(format!("{}: action `{script}`: {cause}", model.place()))
         })?;
-        if before != self.position.variables && self.current.is_some() {
+        // The way into a model has no guard, and is offered only once.
+        let is_entry = |&link: &LinkId| self.layout.links[link].from == self.layout.origin();
+        if before != self.position.variables && !self.queue.front().is_some_and(is_entry) {
             self.forget_plans();
         }
         Ok(())
+    }
+
+    /// Says that [`run`](Self::run) may open guards that no route does. A walk whose goal
+    /// lies behind one then moves at random, and fails after 1,000 moves without progress.
+    pub fn await_data(&mut self) {
+        if let Some(pilot) = &mut self.pilot {
+            pilot.awaits_data = true;
+        }
     }
 
     /// Gives up on the current model's stop condition.
@@ -250,7 +260,11 @@ impl<'g> Walker<'g> {
     ///
     /// If a model's actions fail.
     pub fn restart(&mut self) -> Result<(), Error> {
+        let awaits_data = self.pilot.as_ref().is_some_and(|it| it.awaits_data);
         *self = Self::new(self.layout, self.seed, self.route)?;
+        if awaits_data {
+            self.await_data();
+        }
         Ok(())
     }
 

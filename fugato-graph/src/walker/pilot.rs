@@ -16,6 +16,10 @@ use crate::strategy::Method;
 /// a random walk is led to something that it needs.
 const STALL: (usize, usize) = (1000, 50);
 
+/// A walk that awaits data makes this many random moves without progress before it gives
+/// up, and asks its generator again after this many.
+const VIGIL: (usize, usize) = (1000, 50);
+
 pub(super) struct Pilot<'g> {
     pub layout: &'g Layout,
     pub stages: Stages<'g>,
@@ -30,6 +34,12 @@ pub(super) struct Pilot<'g> {
     pub has_planned: bool,
     /// Scratch space for the links that a random move chooses among.
     pub options: (Vec<LinkId>, Vec<LinkId>),
+    /// Whether variables may change from outside, and so open what no route does.
+    pub awaits_data: bool,
+    /// The random moves made for want of a route, since the last progress.
+    waited: usize,
+    /// How many more to make before the generator is asked again.
+    pause: usize,
     entered: Vec<bool>,
     unused_entries: Vec<Option<LinkId>>,
     idle: usize,
@@ -61,6 +71,9 @@ impl<'g> Pilot<'g> {
             steering: None,
             has_planned: false,
             options: Default::default(),
+            awaits_data: false,
+            waited: 0,
+            pause: 0,
             entered: vec![false; layout.models.len()],
             unused_entries: layout.models.iter().map(|model| model.entry).collect(),
             idle: 0,
@@ -73,18 +86,18 @@ impl<'g> Pilot<'g> {
         self.stages.visit(element);
         self.entered[self.layout.elements[element].model] = true;
         if self.steering.as_mut().is_some_and(|it| it.visit(element)) {
-            self.idle = 0;
+            (self.idle, self.waited) = (0, 0);
         }
     }
 
     /// Notes that some model's stage has ended.
     pub fn review(&mut self) {
-        self.active = None;
+        (self.active, self.pause) = (None, 0);
     }
 
     /// Notes that plans, and what is known of guards, no longer hold.
     pub fn start_over(&mut self) {
-        (self.active, self.has_planned) = (None, false);
+        (self.active, self.has_planned, self.pause) = (None, false, 0);
         self.router.closed.clear();
     }
 
@@ -100,6 +113,23 @@ impl<'g> Pilot<'g> {
         now: Situation<'_>,
         queue: &mut VecDeque<LinkId>,
     ) -> Result<(), Error> {
+        if self.pause == 0 {
+            match self.steer(now, queue) {
+                // With no active model, no path leads to the goal, whatever the guards say.
+                Err(Error::OutOfReach(_))
+                    if self.awaits_data && self.active.is_some() && self.waited < VIGIL.0 =>
+                {
+                    self.pause = VIGIL.1;
+                }
+                outcome => return outcome,
+            }
+        }
+        (self.pause, self.waited) = (self.pause - 1, self.waited + 1);
+        self.wander(false, now, queue)
+    }
+
+    #[inline]
+    fn steer(&mut self, now: Situation<'_>, queue: &mut VecDeque<LinkId>) -> Result<(), Error> {
         if self.active.is_none()
             && let Some(entry) = self.orient(now.position)?
         {

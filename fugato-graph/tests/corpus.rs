@@ -103,3 +103,82 @@ fn two_branches_take_two_walks() {
         [3, 3]
     );
 }
+
+fn graphml(name: &str) -> Result<Document, Error> {
+    Document::read(path(&format!("graphml/{name}.graphml")))
+}
+
+#[test]
+#[ignore = "needs the shared corpus"]
+fn corpus_graphml_files_tour_or_say_why_not() {
+    let files = [
+        ("Crash", Ok(2)),
+        ("EFSM_with_REQTAGS", Ok(40)),
+        ("FunctionAsAction", Ok(2)),
+        ("Guards", Err("isEthernetConnected is not defined")),
+        ("Login", Ok(9)),
+        ("Login_init", Ok(9)),
+        ("PetClinicSharedState", Ok(7)),
+        ("ShoppingCart", Ok(16)),
+        ("UC01", Ok(17)),
+        ("badVertexName", Err(":55:11: node n2: label `1_badName`")),
+        ("blockedBranch1", Err("edge e3: it is unreachable")),
+        ("blockedVertex1", Ok(2)),
+        ("dependency_with_action", Ok(1)),
+        ("groups_and_properties", Ok(2)),
+        ("modelWithNoStartVertex", Ok(5)),
+        ("weight", Ok(1)),
+    ];
+    for (name, expected) in files {
+        let edges = graphml(name).and_then(|document| {
+            let graph = Graph::new(std::slice::from_ref(&document), &Options::default())?;
+            let tour = graph.tour(ALL)?;
+            referee::replay(&document, tour.walker()?.map(Result::unwrap));
+            Ok(tour.edges())
+        });
+        match expected {
+            Ok(expected) => assert_eq!(edges, Ok(expected), "{name}"),
+            Err(cause) => support::assert_has(&edges.unwrap_err().to_string(), &[cause]),
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the shared corpus"]
+fn corpus_graphml_files_have_the_edges_of_their_json_twins() {
+    let edges = |document: Document| {
+        let model = &document.models[0];
+        let name = |id: &str| {
+            let vertex = model.vertices.iter().find(|it| it.label.id == id);
+            vertex.map_or("", |it| &it.label.name)
+        };
+        let lines = model.edges.iter().map(|edge| {
+            let (ends, label) = ([name(&edge.source), name(&edge.target)], &edge.label);
+            format!(
+                "{ends:?}{}[{}]{}",
+                label.name,
+                edge.guard,
+                label.actions.concat()
+            )
+            .replace(' ', "")
+        });
+        std::collections::BTreeSet::from_iter(lines)
+    };
+    for name in ["Login", "UC01"] {
+        let twin = Document::read(path(&format!("json/{name}.json"))).unwrap();
+        assert_eq!(edges(graphml(name).unwrap()), edges(twin));
+    }
+}
+
+#[test]
+#[ignore = "needs the shared corpus"]
+fn corpus_graphml_files_join_at_shared_states() {
+    let generator = format!("random({ALL})");
+    let both = ["Login", "Crash"].map(|name| graphml(name).unwrap().with_generator(&generator));
+    let graph = Graph::new(&both, &Options::default()).unwrap();
+    for seed in 0..20 {
+        let steps = graph.walker(seed).unwrap().map(Result::unwrap);
+        let edges = steps.filter(|it| it.is_edge()).map(|it| it.index());
+        assert_eq!(std::collections::BTreeSet::from_iter(edges).len(), 11);
+    }
+}

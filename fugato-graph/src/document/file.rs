@@ -5,6 +5,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use encoding_rs::{Encoding, UTF_8};
+
 use super::Document;
 use crate::Error;
 
@@ -16,6 +18,8 @@ const MAX_MEBIBYTES: u64 = 256;
 pub enum Format {
     /// GraphWalker's own format, `.json`.
     Json,
+    /// GraphML as the yEd editor saves it, `.graphml`.
+    GraphMl,
 }
 
 impl Format {
@@ -25,8 +29,9 @@ impl Format {
         let path = path.as_ref();
         match path.extension() {
             Some(extension) if extension.eq_ignore_ascii_case("json") => Ok(Self::Json),
+            Some(extension) if extension.eq_ignore_ascii_case("graphml") => Ok(Self::GraphMl),
             _ => Err(Error::File(format!(
-                "{}: unknown file extension; the name of a model file ends in .json",
+                "{}: unknown file extension; the name of a model file ends in .json or .graphml",
                 path.display()
             ))),
         }
@@ -35,10 +40,17 @@ impl Format {
 
 impl Document {
     /// Reads a model file, as [`read_text`] does, in the [`Format`] of its extension.
+    /// A GraphML file may also be in the encoding that it declares.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
+        let origin = path.display().to_string();
         match Format::of(path)? {
-            Format::Json => Self::from_json(&read_text(path)?, &path.display().to_string()),
+            Format::Json => Self::from_json(&read_text(path)?, &origin),
+            Format::GraphMl => {
+                let bytes = read_bytes(path, &origin)?;
+                let encoding = declared_encoding(&bytes).unwrap_or(UTF_8);
+                Self::from_graphml(&decode(&bytes, encoding, &origin)?, &origin)
+            }
         }
     }
 }
@@ -46,6 +58,10 @@ impl Document {
 /// Reads a file of at most 256 MiB: UTF-8, or UTF-16 with a byte order mark.
 pub fn read_text(path: impl AsRef<Path>) -> Result<String, Error> {
     let origin = path.as_ref().display().to_string();
+    decode(&read_bytes(path.as_ref(), &origin)?, UTF_8, &origin)
+}
+
+fn read_bytes(path: &Path, origin: &str) -> Result<Vec<u8>, Error> {
     let limit = MAX_MEBIBYTES << 20;
     let mut bytes = Vec::new();
     File::open(path)
@@ -56,11 +72,28 @@ pub fn read_text(path: impl AsRef<Path>) -> Result<String, Error> {
             "{origin}: the file is larger than the limit of {MAX_MEBIBYTES} MiB"
         )));
     }
-    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(bytes)
+}
+
+/// The encoding that an XML declaration names.
+fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    let declaration = bytes
+        .strip_prefix(b"<?xml")?
+        .split(|&it| it == b'>')
+        .next()?;
+    let mut words = declaration.split(|it| b"\"'".contains(it));
+    words.find(|word| word.trim_ascii().starts_with(b"encoding"))?;
+    // A declaration that reads as ASCII is not in UTF-16, whatever it says.
+    Encoding::for_label_no_replacement(words.next()?).map(Encoding::output_encoding)
+}
+
+/// A byte order mark overrules `encoding`.
+fn decode(bytes: &[u8], encoding: &'static Encoding, origin: &str) -> Result<String, Error> {
+    let (text, encoding, malformed) = encoding.decode(bytes);
     if malformed {
         let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
         let cause = format!("not valid {}; save the file as UTF-8", encoding.name());
-        return Err(error_at(&origin, &text, offset, cause));
+        return Err(error_at(origin, &text, offset, cause));
     }
     Ok(text.into_owned())
 }

@@ -4,6 +4,7 @@ mod blocked;
 mod diagram;
 mod dot;
 mod file;
+mod graphml;
 mod json;
 mod lenient;
 mod mermaid;

@@ -29,7 +29,7 @@ pub struct Options {
 }
 
 impl Graph {
-    /// Reads the models of one file.
+    /// Reads the models of one file: JSON, or yEd's GraphML.
     ///
     /// # Errors
     ///

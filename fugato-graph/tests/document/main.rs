@@ -1,5 +1,7 @@
 //! Model files: reading them, and writing them in other forms.
 
+mod graphml;
+mod labels;
 mod read;
 mod round_trip;
 mod write;

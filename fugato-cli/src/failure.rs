@@ -8,7 +8,7 @@ pub enum Failure {
     Usage(String),
     /// `check` or `conform` has printed findings.
     Findings,
-    /// A file cannot be read or written, or a model cannot be walked.
+    /// A file cannot be read or written, a model cannot be walked, or a port is taken.
     Model(String),
     /// Standard output cannot be written.
     Output(io::Error),

@@ -4,6 +4,7 @@ mod commands;
 mod failure;
 mod logs;
 mod models;
+mod service;
 mod steps;
 
 use std::io::{self, BufWriter, Write};

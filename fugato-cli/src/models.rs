@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 use fugato_graph::document::Format;
-use fugato_graph::{Document, Options, Strategy};
+use fugato_graph::{Document, Graph, Options, Strategy};
 
 use crate::failure::Failure;
 
@@ -20,6 +20,17 @@ pub fn read(path: &Path) -> Result<Document, Failure> {
         }
     }
     Ok(document)
+}
+
+/// The seed of `--seed`, or else the file's. 0 means none.
+pub fn seed(flag: i64, graph: Option<&Graph>) -> Option<u64> {
+    let given = [Some(flag.cast_unsigned()), graph.and_then(Graph::seed)];
+    given.into_iter().flatten().find(|seed| *seed != 0)
+}
+
+/// A seed that is short enough to type.
+pub fn random_seed() -> u64 {
+    fastrand::u32(1..).into()
 }
 
 #[derive(Args)]

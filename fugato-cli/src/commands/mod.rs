@@ -6,6 +6,7 @@ mod convert;
 mod infer;
 mod methods;
 mod offline;
+mod online;
 mod replay;
 mod requirements;
 mod source;
@@ -21,6 +22,8 @@ use crate::failure::Failure;
 pub enum Command {
     /// Print a walk, one JSON object to a line
     Offline(offline::Offline),
+    /// Serve a walk over HTTP, one step for each request
+    Online(online::Online),
     /// Look for mistakes in models
     Check(check::Check),
     /// List the names of vertices and edges
@@ -43,6 +46,7 @@ impl Command {
     pub fn run(&self, out: &mut impl Write) -> Result<(), Failure> {
         match self {
             Self::Offline(command) => command.run(out),
+            Self::Online(command) => command.run(out),
             Self::Check(command) => command.run(out),
             Self::Methods(command) => command.run(out),
             Self::Requirements(command) => command.run(out),

@@ -54,9 +54,7 @@ impl Offline {
         options.start.clone_from(&self.start_element);
         let graph = Graph::new(&documents, &options)?;
 
-        let given = [Some(self.seed.cast_unsigned()), graph.seed()];
-        let seed = given.into_iter().flatten().find(|seed| *seed != 0);
-        let seed = seed.unwrap_or_else(|| fastrand::u32(1..).into());
+        let seed = models::seed(self.seed, Some(&graph)).unwrap_or_else(models::random_seed);
         let note = format!("seed: {}", seed.cast_signed());
 
         let mut printer = Printer {

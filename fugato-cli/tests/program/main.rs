@@ -3,6 +3,7 @@
 mod corpus;
 mod inference;
 mod offline;
+mod online;
 mod other;
 mod replay;
 

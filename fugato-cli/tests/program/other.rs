@@ -76,3 +76,31 @@ fn source_fills_a_template() {
     );
     source("{LABEL}").assert_fails(2, "no `HEADER<{{`");
 }
+
+#[test]
+fn graphml_serves_the_program_and_check_without_a_generator() {
+    use fugato::graph::{Graph, Move, Place};
+    use fugato::{Check, System, Verdict, ensure_eq};
+
+    struct Lamp(bool);
+
+    impl System<Move> for Lamp {
+        type Output = ();
+
+        fn apply(&mut self, step: &Move) -> Verdict {
+            self.0 = step.name() == "e_switch_on";
+            Ok(())
+        }
+
+        fn invariant(&self, place: &Place) -> Verdict {
+            ensure_eq!(self.0, place.name() == "v_lit");
+            Ok(())
+        }
+    }
+
+    let requirements = run("requirements -m ../altwalker/models/Lamp.graphml");
+    assert_eq!(requirements.success(), "lumière\n");
+    let graph = Graph::load("tests/altwalker/models/Lamp.graphml").unwrap();
+    let summary = Check::with(graph.generator()).sequential(|_| Lamp(false));
+    assert_eq!(summary.coverage("edges"), (3, 3));
+}

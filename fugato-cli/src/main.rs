@@ -5,6 +5,7 @@ mod failure;
 mod inferred;
 mod logs;
 mod models;
+mod service;
 mod steps;
 
 use std::io::{self, BufWriter, Write};

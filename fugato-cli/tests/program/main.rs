@@ -4,6 +4,7 @@ mod corpus;
 mod distributed;
 mod inference;
 mod offline;
+mod online;
 mod other;
 mod replay;
 

@@ -33,6 +33,10 @@ pub use verdict::{Conclusion, Fault, Verdict};
 /// Makes the examples in the manual run as tests.
 #[cfg(doctest)]
 mod manual {
+    #[doc = include_str!("../docs/tutorial.md")]
+    struct Tutorial;
+    #[doc = include_str!("../docs/migrating.md")]
+    struct Migrating;
     #[doc = include_str!("../docs/derive.md")]
     struct Derive;
     #[doc = include_str!("../docs/generating.md")]

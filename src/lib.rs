@@ -9,6 +9,7 @@ mod concurrent;
 mod execute;
 mod failure;
 mod panics;
+mod parts;
 mod report;
 mod search;
 mod summary;

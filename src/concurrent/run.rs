@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, TryLockError};
 
-use fugato_core::__private::{Interleavings, interleavings, parallel_part};
+use fugato_core::__private::{Interleavings, interleavings};
 
 use super::Concurrent;
 use super::conclude::{Finishes, conclude};
@@ -12,6 +12,7 @@ use super::judge::judge;
 use crate::execute::show;
 use crate::failure::{Evidence, Position, Span, Stage};
 use crate::panics::{catch, lock};
+use crate::parts::Parts;
 use crate::verdict::Cause;
 use crate::watchdog::Pulse;
 use crate::{Commands, Fault, Model, Step, Verdict};
@@ -31,10 +32,7 @@ pub(crate) struct Plan<C: Model> {
 impl<C: Model> Plan<C> {
     /// `None` unless every command is legal in every interleaving.
     pub fn new(commands: &Commands<C>, finishes: &Arc<Finishes>) -> Option<Self> {
-        let lanes = commands.__lanes();
-        let parallel = parallel_part(lanes.iter().copied());
-        let branch = |lane| Vec::from_iter(parallel.clone().filter(|&index| lanes[index] == lane));
-        let branches = (1..=lanes.iter().copied().max().unwrap_or(0)).map(branch);
+        let Parts { parallel, branches } = Parts::of(commands);
         let mut state = commands.initial_state().clone();
         let mut prefix = vec![state.clone()];
         for command in &commands.as_slice()[..parallel.start] {
@@ -43,7 +41,7 @@ impl<C: Model> Plan<C> {
         }
         Some(Self {
             commands: commands.clone(),
-            branches: branches.filter(|branch| !branch.is_empty()).collect(),
+            branches,
             interleavings: interleavings(commands)?,
             parallel,
             prefix,

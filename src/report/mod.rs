@@ -11,11 +11,12 @@ use std::fmt::{self, Display};
 use std::ops::Range;
 
 use canonical::clip;
-use fugato_core::__private::{parallel_part, short_name};
+use fugato_core::__private::short_name;
 use tree::Node;
 
 use crate::failure::{Evidence, Stage};
 use crate::panics::catch;
+use crate::parts::Parts;
 use crate::{Commands, Model};
 
 /// A long table keeps this many rows from its start, and this many from its end.
@@ -159,9 +160,8 @@ fn rows<C: Model>(
 }
 
 fn table<C: Model>(commands: &Commands<C>, evidence: &Evidence, paint: Paint) -> String {
-    let parallel = parallel_part(commands.__lanes().into_iter());
     let parallel = if evidence.timeline.is_some() {
-        parallel
+        Parts::of(commands).parallel
     } else {
         0..0
     };
@@ -258,23 +258,17 @@ impl Keep {
             let state = source::state(commands.initial_state());
             format!("Check::<{model}>::with(Generator::new().starting_from({state}))")
         };
-        let lanes = commands.__lanes();
-        let parallel = parallel_part(lanes.iter().copied());
-        if !parallel.is_empty() {
-            let list = |indexes: Range<usize>, lane| {
-                let own = indexes.filter(|&index| lanes[index] == lane);
-                format!(
-                    "[{}]",
-                    Vec::from_iter(own.map(|index| source::command(&commands[index]))).join(", ")
-                )
+        let Parts { parallel, branches } = Parts::of(commands);
+        if !branches.is_empty() {
+            let list = |indexes: Vec<usize>| {
+                let own = indexes.iter().map(|&at| source::command(&commands[at]));
+                format!("[{}]", Vec::from_iter(own).join(", "))
             };
-            let branches = (1..=lanes.iter().copied().max().unwrap_or(0))
-                .map(|lane| list(parallel.clone(), lane));
-            let branches = Vec::from_iter(branches.filter(|branch| branch != "[]")).join(", vec!");
+            let branches = Vec::from_iter(branches.into_iter().map(list)).join(", vec!");
             let parts = [
-                list(0..parallel.start, 0),
+                list((0..parallel.start).collect()),
                 format!("[vec!{branches}]"),
-                list(parallel.end..lanes.len(), 0),
+                list((parallel.end..commands.len()).collect()),
             ];
             let parts = parts.map(|part| format!("{INDENT}    {part},")).concat();
             return format!(

@@ -3,6 +3,7 @@
 use super::canonical::{self, clip};
 use super::{Paint, RED};
 use crate::failure::{Evidence, Span, Stage};
+use crate::parts::Parts;
 use crate::{Commands, Model};
 
 const CELL_WIDTH: usize = 48;
@@ -14,15 +15,14 @@ pub(super) fn lines<C: Model>(
     spans: &[Span],
     paint: Paint,
 ) -> Vec<String> {
-    let lanes = commands.__lanes();
-    let mut branches = Vec::from_iter(lanes.iter().copied().filter(|&lane| lane != 0));
-    branches.sort_unstable();
-    branches.dedup();
+    let branches = Parts::of(commands).branches;
+    let calls = (branches.iter().enumerate())
+        .flat_map(|(column, branch)| branch.iter().map(move |&index| (column, index)));
 
     let mut events = Vec::new();
-    for (index, span) in spans.iter().enumerate() {
-        let Some((column, start)) = branches.binary_search(&lanes[index]).ok().zip(span.start)
-        else {
+    for (column, index) in calls {
+        let span = spans[index];
+        let Some(start) = span.start else {
             continue;
         };
         let command = canonical::text(&commands[index]);

@@ -1,0 +1,29 @@
+//! The prefix, branches and suffix of a case.
+
+use std::ops::Range;
+
+use fugato_core::__private::parallel_part;
+
+use crate::{Commands, Model};
+
+/// A case's commands, by index. With no branches, all are in the prefix.
+pub(crate) struct Parts {
+    /// From the first command of a branch to the last. The prefix comes before it, and
+    /// the suffix after.
+    pub parallel: Range<usize>,
+    /// The commands of each branch. None is empty.
+    pub branches: Vec<Vec<usize>>,
+}
+
+impl Parts {
+    pub fn of<C: Model>(commands: &Commands<C>) -> Self {
+        let lanes = commands.__lanes();
+        let parallel = parallel_part(lanes.iter().copied());
+        let branch = |lane| Vec::from_iter(parallel.clone().filter(|&index| lanes[index] == lane));
+        let branches = (1..=lanes.iter().copied().max().unwrap_or(0)).map(branch);
+        Self {
+            branches: branches.filter(|branch| !branch.is_empty()).collect(),
+            parallel,
+        }
+    }
+}

@@ -75,6 +75,13 @@ impl<C: Model> Failure<C> {
             .map(|(_, evidence)| &evidence.fault)
     }
 
+    /// The report as one self-contained HTML page, with a bar for each call of each
+    /// branch. `None` unless the failing run reached the branches of a concurrent case.
+    #[must_use]
+    pub fn timeline_html(&self) -> Option<String> {
+        self.report.page()
+    }
+
     /// The number of [`commands`](Self::commands), after shrinking.
     #[must_use]
     pub fn len(&self) -> usize {

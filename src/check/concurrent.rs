@@ -1,6 +1,7 @@
 //! The concurrent ways of running a check.
 
 use std::any::type_name;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::session::Session;
@@ -28,6 +29,13 @@ impl<C: Model<State: Send + Sync> + Send + Sync> Check<C> {
     /// Sets the most commands in one branch, from 1 to 16. Default: 3.
     pub fn branch_length(mut self, commands: usize) -> Self {
         self.options.branch_length = commands;
+        self
+    }
+
+    /// Saves a failure's [timeline](Failure::timeline_html), if it has one, to the HTML
+    /// file at `path`, and says so in the report. Default: none is saved.
+    pub fn timeline(mut self, path: impl AsRef<Path>) -> Self {
+        self.options.timeline = Some(path.as_ref().to_owned());
         self
     }
 

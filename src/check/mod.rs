@@ -49,6 +49,7 @@ struct Options {
     cover_all: bool,
     branches: usize,
     branch_length: usize,
+    timeline: Option<std::path::PathBuf>,
 }
 
 #[derive(Clone)]
@@ -93,6 +94,7 @@ impl<C: Model> Check<C> {
                 cover_all: false,
                 branches: 2,
                 branch_length: 3,
+                timeline: None,
             },
             labels: Vec::new(),
             replay: None,

@@ -3,6 +3,7 @@
 pub(crate) mod canonical;
 mod diff;
 pub(crate) mod hang;
+mod page;
 mod source;
 mod timeline;
 mod tree;
@@ -63,6 +64,14 @@ impl<C: Model> Report<C> {
             keep: None,
         }
     }
+
+    /// How to repeat the failure, and how to keep it as a test.
+    fn footer(&self) -> Vec<String> {
+        let repeat = (self.repeat.iter()).map(|command| format!("repeat:  {command}"));
+        let keep = (self.keep.as_ref().zip(self.run.as_ref()))
+            .and_then(|(keep, (commands, _))| catch(|| keep.source(commands)).ok()?);
+        repeat.chain(keep).collect()
+    }
 }
 
 /// The alternate form has colour.
@@ -70,24 +79,15 @@ impl<C: Model> Display for Report<C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let paint = Paint(f.alternate());
         let mut paragraphs = vec![paint.with(BOLD, &self.headline)];
-        let mut footer = Vec::from_iter(
-            self.repeat
-                .iter()
-                .map(|command| format!("repeat:  {command}")),
-        );
         if let Some((commands, evidence)) = &self.run {
             // A model or a `Debug` that panics must not take the evidence with it.
             let table = catch(|| table(commands, evidence, paint));
             paragraphs.push(table.unwrap_or_else(|fault| {
                 format!("{evidence}\n(showing the steps failed: {fault})")
             }));
-            footer.extend(
-                self.keep
-                    .as_ref()
-                    .and_then(|keep| catch(|| keep.source(commands)).ok()?),
-            );
         }
         paragraphs.extend(self.notes.iter().cloned());
+        let footer = self.footer();
         paragraphs.extend((!footer.is_empty()).then(|| footer.join("\n")));
         f.write_str(&paragraphs.join("\n\n"))
     }
@@ -213,14 +213,7 @@ fn table<C: Model>(commands: &Commands<C>, evidence: &Evidence, paint: Paint) ->
         let cells = command(row) + &output(row) + &paint.with(DIM, &row.change);
         lines.push(format!("{:digits$}  {}", row.number, cells.trim_end()));
     }
-    if evidence.timeline.is_some() {
-        let number = evidence.position.number;
-        lines.extend(match evidence.position.stage {
-            Stage::Postcondition => Some(format!("{indent}No order of the calls explains the output of {number}. In the one that gets furthest:")),
-            Stage::Invariant => Some(format!("{indent}No order of the calls explains the state of the system. In one of them:")),
-            _ => None,
-        });
-    }
+    lines.extend(unexplained(evidence).map(|sentence| format!("{indent}{sentence}")));
     let message = evidence.to_string().replace('\n', "\n  ");
     let message = message.lines().take(MESSAGE.1);
     lines
@@ -233,6 +226,21 @@ fn table<C: Model>(commands: &Commands<C>, evidence: &Evidence, paint: Paint) ->
         ));
     }
     lines.join("\n")
+}
+
+/// What leads into the message of a history that is not linearizable.
+fn unexplained(evidence: &Evidence) -> Option<String> {
+    let number = evidence.position.number;
+    let what = match evidence
+        .timeline
+        .as_ref()
+        .map(|_| evidence.position.stage)?
+    {
+        Stage::Postcondition => format!("the output of {number}. In the one that gets furthest"),
+        Stage::Invariant => "the state of the system. In one of them".to_owned(),
+        _ => return None,
+    };
+    Some(format!("No order of the calls explains {what}:"))
 }
 
 impl Keep {

@@ -32,6 +32,9 @@ impl<C: Model> Session<'_, C> {
         };
         let id = self.cases.source.id();
         report.repeat = Some(self.repeater(id)());
+        if let Some(path) = &self.check.options.timeline {
+            report.save_page(path);
+        }
         let mut failure = Failure::new(kind, report);
         *failure.effort = Effort {
             seed: id.map(|id| id.seed),

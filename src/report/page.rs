@@ -1,0 +1,187 @@
+//! A concurrent failure as an HTML page: a row for each branch, with time going right.
+
+use std::fmt::{self, Display, Write};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::{fs, io, process};
+
+use super::canonical::{self, clip};
+use super::{Report, count, unexplained};
+use crate::failure::{Evidence, Span, Stage};
+use crate::panics::catch;
+use crate::parts::Parts;
+use crate::{Commands, Model};
+
+const HEAD: &str = concat!(
+    "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n",
+    "<meta http-equiv=\"Content-Security-Policy\" ",
+    "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n",
+    "<meta name=\"viewport\" content=\"width=device-width\">\n<style>\n",
+    include_str!("page.css"),
+    "</style>\n"
+);
+/// The most characters of a command or an output, and of a state or a message.
+const WIDTHS: (usize, usize) = (400, 10_000);
+/// A longer prefix or suffix is folded, but for this many commands at its end.
+const UNFOLDED: usize = 12;
+
+impl<C: Model> Report<C> {
+    /// `None` unless a branch began.
+    pub fn page(&self) -> Option<String> {
+        let (commands, evidence) = self.run.as_ref()?;
+        let run = Run {
+            commands,
+            evidence,
+            spans: evidence.timeline.as_deref()?,
+        };
+        let headline = Text(&self.headline);
+        let mut page = format!("{HEAD}<title>{headline}</title>\n<h1>{headline}</h1>\n");
+        // A `Debug` that panics must not take the message with it.
+        page += &catch(|| run.to_string()).unwrap_or_else(|fault| {
+            let note = format!("Showing the steps failed: {fault}");
+            format!("<p>{}</p>\n", Text(&note))
+        });
+        page += "<div class=\"message\">";
+        if let Some(sentence) = unexplained(evidence) {
+            _ = write!(page, "<p>{sentence}</p>");
+        }
+        let message = evidence.to_string();
+        _ = writeln!(page, "<pre>{}</pre></div>", Text(&clip(&message, WIDTHS.1)));
+        for note in &self.notes {
+            _ = writeln!(page, "<p>{}</p>", Text(note));
+        }
+        _ = writeln!(page, "<pre>{}</pre>", Text(&self.footer().join("\n")));
+        Some(page)
+    }
+
+    /// Saves the page, if there is one, and notes how that went.
+    pub fn save_page(&mut self, path: &Path) {
+        let note = self.page().map(|page| match replace(path, &page) {
+            Ok(()) => format!("The timeline is saved in {}.", path.display()),
+            Err(error) => format!(
+                "The timeline could not be saved: {}: {error}",
+                path.display()
+            ),
+        });
+        self.notes.extend(note);
+    }
+}
+
+/// Writes a file whole or not at all, even when tests that share it fail together.
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    static DRAFTS: AtomicU64 = AtomicU64::new(0);
+    // Renaming over a link or a device would destroy it.
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    if path.exists() && !path.is_file() {
+        return Err(io::Error::other("it is not a plain file"));
+    }
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let draft = format!(
+        ".timeline-{}-{}",
+        process::id(),
+        DRAFTS.fetch_add(1, Relaxed)
+    );
+    let draft = path.with_file_name(draft);
+    (fs::write(&draft, text).and_then(|()| fs::rename(&draft, &path)))
+        .inspect_err(|_| _ = fs::remove_file(&draft))
+}
+
+/// Displays as the content of an element. It is not fit for an attribute.
+struct Text<'a>(&'a str);
+
+impl Display for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.replace('&', "&amp;").replace('<', "&lt;"))
+    }
+}
+
+struct Run<'a, C: Model> {
+    commands: &'a Commands<C>,
+    evidence: &'a Evidence,
+    spans: &'a [Span],
+}
+
+impl<C: Model> Display for Run<'_, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Parts { parallel, branches } = Parts::of(self.commands);
+        let initial = canonical::text(self.commands.initial_state());
+        let initial = clip(&initial, WIDTHS.1);
+        writeln!(f, "<h2>Initial state</h2>\n<pre>{}</pre>", Text(&initial))?;
+        self.sequence(f, "Prefix", 0..parallel.start)?;
+        self.chart(f, &branches)?;
+        self.sequence(f, "Suffix", parallel.end..self.commands.len())
+    }
+}
+
+impl<C: Model> Run<'_, C> {
+    fn sequence(&self, f: &mut impl Write, title: &str, calls: Range<usize>) -> fmt::Result {
+        if calls.is_empty() {
+            return Ok(());
+        }
+        writeln!(f, "<h2>{title}</h2>\n<div class=\"sequence\">")?;
+        let shown = calls.end.saturating_sub(UNFOLDED).max(calls.start);
+        if shown > calls.start {
+            let earlier = count((shown - calls.start) as u64, "earlier command");
+            writeln!(f, "<details><summary>{earlier}</summary>")?;
+            (calls.start..shown).try_for_each(|index| self.call(f, index, ""))?;
+            writeln!(f, "</details>")?;
+        }
+        (shown..calls.end).try_for_each(|index| self.call(f, index, ""))?;
+        writeln!(f, "</div>")
+    }
+
+    /// A grid with a column for each start and return, so bars overlap just if calls did.
+    fn chart(&self, f: &mut impl Write, branches: &[Vec<usize>]) -> fmt::Result {
+        let spans = branches.iter().flatten().map(|&index| self.spans[index]);
+        let mut times = Vec::from_iter(spans.flat_map(|span| [span.start, span.end]).flatten());
+        times.sort_unstable();
+        // Grid lines count from 1, and the first column holds the titles.
+        let column = |time: u64| times.partition_point(|&other| other < time) + 2;
+        let last = column(u64::MAX);
+        writeln!(
+            f,
+            "<h2>Branches, with time going right</h2>\n<div class=\"chart\">"
+        )?;
+        for (row, branch) in (1..).zip(branches) {
+            writeln!(f, "<h3 style=\"grid-row:{row}\">branch {row}</h3>")?;
+            let mut unrun = last;
+            for &index in branch {
+                let (from, to) = match self.spans[index] {
+                    Span { start: None, .. } => {
+                        unrun += 1;
+                        (unrun, unrun)
+                    }
+                    Span {
+                        start: Some(start),
+                        end,
+                    } => (column(start), end.map_or(last, column)),
+                };
+                let place = format!(" style=\"grid-row:{row};grid-column:{from}/{}\"", to + 1);
+                self.call(f, index, &place)?;
+            }
+        }
+        writeln!(f, "</div>")
+    }
+
+    fn call(&self, f: &mut impl Write, index: usize, place: &str) -> fmt::Result {
+        let (span, position) = (self.spans[index], self.evidence.position);
+        let output = clip(&self.evidence.outputs[index], WIDTHS.0);
+        let is_blamed = index + 1 == position.number && position.stage == Stage::Postcondition;
+        let (class, ending) = match (span.start, span.end) {
+            (None, _) => ("unrun", "did not run".to_owned()),
+            (_, None) => ("open", "has not returned".to_owned()),
+            _ if output.is_empty() => ("blamed", "failed".to_owned()),
+            _ if is_blamed => ("blamed", format!("→ {output} ✗")),
+            _ => ("done", format!("→ {output}")),
+        };
+        let command = canonical::text(&self.commands[index]);
+        writeln!(
+            f,
+            "<div class=\"call {class}\"{place}><b>{}</b> <code>{}</code> <samp>{}</samp></div>",
+            index + 1,
+            Text(&clip(&command, WIDTHS.0)),
+            Text(&ending)
+        )
+    }
+}

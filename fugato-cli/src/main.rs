@@ -4,7 +4,9 @@ mod commands;
 mod failure;
 mod logs;
 mod models;
+mod output;
 mod steps;
+mod view;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;

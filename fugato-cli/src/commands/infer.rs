@@ -1,14 +1,14 @@
 //! `fugato infer`
 
 use std::io::{self, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use atomic_write_file::AtomicWriteFile;
 use clap::Args;
 use fugato_infer::Inferred;
 
 use crate::failure::Failure;
 use crate::logs::Logs;
+use crate::output::Output;
 
 #[derive(Args)]
 pub struct Infer {
@@ -30,7 +30,7 @@ impl Infer {
         let target = self
             .output
             .as_deref()
-            .map(|path| self.target(path))
+            .map(|path| Output::new(path, |file| self.logs.include(file)))
             .transpose()?;
         let log = self.logs.read()?;
         let mut summary = format!(
@@ -45,7 +45,7 @@ impl Infer {
             summary += &format!(", vertices: {vertices}, edges: {edges}");
             let json = model.to_document().to_json_pretty() + "\n";
             match &target {
-                Some(path) => write(path, &json).map_err(|cause| unwritable(path, &cause))?,
+                Some(target) => target.write(&json)?,
                 None => out.write_all(json.as_bytes())?,
             }
         }
@@ -58,29 +58,4 @@ impl Infer {
         }
         Ok(())
     }
-
-    /// The file to replace. Renaming over a link or a device would destroy it.
-    fn target(&self, path: &Path) -> Result<PathBuf, Failure> {
-        let refuse = |cause| Err(Failure::Usage(format!("-o {}: {cause}", path.display())));
-        if !path.exists() {
-            Ok(path.into())
-        } else if !path.is_file() {
-            refuse("it is not a plain file; leave out -o to print the model")
-        } else if self.logs.include(path) {
-            refuse("it is one of the inputs")
-        } else {
-            path.canonicalize()
-                .map_err(|cause| unwritable(path, &cause))
-        }
-    }
-}
-
-fn write(path: &Path, text: &str) -> io::Result<()> {
-    let mut file = AtomicWriteFile::open(path)?;
-    file.write_all(text.as_bytes())?;
-    file.commit()
-}
-
-fn unwritable(path: &Path, cause: &io::Error) -> Failure {
-    Failure::Model(format!("cannot write {}: {cause}", path.display()))
 }

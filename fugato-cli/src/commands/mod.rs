@@ -10,6 +10,7 @@ mod replay;
 mod requirements;
 mod source;
 mod tests;
+mod view;
 
 use std::io::Write;
 
@@ -31,6 +32,8 @@ pub enum Command {
     Convert(convert::Convert),
     /// Print source code with a method for each name
     Source(source::Source),
+    /// Draw models and a walk as one HTML page
+    View(view::View),
     /// Infer a model from logs
     Infer(infer::Infer),
     /// Check logs against an inferred model
@@ -48,6 +51,7 @@ impl Command {
             Self::Requirements(command) => command.run(out),
             Self::Convert(command) => command.run(out),
             Self::Source(command) => command.run(out),
+            Self::View(command) => command.run(out),
             Self::Infer(command) => command.run(out),
             Self::Conform(command) => command.run(out),
             Self::Tests(command) => command.run(out),

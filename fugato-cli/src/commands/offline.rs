@@ -54,9 +54,7 @@ impl Offline {
         options.start.clone_from(&self.start_element);
         let graph = Graph::new(&documents, &options)?;
 
-        let given = [Some(self.seed.cast_unsigned()), graph.seed()];
-        let seed = given.into_iter().flatten().find(|seed| *seed != 0);
-        let seed = seed.unwrap_or_else(|| fastrand::u32(1..).into());
+        let seed = choose_seed(self.seed, &graph);
         let note = format!("seed: {}", seed.cast_signed());
 
         let mut printer = Printer {
@@ -76,6 +74,13 @@ impl Offline {
         };
         outcome.map_err(|failure| failure.noting(&note))
     }
+}
+
+/// The seed that was given, or else that of the files, or else a random one. 0 is none.
+pub fn choose_seed(given: i64, graph: &Graph) -> u64 {
+    let seeds = [Some(given.cast_unsigned()), graph.seed()];
+    let seed = seeds.into_iter().flatten().find(|seed| *seed != 0);
+    seed.unwrap_or_else(|| fastrand::u32(1..).into())
 }
 
 fn single(graph: &Graph, seed: u64, printer: &mut Printer<impl Write>) -> Result<(), Failure> {
@@ -101,17 +106,12 @@ fn replay(
     printer: &mut Printer<impl Write>,
 ) -> Result<(), Failure> {
     let recording = Recording::read(path)?;
-    let (mut walker, mut walk) = (graph.manual_walker(seed)?, None);
+    let mut player = recording.player(graph, seed)?;
     for step in recording.steps(graph) {
         let step = step?;
-        if walk
-            .replace(step.walk)
-            .is_some_and(|last| last != step.walk)
-        {
-            walker = graph.manual_walker(seed)?;
-        }
-        let taken = step.take(|element| printer.force(&mut walker, element, step.walk));
-        taken.map_err(|cause| recording.failure(step.line, cause))?;
+        player.play(&step, |walker, element| {
+            printer.force(walker, element, step.walk)
+        })?;
         printer.print()?;
     }
     Ok(())

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use fugato_graph::document::read_text;
-use fugato_graph::{Element, Error, Graph};
+use fugato_graph::{Element, Error, Graph, Walker};
 use serde::Deserialize;
 
 use crate::failure::Failure;
@@ -29,7 +29,7 @@ struct Line {
 }
 
 pub struct Step<'g> {
-    pub line: usize,
+    line: usize,
     pub walk: Option<u64>,
     /// What the line may mean, likeliest first: names of models and ids need not be unique.
     candidates: Vec<Element<'g>>,
@@ -74,17 +74,49 @@ impl Recording {
         })
     }
 
-    pub fn failure(&self, line: usize, cause: impl Display) -> Failure {
+    pub fn player<'g>(&self, graph: &'g Graph, seed: u64) -> Result<Player<'_, 'g>, Failure> {
+        Ok(Player {
+            recording: self,
+            graph,
+            seed,
+            walker: graph.manual_walker(seed)?,
+            walk: None,
+        })
+    }
+
+    fn failure(&self, line: usize, cause: impl Display) -> Failure {
         Failure::Model(format!("{}:{line}: {cause}", self.origin))
+    }
+}
+
+/// Takes the steps of a recording, starting afresh with each of its walks.
+pub struct Player<'r, 'g> {
+    recording: &'r Recording,
+    graph: &'g Graph,
+    seed: u64,
+    walker: Walker<'g>,
+    /// That of the last step.
+    walk: Option<Option<u64>>,
+}
+
+impl<'g> Player<'_, 'g> {
+    /// Has `take` move the walker to the element that `step` means.
+    pub fn play(
+        &mut self,
+        step: &Step<'g>,
+        mut take: impl FnMut(&mut Walker<'g>, Element<'g>) -> Result<(), Error>,
+    ) -> Result<(), Failure> {
+        if (self.walk.replace(step.walk)).is_some_and(|last| last != step.walk) {
+            self.walker = self.graph.manual_walker(self.seed)?;
+        }
+        let taken = step.take(|element| take(&mut self.walker, element));
+        taken.map_err(|cause| self.recording.failure(step.line, cause))
     }
 }
 
 impl<'g> Step<'g> {
     /// Offers the candidates to `take` until one is legal.
-    pub fn take(
-        &self,
-        mut take: impl FnMut(Element<'g>) -> Result<(), Error>,
-    ) -> Result<(), Error> {
+    fn take(&self, mut take: impl FnMut(Element<'g>) -> Result<(), Error>) -> Result<(), Error> {
         let mut refusal = None;
         for &element in &self.candidates {
             match take(element) {

@@ -52,3 +52,24 @@ fn every_file_has_its_status() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs the shared corpus"]
+fn large_and_joined_models_are_drawn_with_their_tours() {
+    for (file, edges) in [("PetClinic", 25), ("SuperLarge", 1550)] {
+        for layout in ["", "--layout"] {
+            let words =
+                format!("view json/{file}.json {layout} --generator postman(edge_coverage(100))");
+            let page = run(&words).success();
+            assert!(
+                page.contains(&format!("<b>{edges} of {edges}</b>")),
+                "{words}"
+            );
+            // Each edge has a line and a caption.
+            assert_eq!(
+                page.matches(" visited\"").count() - page.matches("class=\"vertex").count(),
+                2 * edges
+            );
+        }
+    }
+}

@@ -5,6 +5,7 @@ mod inference;
 mod offline;
 mod other;
 mod replay;
+mod view;
 
 use std::path::Path;
 use std::process::Command;

@@ -1,0 +1,137 @@
+//! `fugato view`
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use clap::{ArgGroup, Args, value_parser};
+use fugato_graph::{Document, Graph};
+use same_file::is_same_file;
+
+use super::offline::choose_seed;
+use super::replay::Recording;
+use crate::failure::Failure;
+use crate::models::{self, Blocked};
+use crate::output::Output;
+use crate::view::{self, Trail};
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("walked").args(["walk", "generator"]))]
+pub struct View {
+    /// The model files
+    #[arg(value_name = "MODEL", required = true)]
+    models: Vec<PathBuf>,
+
+    /// Write the page to this file instead of printing it
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Lay the models out even if their vertices have coordinates
+    #[arg(long)]
+    layout: bool,
+
+    /// Show the steps that `offline --verbose` printed
+    #[arg(long, value_name = "FILE")]
+    walk: Option<PathBuf>,
+
+    /// Show a walk by this generator, such as 'postman(edge_coverage(100))'
+    #[arg(long)]
+    generator: Option<String>,
+
+    /// Repeat a walk; 0 leaves the choice to the file, or else to chance
+    #[arg(short = 'd', long, default_value_t = 0, allow_negative_numbers = true)]
+    #[arg(requires = "walked")]
+    seed: i64,
+
+    /// Cut the walk off after this many steps, at most 100000
+    #[arg(long, value_name = "N", default_value_t = 10_000, requires = "walked")]
+    #[arg(value_parser = value_parser!(u32).range(1..=100_000))]
+    steps: u32,
+
+    /// Start the walk at the vertex or edge of this name
+    #[arg(short = 'e', long, value_name = "NAME", requires = "walked")]
+    start_element: Option<String>,
+
+    #[command(flatten)]
+    blocked: Blocked,
+}
+
+impl View {
+    pub fn run(&self, out: &mut impl Write) -> Result<(), Failure> {
+        let is_input = |file: &Path| {
+            // To open a named pipe would take from it.
+            let mut inputs = self.models.iter().chain(&self.walk);
+            inputs.any(|input| input.is_file() && is_same_file(input, file).unwrap_or(false))
+        };
+        let target = self.output.as_deref().map(|it| Output::new(it, is_input));
+        let target = target.transpose()?;
+        let documents = self.models.iter().map(|path| self.read(path));
+        let mut documents = documents.collect::<Result<Vec<_>, _>>()?;
+        view::number(&mut documents)?;
+        let is_walked = self.walk.is_some() || self.generator.is_some();
+        let trail = is_walked.then(|| self.trail(&documents)).transpose()?;
+        let page = view::page(&documents, trail.as_ref(), self.layout)?;
+        match target {
+            Some(target) => target.write(&page),
+            None => Ok(out.write_all(page.as_bytes())?),
+        }
+    }
+
+    fn read(&self, path: &Path) -> Result<Document, Failure> {
+        let document = models::read(path)?;
+        Ok(match &self.generator {
+            Some(generator) => document.with_generator(generator),
+            None => document,
+        })
+    }
+
+    /// The only part of a picture that runs scripts.
+    fn trail(&self, documents: &[Document]) -> Result<Trail, Failure> {
+        let mut options = self.blocked.options();
+        options.start.clone_from(&self.start_element);
+        let graph = Graph::new(documents, &options)?;
+        let seed = choose_seed(self.seed, &graph);
+        let mut trail = Trail::new(&graph, self.steps as usize);
+        let note = format!("seed: {}", seed.cast_signed());
+        let outcome = match &self.walk {
+            Some(path) => {
+                trail.origin = view::file_name(&path.to_string_lossy());
+                replay(&graph, seed, path, &mut trail)
+            }
+            None => {
+                trail.origin = format!("{}, {note}", self.generator.as_deref().unwrap_or(""));
+                generate(&graph, seed, &mut trail)
+            }
+        };
+        outcome.map_err(|failure| failure.noting(&note))?;
+        Ok(trail)
+    }
+}
+
+fn generate(graph: &Graph, seed: u64, trail: &mut Trail) -> Result<(), Failure> {
+    let mut walker = graph.walker(seed)?;
+    while let Some(element) = walker.peek()? {
+        if !trail.make_room() {
+            break;
+        }
+        walker.step()?;
+        trail.push(&walker, element, None);
+    }
+    Ok(())
+}
+
+fn replay(graph: &Graph, seed: u64, path: &Path, trail: &mut Trail) -> Result<(), Failure> {
+    let recording = Recording::read(path)?;
+    let mut player = recording.player(graph, seed)?;
+    for step in recording.steps(graph) {
+        if !trail.make_room() {
+            break;
+        }
+        let step = step?;
+        player.play(&step, |walker, element| {
+            walker.take_step(element)?;
+            trail.push(walker, element, step.walk);
+            Ok(())
+        })?;
+    }
+    Ok(())
+}

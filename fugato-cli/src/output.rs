@@ -1,0 +1,40 @@
+//! The file of `-o`, which is replaced whole or not at all.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+
+use crate::failure::Failure;
+
+pub struct Output(PathBuf);
+
+impl Output {
+    /// Finds the file to replace. Renaming over a link or a device would destroy it.
+    pub fn new(path: &Path, is_input: impl Fn(&Path) -> bool) -> Result<Self, Failure> {
+        let refuse = |cause| Err(Failure::Usage(format!("-o {}: {cause}", path.display())));
+        if !path.exists() {
+            Ok(Self(path.into()))
+        } else if !path.is_file() {
+            refuse("it is not a plain file; leave out -o to print instead")
+        } else if is_input(path) {
+            refuse("it is one of the inputs")
+        } else {
+            let real = path.canonicalize();
+            real.map(Self).map_err(|cause| unwritable(path, &cause))
+        }
+    }
+
+    pub fn write(&self, text: &str) -> Result<(), Failure> {
+        let write = || {
+            let mut file = AtomicWriteFile::open(&self.0)?;
+            file.write_all(text.as_bytes())?;
+            file.commit()
+        };
+        write().map_err(|cause| unwritable(&self.0, &cause))
+    }
+}
+
+fn unwritable(path: &Path, cause: &io::Error) -> Failure {
+    Failure::Model(format!("cannot write {}: {cause}", path.display()))
+}

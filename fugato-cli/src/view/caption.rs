@@ -150,7 +150,9 @@ pub fn plain(value: &Value) -> String {
 
 /// The text on one line of at most `columns`.
 pub fn clip(text: &str, columns: usize) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+    // These would turn the rest of the line around.
+    let is_override = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control() || is_override(c));
     let words = words.filter(|word| !word.is_empty());
     let (mut line, mut width) = (String::new(), 0);
     for character in words

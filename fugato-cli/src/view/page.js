@@ -80,6 +80,7 @@ let chosen = [];
 function choose(link) {
   const id = link.getAttribute("href").slice(1);
   const [line, caption] = ["l", "c"].map((part) => id[0] === "d" && byId(part + id.slice(1)));
+  byId("hint").hidden = true;
   chosen.forEach((it) => it.classList.remove("chosen"));
   chosen = [byId(id), line, caption].filter(Boolean);
   chosen.forEach((it) => it.classList.add("chosen"));

@@ -69,7 +69,7 @@ pub fn render(title: &str, scenes: &[Scene<'_>], trail: Option<&Trail>) -> Marku
                     }
                     @if let Some(trail) = trail { (coverage(scenes, trail)) (steps(scenes, trail)) }
                     div #details {
-                        p { "Click a vertex, an edge or a model's name for its details." }
+                        p #hint { "Click a vertex, an edge or a model's name for its details." }
                         @for (index, scene) in scenes.iter().enumerate() {
                             (details::render(scene, index, trail))
                         }

@@ -5,8 +5,10 @@ mod failure;
 mod inferred;
 mod logs;
 mod models;
+mod output;
 mod service;
 mod steps;
+mod view;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;

@@ -56,6 +56,7 @@ struct Options {
     shows_progress: bool,
     branches: usize,
     branch_length: usize,
+    timeline: Option<std::path::PathBuf>,
 }
 
 #[derive(Clone)]
@@ -102,6 +103,7 @@ impl<C: Model> Check<C> {
                 shows_progress: true,
                 branches: 2,
                 branch_length: 3,
+                timeline: None,
             },
             labels: Vec::new(),
             replay: None,

@@ -99,17 +99,12 @@ fn replay(
     printer: &mut Printer<impl Write>,
 ) -> Result<(), Failure> {
     let recording = Recording::read(path)?;
-    let (mut walker, mut walk) = (graph.manual_walker(seed)?, None);
+    let mut player = recording.player(graph, seed)?;
     for step in recording.steps(graph) {
         let step = step?;
-        if walk
-            .replace(step.walk)
-            .is_some_and(|last| last != step.walk)
-        {
-            walker = graph.manual_walker(seed)?;
-        }
-        let taken = step.take(|element| printer.force(&mut walker, element, step.walk));
-        taken.map_err(|cause| recording.failure(step.line, cause))?;
+        player.play(&step, |walker, element| {
+            printer.force(walker, element, step.walk)
+        })?;
         printer.print()?;
     }
     Ok(())

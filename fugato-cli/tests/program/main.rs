@@ -7,6 +7,7 @@ mod offline;
 mod online;
 mod other;
 mod replay;
+mod view;
 
 use std::path::Path;
 use std::process::Command;

@@ -108,6 +108,12 @@ impl<C: Model> Commands<C> {
         }))
     }
 
+    /// The same sequence, whose reading leaves no hint in this one.
+    #[cfg(feature = "proptest")]
+    pub(crate) fn detached(&self) -> Self {
+        Self::with_cursor(Arc::clone(&self.0.sequence), None)
+    }
+
     pub(crate) fn take_cursor(&self) -> Option<Cursor> {
         self.0.cursor.lock().ok()?.take()
     }

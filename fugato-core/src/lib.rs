@@ -26,6 +26,8 @@ mod record;
 mod serialize;
 mod shrink;
 mod steps;
+#[cfg(feature = "proptest")]
+mod strategy;
 mod technique;
 mod unwind;
 mod var;
@@ -45,5 +47,7 @@ pub use model::Model;
 pub use quickcheck;
 pub use shrink::Candidates;
 pub use steps::{Snapshot, Step, Steps};
+#[cfg(feature = "proptest")]
+pub use strategy::CommandsTree;
 pub use unwind::fail;
 pub use var::Var;

@@ -167,6 +167,17 @@ impl<C: Model> Candidates<C> {
         }
     }
 
+    /// A search that goes on from where this one stands.
+    #[cfg(feature = "proptest")]
+    pub(crate) fn resumed(&self) -> Self {
+        Self {
+            failed: self.failed.clone(),
+            cursor: self.cursor.clone(),
+            search: None,
+            ..*self
+        }
+    }
+
     /// The name of the pass that made the latest candidate.
     #[must_use]
     pub fn pass(&self) -> &'static str {

@@ -15,6 +15,8 @@ use crate::{Case, Command, Counterexample, Domain, Harness, MAX_LENGTH, Suite, S
 pub fn entries<S: Suite>() -> Vec<Entry> {
     let mut entries = report::entries::<S, ThroughQuickcheck>();
     entries.extend(report::entries::<S, ThroughCheck>());
+    #[cfg(feature = "proptest")]
+    entries.extend(report::entries::<S, ThroughProptest>());
     entries
 }
 
@@ -73,6 +75,11 @@ fn counterexample<C: Case>(commands: &Commands<Op<C>>) -> Counterexample {
     }
 }
 
+fn passes<C: Case>(commands: &Commands<Op<C>>) -> bool {
+    let mut sut = Sut::<C>::start();
+    (commands.iter()).all(|op| sut.apply(op.command()).and_then(|()| sut.check()).is_ok())
+}
+
 /// `Commands` as an argument of a plain quickcheck property.
 pub struct ThroughQuickcheck;
 
@@ -97,13 +104,45 @@ impl Harness for ThroughQuickcheck {
 }
 
 fn property<C: Case>(commands: Commands<Op<C>>) -> bool {
-    let mut sut = Sut::<C>::start();
-    let passed =
-        (commands.iter()).all(|op| sut.apply(op.command()).and_then(|()| sut.check()).is_ok());
+    let passed = passes(&commands);
     if !passed {
         LATEST.set(Some(counterexample(&commands)));
     }
     passed
+}
+
+/// `any::<Commands>()` under proptest's runner, with its default limit on shrinking.
+#[cfg(feature = "proptest")]
+pub struct ThroughProptest;
+
+#[cfg(feature = "proptest")]
+impl Harness for ThroughProptest {
+    const NAME: &'static str = "fugato-proptest";
+
+    fn run<C: Case>(seed: u64) -> Option<Counterexample> {
+        use proptest::test_runner::{Config, RngSeed, TestError, TestRunner};
+
+        let config = Config {
+            failure_persistence: None,
+            rng_seed: RngSeed::Fixed(seed),
+            ..Config::default()
+        };
+        let strategy = proptest::arbitrary::any::<Commands<Op<C>>>();
+        let mut source = TestRunner::new(config.clone());
+        while !budget_spent() {
+            let mut runner = TestRunner::new_with_rng(config.clone(), source.new_rng());
+            let result = runner.run(&strategy, |commands| {
+                proptest::prop_assert!(passes(&commands));
+                Ok(())
+            });
+            match result {
+                Ok(()) => {}
+                Err(TestError::Fail(_, commands)) => return Some(counterexample(&commands)),
+                Err(TestError::Abort(reason)) => panic!("aborted: {reason}"),
+            }
+        }
+        None
+    }
 }
 
 /// A `System` under `Check::sequential`.

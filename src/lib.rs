@@ -8,6 +8,8 @@ mod check;
 mod concurrent;
 mod execute;
 mod failure;
+#[cfg(feature = "arbitrary")]
+mod fuzz;
 mod panics;
 mod report;
 mod search;
@@ -25,6 +27,8 @@ pub use fugato_core::*;
 pub use fugato_derive::Model;
 #[cfg(feature = "graph")]
 pub use fugato_graph as graph;
+#[cfg(feature = "arbitrary")]
+pub use fuzz::fuzz;
 pub use summary::Summary;
 pub use system::{AsyncSystem, System};
 pub use vars::Vars;
@@ -49,4 +53,7 @@ mod manual {
     #[cfg(feature = "infer")]
     #[doc = include_str!("../docs/inference.md")]
     struct Inference;
+    #[cfg(all(feature = "arbitrary", feature = "proptest"))]
+    #[doc = include_str!("../docs/integrations.md")]
+    struct Integrations;
 }

@@ -70,7 +70,8 @@ pub(crate) fn follow<C: Model>(
     Ok((sequence, draw.dice().next_var > first_var))
 }
 
-fn init<C: Model>(settings: &Settings, draw: &mut Draw) -> Result<C::State, Error> {
+/// An initial state, drawn until it is possible.
+pub(crate) fn init<C: Model>(settings: &Settings, draw: &mut Draw) -> Result<C::State, Error> {
     let first_var = draw.dice().next_var;
     let attempt = |_| {
         let state = unwind::attempt(|| settings.init::<C>(draw));
@@ -85,7 +86,7 @@ fn init<C: Model>(settings: &Settings, draw: &mut Draw) -> Result<C::State, Erro
 }
 
 /// The number is there because names may repeat, or be empty.
-fn describe<C: Model>(state: &C::State, kind: usize) -> String {
+pub(crate) fn describe<C: Model>(state: &C::State, kind: usize) -> String {
     let name = guard(|| (kind < C::kinds(state)).then(|| C::name(state, kind).to_owned()));
     match name.ok().flatten().filter(|name| !name.is_empty()) {
         Some(name) => format!("{name} (kind {kind})"),

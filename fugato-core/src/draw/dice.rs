@@ -94,11 +94,17 @@ impl Dice {
             None => self.random.up_to(span),
             Some(habits) => habits.offset(&mut self.random, role, low, span),
         };
+        self.note(offset, span);
+        low.wrapping_add(offset as i128)
+    }
+
+    /// Writes down how far an integer lies above the start of its range.
+    #[inline(always)]
+    pub fn note(&mut self, offset: u128, span: u128) {
         self.tape.push(offset as u64);
         if span > u64::MAX as u128 {
             self.tape.push((offset >> 64) as u64);
         }
-        low.wrapping_add(offset as i128)
     }
 
     pub fn float(&mut self, _: Site, low: f64, high: f64) -> f64 {

@@ -1,5 +1,7 @@
 //! The source of every random decision in a model.
 
+#[cfg(feature = "arbitrary")]
+mod bytes;
 mod dice;
 mod habits;
 mod kept;
@@ -13,6 +15,8 @@ use std::ops::{Bound, RangeBounds};
 
 use quickcheck::Arbitrary;
 
+#[cfg(feature = "arbitrary")]
+pub(crate) use bytes::Bytes;
 pub(crate) use dice::{Dice, Random};
 pub(crate) use kept::Kept;
 pub use scalar::Scalar;
@@ -41,6 +45,8 @@ pub struct Draw {
 pub(crate) enum Source {
     Dice(Dice),
     Script(Script),
+    #[cfg(feature = "arbitrary")]
+    Bytes(Bytes),
 }
 
 /// Asks whichever source is in use.
@@ -49,6 +55,10 @@ macro_rules! ask {
         match &mut $draw.source {
             Source::Dice(dice) => dice.$method($($argument),*),
             Source::Script(script) => script.$method($($argument),*),
+            #[cfg(feature = "arbitrary")]
+            Source::Bytes(bytes) if bytes.is_spent() => bytes.dice.$method($($argument),*),
+            #[cfg(feature = "arbitrary")]
+            Source::Bytes(bytes) => bytes.$method($($argument),*),
         }
     };
 }
@@ -122,6 +132,10 @@ impl Draw {
     /// `valid`. Apply it with [`Model::next_state`].
     #[track_caller]
     pub fn command<Sub: Model>(&mut self, state: &Sub::State) -> Sub {
+        #[cfg(feature = "arbitrary")]
+        if self.unread().is_some() {
+            return Bytes::nested(state, self);
+        }
         let Source::Script(script) = &mut self.source else {
             return Chooser::nested(state, self).unwrap_or_else(|| impossible());
         };
@@ -233,14 +247,26 @@ impl Draw {
     pub(crate) fn dice(&mut self) -> &mut Dice {
         match &mut self.source {
             Source::Dice(dice) => dice,
+            #[cfg(feature = "arbitrary")]
+            Source::Bytes(bytes) => &mut bytes.dice,
             Source::Script(_) => unreachable!("only generation rolls dice"),
+        }
+    }
+
+    /// A fuzzer's input, if there is one and some of it is left.
+    #[cfg(feature = "arbitrary")]
+    #[inline(always)]
+    pub(crate) fn unread(&mut self) -> Option<&mut Bytes> {
+        match &mut self.source {
+            Source::Bytes(bytes) if !bytes.is_spent() => Some(bytes),
+            _ => None,
         }
     }
 
     pub(crate) fn script(&mut self) -> &mut Script {
         match &mut self.source {
             Source::Script(script) => script,
-            Source::Dice(_) => unreachable!("only replay has a script"),
+            _ => unreachable!("only replay has a script"),
         }
     }
 }

@@ -32,6 +32,17 @@ impl<'a> Request<'a> {
     fn integer(&mut self, role: Role, low: i128, high: i128) -> i128 {
         self.draw.integer(self.site, role, low, high)
     }
+
+    /// A value that takes `size` bytes of a fuzzer's input.
+    #[inline(always)]
+    #[cfg_attr(not(feature = "arbitrary"), expect(unused_variables))]
+    fn value(&mut self, size: usize, low: i128, high: i128) -> i128 {
+        #[cfg(feature = "arbitrary")]
+        if let Some(bytes) = self.draw.unread() {
+            return bytes.value(size, low, high);
+        }
+        self.integer(Role::Value, low, high)
+    }
 }
 
 /// The inclusive ends of an integer range.
@@ -57,7 +68,7 @@ macro_rules! integers {
             #[inline(always)]
             fn draw(mut request: Request<'_>, start: Bound<Self>, end: Bound<Self>) -> Self {
                 let (low, high) = ends!(Self, start, end);
-                request.integer(Role::Value, low as i128, high as i128) as Self
+                request.value(size_of::<Self>(), low as i128, high as i128) as Self
             }
         }
     )*};
@@ -70,6 +81,10 @@ impl Scalar for u128 {
     fn draw(mut request: Request<'_>, start: Bound<Self>, end: Bound<Self>) -> Self {
         const REST: u128 = u128::MAX >> 1;
         let (low, high) = ends!(Self, start, end);
+        #[cfg(feature = "arbitrary")]
+        if let Some(bytes) = request.draw.unread() {
+            return bytes.unsigned(low, high);
+        }
         let top = request.integer(Role::Branch, (low >> 127) as i128, (high >> 127) as i128);
         let base = (top as Self) << 127;
         let (low, high) = (low.max(base) - base, high.min(base + REST) - base);
@@ -79,7 +94,7 @@ impl Scalar for u128 {
 
 /// Characters are numbered without the gap that the surrogates leave.
 impl Scalar for char {
-    fn draw(request: Request<'_>, start: Bound<Self>, end: Bound<Self>) -> Self {
+    fn draw(mut request: Request<'_>, start: Bound<Self>, end: Bound<Self>) -> Self {
         const GAP_START: u32 = 0xd800;
         const GAP: u32 = 0x800;
         let number = |c: Self| c as u32 - if c as u32 > GAP_START { GAP } else { 0 };
@@ -87,7 +102,10 @@ impl Scalar for char {
             Unbounded => Included(Self::MAX),
             bounded => bounded,
         };
-        let drawn = u32::draw(request, start.map(number), end.map(number));
+        let (low, high) = ends!(u32, start.map(number), end.map(number));
+        // ASCII text is then itself in a fuzzer's input.
+        let size = if high <= 0xff { 1 } else { 4 };
+        let drawn = request.value(size, low.into(), high.into()) as u32;
         let code = drawn + if drawn >= GAP_START { GAP } else { 0 };
         Self::from_u32(code).expect("a code outside the gap")
     }
@@ -110,7 +128,11 @@ macro_rules! floats {
                 if low.is_nan() || high.is_nan() || low > high {
                     impossible();
                 }
-                let [low, high] = [low, high].map(|end| end.clamp(Self::MIN, Self::MAX).into());
+                let [low, high]: [f64; 2] = [low, high].map(|end| end.clamp(Self::MIN, Self::MAX).into());
+                #[cfg(feature = "arbitrary")]
+                if let Some(bytes) = request.draw.unread() {
+                    return bytes.real(size_of::<Self>(), low, high) as Self;
+                }
                 request.draw.float(request.site, low, high) as Self
             }
         }

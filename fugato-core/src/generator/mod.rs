@@ -1,3 +1,6 @@
+#[cfg(feature = "arbitrary")]
+mod decode;
+
 use std::any::{Any, type_name};
 use std::fmt::{self, Debug};
 use std::ops::RangeBounds;

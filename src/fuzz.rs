@@ -1,0 +1,33 @@
+//! The body of a fuzz target.
+
+use crate::execute::execute;
+use crate::search::Outcome;
+use crate::system::{Blocking, complete};
+use crate::watchdog::Pulse;
+use crate::{Check, Commands, Failure, Model, System};
+
+/// Runs a fuzzer's sequence once, on a system from `set_up`, and shrinks it if it fails.
+/// An inconclusive sequence passes.
+///
+/// Unlike a [`Check`], it starts no thread and reads no file unless there is a failure.
+///
+/// # Panics
+///
+/// With the shrunk report, if a check fails or the system panics. A failure that does
+/// not repeat is reported as it first happened.
+#[track_caller]
+pub fn fuzz<C: Model, S: System<C>>(
+    commands: &Commands<C>,
+    mut set_up: impl FnMut(&C::State) -> S,
+) {
+    let system = async { Blocking(set_up(commands.initial_state())) };
+    let evidence = match complete(execute(commands, system, &mut None, &Pulse::default())) {
+        Outcome::Passed | Outcome::Inconclusive(_) => return,
+        Outcome::Failed(evidence) | Outcome::Stopped(evidence) => evidence,
+    };
+    let check = Check::new().given([commands.clone()]).cases(0);
+    match check.try_sequential(set_up) {
+        Err(failure) if failure.commands().is_some() => panic!("{failure}"),
+        _ => panic!("{}", Failure::of_one_run(commands.clone(), evidence)),
+    }
+}

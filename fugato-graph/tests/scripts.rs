@@ -262,3 +262,60 @@ fn random_scripts_agree_with_a_plain_scope() {
         walk(&document, "random(length(60))", seed).unwrap();
     }
 }
+
+#[test]
+fn a_built_in_in_a_variable_is_the_same_on_any_thread() {
+    let mut document = chain(&["min = Math.min"], "max(1, 2) == 2 && min(1, 2) == 1");
+    document.models[0].actions = vec!["max = Math.max".into()];
+    let graph = graph(&document);
+    let edges = || graph.tour("edge_coverage(100)").unwrap().edges();
+    assert_eq!(std::thread::scope(|it| it.spawn(edges).join().unwrap()), 2);
+}
+
+#[test]
+fn built_ins_cannot_be_changed() {
+    for action in ["Math.random = () => 2", "Array.prototype.last = 1"] {
+        assert_has(&error(&[action], ""), &["cannot change the built-in"]);
+    }
+    assert_has(&error(&["Object.freeze(this)"], ""), &["global object"]);
+    let sly = "[].__proto__.map = 5; ({}).__proto__.toJSON = () => 1; delete Object.keys";
+    holds(&[sly, "a = [1]"], "a[0] == 1");
+    let own = "o = {}; o.toString = () => 'Math.x = 1'; valueOf = 2; Set = {}; Set.n = Math.E";
+    holds(&[own], "`${o}`.length == 10 && valueOf == 2 && Set.n > 2");
+}
+
+#[test]
+fn a_copy_is_exact_or_refused() {
+    holds(
+        &["a = [-0]; o = Object.freeze({ n: 1 })", "o.n = 2"],
+        "1 / a[0] < 0 && o.n == 1",
+    );
+    for (action, cause) in [
+        ("o = { get n() { return 1 } }", "cannot hold a getter"),
+        ("f = Math.max.bind(null, 1)", "cannot hold a bound function"),
+        ("s = '🦀'[0]", "half of a surrogate pair"),
+    ] {
+        assert_has(&error(&[action], ""), &[cause]);
+    }
+}
+
+#[test]
+fn a_script_has_room_however_deep_its_caller_is() {
+    fn under(kibibytes: usize, task: &dyn Fn()) {
+        let frame = std::hint::black_box([0_u8; 1024]);
+        if kibibytes == 0 {
+            task()
+        } else {
+            under(kibibytes - 1, task)
+        }
+        std::hint::black_box(&frame);
+    }
+    let mut document = chain(&["n++"], "n == 1");
+    document.models[0].actions = vec!["n = 0".into()];
+    let test = move || {
+        let graph = graph(&document);
+        under(1000, &|| _ = graph.tour("edge_coverage(100)").unwrap());
+    };
+    let thread = std::thread::Builder::new().stack_size(8 << 20);
+    thread.spawn(test).unwrap().join().unwrap();
+}

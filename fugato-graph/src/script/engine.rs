@@ -16,6 +16,8 @@ const TIME_LIMIT: Duration = Duration::from_secs(2);
 const MEMORY_LIMIT: usize = 64 << 20;
 /// A quarter of a test thread's stack.
 const STACK_LIMIT: usize = 512 << 10;
+/// rquickjs takes a larger limit to mean none.
+const MAX_STACK_LIMIT: usize = 16 << 20;
 /// The most values in all arrays and objects, which every script that uses one copies.
 const MAX_VALUES: u32 = 10_000;
 
@@ -24,6 +26,8 @@ pub(super) struct Engine {
     compiled: FxHashMap<ScriptId, Persistent<Function<'static>>>,
     prepare: Persistent<Function<'static>>,
     context: Context,
+    /// Where on the stack it was made, which is where QuickJS measures from.
+    stack_top: usize,
     /// When the running script was first seen to take a while.
     since: Rc<Cell<Option<Instant>>>,
     /// A search would otherwise wait for these again and again.
@@ -66,10 +70,13 @@ impl Engine {
             runtime.set_max_stack_size(STACK_LIMIT);
             let context = Context::full(&runtime)?;
             let prepare = context.with(|ctx| {
-                let mut options = EvalOptions::default();
-                options.strict = false;
-                let host: Function = ctx.eval_with_options(include_str!("host.js"), options)?;
-                host.call((MAX_VALUES,))
+                let load = |source: &str| {
+                    let mut options = EvalOptions::default();
+                    options.strict = false;
+                    ctx.eval_with_options::<Function, _>(source, options)
+                };
+                let freeze_built_ins = load(include_str!("builtins.js"))?;
+                load(include_str!("host.js"))?.call((MAX_VALUES, freeze_built_ins))
             })?;
             Ok((prepare, context))
         };
@@ -79,6 +86,7 @@ impl Engine {
             compiled: FxHashMap::default(),
             prepare,
             context,
+            stack_top: stack_position(),
             since,
             endless: FxHashSet::default(),
         })
@@ -95,6 +103,7 @@ impl Engine {
         if self.endless.contains(&id) {
             return Err(too_slow());
         }
+        self.follow_stack()?;
         self.since.set(None);
         let result = self.context.with(|ctx| {
             let mut run = || {
@@ -121,10 +130,25 @@ impl Engine {
         result
     }
 
+    /// Gives a script the same room wherever on the stack its caller is. Far from where
+    /// the engine was made, as on one of shuttle's stacks, that takes a new engine.
+    fn follow_stack(&mut self) -> Result<(), String> {
+        match (self.stack_top + STACK_LIMIT).checked_sub(stack_position()) {
+            Some(limit @ 1..=MAX_STACK_LIMIT) => self.context.runtime().set_max_stack_size(limit),
+            _ => self.endless = std::mem::replace(self, Self::new()?).endless,
+        }
+        Ok(())
+    }
+
     pub fn forget(&mut self, id: ScriptId) {
         self.compiled.remove(&id);
         self.endless.remove(&id);
     }
+}
+
+fn stack_position() -> usize {
+    let local = 0_u8;
+    std::ptr::from_ref(std::hint::black_box(&local)).addr()
 }
 
 fn compile<'js>(prepare: Function<'js>, script: &Script) -> rquickjs::Result<Function<'js>> {
@@ -186,6 +210,7 @@ fn describe<'js>(ctx: &Ctx<'js>, error: CaughtError<'js>) -> String {
     match error {
         CaughtError::Exception(exception) => match exception.message().unwrap_or_default() {
             message if message == "out of memory" => out_of_memory(),
+            message if message.is_empty() => "it threw an error".into(),
             message => message,
         },
         // With no memory left for an error, the engine throws `null`.
@@ -193,6 +218,9 @@ fn describe<'js>(ctx: &Ctx<'js>, error: CaughtError<'js>) -> String {
         CaughtError::Value(value) => {
             let text = Coerced::<String>::from_js(ctx, value).catch(ctx);
             format!("it threw {}", text.map_or("a value".into(), |text| text.0))
+        }
+        CaughtError::Error(rquickjs::Error::Utf8(_)) => {
+            "it made a string with half of a surrogate pair".into()
         }
         CaughtError::Error(error) => error.to_string(),
     }

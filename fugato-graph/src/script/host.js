@@ -1,7 +1,8 @@
 // Runs a script as a pure function of its variables: each run is given their values,
 // and gives them back. Between runs, objects exist only as one text, the heap.
-(function (maxValues) {
+(function (maxValues, freezeBuiltIns) {
   const { keys, getPrototypeOf, setPrototypeOf, defineProperty, hasOwn } = Object;
+  const { getOwnPropertyDescriptor, isFrozen, freeze: harden } = Object;
   const { parse, stringify } = JSON;
   const { Array, BigInt, Function, Map, Number, RegExp, Set, String, TypeError } = globalThis;
   const { imul } = Math;
@@ -23,6 +24,7 @@
     construct: (_, parts) => (parts.length ? new RealDate(...parts) : noClock()),
   });
   delete world.performance;
+  const natives = freezeBuiltIns();
 
   const builtins = new Map(Object.getOwnPropertyNames(world).map(name => [name, world[name]]));
   const kindOf = value => plain.toString.call(value).slice(8, -1);
@@ -30,7 +32,7 @@
     typeof value === "object" ? value !== null : /^(function|bigint|symbol)$/.test(typeof value);
 
   // A function comes back from its source, so it cannot hide state in a closure.
-  const natives = [], makers = new Map();
+  const makers = new Map();
   function revive(source) {
     if (!makers.has(source)) {
       try {
@@ -42,7 +44,7 @@
     return makers.get(source)();
   }
 
-  // Each object is a row [kind, data, own properties], and [n] refers to row n.
+  // Each object is a row [kind, data, own properties, whether frozen], and [n] refers to row n.
   function freeze(roots) {
     const rows = [], numbers = new Map();
     let values = 0, functions = false;
@@ -54,7 +56,7 @@
           functions = true;
           return ["Function", [source, value.prototype ? own(value.prototype) : []]];
         }
-        if (!natives.includes(value)) natives.push(value);
+        if (!natives.includes(value)) throw new TypeError("a variable cannot hold a bound function");
         return ["Native", natives.indexOf(value)];
       }
       switch (kind) {
@@ -72,18 +74,23 @@
       }
       throw new TypeError(`a variable cannot hold a ${kind}`);
     }
-    const own = value => keys(value).map(key => [key, refer(value[key])]);
+    const own = value => keys(value).map(key => {
+      const property = getOwnPropertyDescriptor(value, key);
+      if ("get" in property) throw new TypeError("a variable cannot hold a getter or setter");
+      return [key, refer(property.value)];
+    });
     function refer(value) {
       if (++values > maxValues) {
         throw new TypeError(`arrays and objects hold over ${maxValues} values`);
       }
       if (value === undefined) return {};
       if (typeof value === "number" && !Number.isFinite(value)) return { n: String(value) };
+      if (value === 0 && 1 / value < 0) return { n: "-0" };
       if (!isObject(value)) return value;
       if (!numbers.has(value)) {
         const row = [];
         numbers.set(value, rows.push(row) - 1);
-        row.push(...head(value), own(value));
+        row.push(...head(value), own(value), +isFrozen(value));
       }
       return [numbers.get(value)];
     }
@@ -104,7 +111,7 @@
     const get = it => (Array.isArray(it) ? objects[it[0]] : isObject(it) ? it.n && +it.n : it);
     const fill = (object, entries) => entries.forEach(([key, it]) => defineProperty(
       object, key, { value: get(it), writable: true, enumerable: true, configurable: true }));
-    rows.forEach(([kind, data, entries], n) => {
+    rows.forEach(([kind, data, entries, frozen], n) => {
       const object = objects[n];
       if (kind === "Function") fill(object.prototype, data[1]);
       if (kind === "Map") data.forEach((it, i) => i % 2 && object.set(get(data[i - 1]), get(it)));
@@ -113,6 +120,7 @@
       if (kind === "Instance") setPrototypeOf(object, get(data).prototype);
       if (kind === "Heir") setPrototypeOf(object, get(data));
       fill(object, entries);
+      if (frozen) harden(object);
     });
     fill(roots, named);
     return roots;
@@ -131,6 +139,18 @@
       case "RegExp": return String(value);
     }
     return `{${keys(value).map(key => `${key}: ${show(value[key], seen)}`).join(", ")}}`;
+  }
+
+  // JavaScript would ignore it in silence, since they are frozen.
+  function refuseChangesToBuiltIns(source) {
+    const code = source.replace(/(["'`])(?:\\.|(?!\1)[^\\])*\1|\/\/.*|\/\*[^]*?\*\//g, "''");
+    const changes = code.matchAll(/(?<![\w$.])([A-Z]\w*)(?:\.prototype)?\.[\w$]+\s*=(?!=)/g);
+    for (const [, name] of changes) {
+      // A script may have taken the name for a variable.
+      if (builtins.has(name) && world[name] === builtins.get(name)) {
+        throw new TypeError(`scripts cannot change the built-in ${name}`);
+      }
+    }
   }
 
   function compile(source, isTest, declares, names) {
@@ -162,6 +182,7 @@
       ? { name: name.slice(7), key: name, shared: true }
       : { name, key: `${scope}.${name}`, shared: false, builtin: builtins.get(name) }));
     const ownSlots = split(ownNames);
+    const mayChangeBuiltIns = ownNames.some(name => /^[A-Z]/.test(name) && builtins.has(name));
     return function (values, seed, heap, allNames) {
       const slots = allNames ? split(allNames) : ownSlots, shared = {};
       const roots = heap === undefined ? undefined : thaw(heap);
@@ -176,6 +197,7 @@
       luck = seed;
       try {
         const result = body();
+        if (mayChangeBuiltIns) refuseChangesToBuiltIns(source);
         if (isTest) return isObject(result) ? [show(result)] : result;
         const after = [];
         for (let i = 0; i < slots.length; i++) {

@@ -143,7 +143,9 @@ impl Memo {
         };
         let written = match &effect {
             Effect::Writes(writes) => writes.iter().map(|(_, value)| size(value)).sum(),
-            _ => 0,
+            Effect::Gives(value) => size(value),
+            Effect::Fails(cause) => cause.len(),
+            Effect::NeedsHeap => 0,
         };
         self.bytes += 128 + written + inputs.iter().map(size).sum::<usize>();
         if self.bytes > CAPACITY {

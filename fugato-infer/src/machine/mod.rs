@@ -39,9 +39,19 @@ impl Machine {
     /// What `start` leads to, numbered breadth first, with every chance 1.
     pub fn explore<N: std::hash::Hash + Eq>(
         start: N,
+        next: impl FnMut(&N) -> Vec<(TypeId, N)>,
+        is_final: impl FnMut(&N) -> bool,
+    ) -> Self {
+        Self::explore_within(usize::MAX, start, next, is_final).expect("there is no limit")
+    }
+
+    /// The same, unless it has over `room` vertices, or over 16 times as many edges.
+    pub fn explore_within<N: std::hash::Hash + Eq>(
+        room: usize,
+        start: N,
         mut next: impl FnMut(&N) -> Vec<(TypeId, N)>,
         mut is_final: impl FnMut(&N) -> bool,
-    ) -> Self {
+    ) -> Option<Self> {
         let (mut machine, mut order) = (
             Self::default(),
             IndexSet::<_, FxBuildHasher>::from_iter([start]),
@@ -59,8 +69,11 @@ impl Machine {
                     chance: 1.0,
                 });
             }
+            if order.len().max(machine.edges.len() / 16) > room {
+                return None;
+            }
         }
-        machine
+        Some(machine)
     }
 
     /// The machine of the reversed traces. Each vertex keeps its type.

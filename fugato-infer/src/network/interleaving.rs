@@ -136,7 +136,7 @@ impl Network {
     ///
     /// # Errors
     ///
-    /// As for [`generator`](Self::generator).
+    /// As for [`generator`](Self::generator), or if there are too many interleavings.
     pub fn predicted(&self) -> Result<impl Iterator<Item = Interleaving>, Error> {
         let joint @ Joint { machine, moves } = self.joint()?;
         let process = |kind: u32| moves[kind as usize].process;
@@ -160,9 +160,14 @@ impl Network {
                 });
             awake.collect()
         };
-        let distinct = Arc::new(Machine::explore((0, BTreeSet::new()), next, |it| {
-            machine.is_final(it.0)
-        }));
+        let (room, start) = (4 * self.0.wiring.room(), (0, BTreeSet::new()));
+        let distinct = Machine::explore_within(room, start, next, |it| machine.is_final(it.0));
+        let distinct = Arc::new(distinct.ok_or_else(|| {
+            Error::Model(format!(
+                "with channels of depth {} there are too many interleavings to predict from",
+                self.depth()
+            ))
+        })?);
         let tests = Paths::new(Arc::clone(&distinct))
             .map(move |it| self.interleaving(joint, &distinct, &it));
         Ok(tests.filter(|test| !self.0.seen.contains(test.digest())))

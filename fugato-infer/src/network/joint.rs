@@ -1,7 +1,5 @@
 //! The machines of all processes running together, with channels of bounded depth.
 
-use std::cell::Cell;
-
 use crate::clocks::{Channel, Transfer};
 use crate::log::TypeId;
 use crate::machine::{Machine, Sample};
@@ -12,6 +10,8 @@ pub(super) const MAX_DEPTH: usize = 16;
 const USUAL_DEPTH: usize = 4;
 /// The most joint states.
 const MAX_STATES: usize = 300_000;
+/// States with more processes and places in channels than this count as several.
+const USUAL_WIDTH: usize = 128;
 
 /// What an event type does.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,7 +65,7 @@ impl Obstacle {
     pub fn describe(self, depth: usize) -> String {
         match self {
             Self::TooManyStates => {
-                format!("with channels of depth {depth} there are over {MAX_STATES} joint states")
+                format!("with channels of depth {depth} there are too many joint states")
             }
             Self::NoEnd => format!("with channels of depth {depth} no execution comes to an end"),
         }
@@ -182,6 +182,15 @@ impl Wiring {
         }
     }
 
+    fn width(&self) -> usize {
+        self.effects.len() + self.channels.len() * self.depth
+    }
+
+    /// The most joint states.
+    pub fn room(&self) -> usize {
+        MAX_STATES * USUAL_WIDTH / self.width().max(USUAL_WIDTH)
+    }
+
     /// `effort` grows by the number of edges that were made.
     pub fn join(&self, machines: &[&Machine], effort: &mut usize) -> Result<Joint, Obstacle> {
         let (mut moves, mut firsts) = (Vec::new(), Vec::new());
@@ -194,15 +203,9 @@ impl Wiring {
                 kind: it.kind,
             }));
         }
-        let states = Cell::new(0);
         let next = |state: &Vec<u32>| {
-            states.set(states.get() + 1);
             let mut next = Vec::new();
-            for (process, machine) in machines
-                .iter()
-                .enumerate()
-                .filter(|_| states.get() <= MAX_STATES)
-            {
+            for (process, machine) in machines.iter().enumerate() {
                 for edge in machine.exits(state[process] as usize) {
                     let id = firsts[process] + edge;
                     next.extend(
@@ -222,15 +225,9 @@ impl Wiring {
                 .all(|(it, &vertex)| it.is_final(vertex as usize))
                 && queues.all(|(channel, queue)| !channel.drains || queue[0] == 0)
         };
-        let all = Machine::explore(
-            vec![0; machines.len() + self.channels.len() * self.depth],
-            next,
-            is_final,
-        );
-        *effort += 4 * all.edges.len();
-        if states.get() > MAX_STATES {
-            return Err(Obstacle::TooManyStates);
-        }
+        let all = Machine::explore_within(self.room(), vec![0; self.width()], next, is_final);
+        *effort += 4 * all.as_ref().map_or(4 * MAX_STATES, |it| it.edges.len());
+        let all = all.ok_or(Obstacle::TooManyStates)?;
         let machine = all.trimmed().ok_or(Obstacle::NoEnd)?;
         Ok(Joint { machine, moves })
     }

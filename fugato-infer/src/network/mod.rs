@@ -85,7 +85,13 @@ impl Network {
             None => sample.merged_while(Memory::default(), &mut |_| Some(true)),
         };
         let machines = samples.iter().map(machine).collect::<Option<Vec<_>>>();
-        let machines = machines.ok_or_else(|| log.too_varied())?;
+        let machines = machines.ok_or_else(|| match options.history {
+            Some(events) => Error::Log(format!(
+                "{}: a history of {events} events would need over 1 GiB",
+                log.files.join(", ")
+            )),
+            None => log.too_varied(),
+        })?;
         let types = logs.iter().map(|log| log.types.as_slice());
         let mut wiring = Wiring::new(&topology.channels, types, 2).map_err(Error::Log)?;
         match options.depth {

@@ -13,6 +13,8 @@ use crate::machine::{Machine, Memory, Sample};
 /// The work for refining and again for merging, in about 25 ns: this much, and this much
 /// more for each event.
 const EFFORT: (usize, usize) = (20_000_000, 2000);
+/// One check of all claims may take that many times over.
+const CHECK_BUDGETS: usize = 4;
 
 pub(super) struct Refiner<'a> {
     pub wiring: &'a Wiring,
@@ -22,7 +24,15 @@ pub(super) struct Refiner<'a> {
 }
 
 impl Refiner<'_> {
-    /// The claims that do not hold, or with `is_quick`, the first of them.
+    fn traces(&self) -> impl Iterator<Item = &Vec<TypeId>> {
+        self.samples.iter().flat_map(|sample| &sample.traces)
+    }
+
+    fn budget(&self) -> usize {
+        EFFORT.0 + EFFORT.1 * self.traces().map(Vec::len).sum::<usize>()
+    }
+
+    /// The claims that were not shown to hold, or with `is_quick`, the first of them.
     pub fn broken(
         &self,
         machines: &[Machine],
@@ -33,11 +43,11 @@ impl Refiner<'_> {
         let joint = self.wiring.join(&Vec::from_iter(machines), &mut effort);
         self.effort.set(effort);
         let joint = joint?;
-        let mut verifier = Verifier::new(self.wiring, &joint);
+        let mut verifier = Verifier::new(self.wiring, &joint, CHECK_BUDGETS * self.budget());
         let broken = claims
             .iter()
             .copied()
-            .filter(|&claim| !verifier.holds(claim));
+            .filter(|&claim| verifier.holds(claim) != Some(true));
         let broken = broken.take(if is_quick { 1 } else { usize::MAX }).collect();
         self.effort.set(effort + verifier.effort);
         Ok(broken)
@@ -52,9 +62,8 @@ impl Refiner<'_> {
         claims: &[Claim],
         history: Option<usize>,
     ) -> (Vec<Machine>, Vec<Claim>) {
-        let traces = || self.samples.iter().flat_map(|sample| &sample.traces);
-        let budget = EFFORT.0 + EFFORT.1 * traces().map(Vec::<TypeId>::len).sum::<usize>();
-        let longest = traces().map(Vec::len).max().unwrap_or(0);
+        let budget = self.budget();
+        let longest = self.traces().map(Vec::len).max().unwrap_or(0);
         let least = history.unwrap_or(0);
         let grow = |&size: &usize| Some(size + (size / 2).max(1)).filter(|&it| it <= 4 * longest);
         let mut best = (first, broken, None);
@@ -63,7 +72,7 @@ impl Refiner<'_> {
                 break;
             }
             let memory = Memory {
-                events: least + size / 2,
+                events: least.saturating_add(size / 2),
                 types: 2 * size,
             };
             let machines = self.samples.iter().map(|it| it.unfolded(memory));

@@ -100,14 +100,43 @@ impl Network {
                 "the depth of channels must be from 1 to {MAX_DEPTH}"
             )));
         }
+        let names = Vec::from_iter(models.into_iter().map(|model| model.name));
+        check_ends(&names, &processes, &header.channels).map_err(refuse)?;
         let types = processes.iter().map(|it| it.0.types.as_slice());
         Ok(Self(Arc::new(Parts {
             wiring: Wiring::new(&header.channels, types, header.depth).map_err(refuse)?,
-            names: models.into_iter().map(|model| model.name).collect(),
+            names,
             processes,
             unestablished: header.unestablished,
             seen: header.traces,
             joint: OnceLock::new(),
         })))
     }
+}
+
+/// An edit must leave each end of a channel with one process.
+fn check_ends(
+    names: &[String],
+    processes: &[Inferred],
+    channels: &[Channel],
+) -> Result<(), String> {
+    let mut known = rustc_hash::FxHashSet::default();
+    for (name, process) in names.iter().zip(processes) {
+        if !known.insert(name) {
+            return Err(format!("two models are named {name}"));
+        }
+        for event in &process.0.types {
+            if let Some(transfer) = Transfer::of(event)
+                && let Some(Channel { from, to, .. }) =
+                    channels.iter().find(|it| it.name == transfer.channel)
+                && name != if transfer.is_send { from } else { to }
+            {
+                let channel = transfer.channel;
+                return Err(format!(
+                    "model {name} has {event}, but {channel} goes from {from} to {to}"
+                ));
+            }
+        }
+    }
+    Ok(())
 }

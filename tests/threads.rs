@@ -108,3 +108,16 @@ fn a_model_that_fails_on_a_worker_fails_the_check() {
         alone.to_string()
     );
 }
+
+#[test]
+fn a_label_that_panics_stops_every_worker() {
+    static CALLS: AtomicU32 = AtomicU32::new(0);
+    let check = check(1).cases(1_000_000).label("broken", |_| {
+        assert!(CALLS.fetch_add(1, Relaxed) != 50, "a broken label");
+        true
+    });
+    let run = std::panic::AssertUnwindSafe(|| check.threads(3).try_property(|_| true).is_ok());
+    let panic = std::panic::catch_unwind(run).unwrap_err();
+    assert_eq!(panic.downcast_ref(), Some(&"a broken label"));
+    assert!(CALLS.load(Relaxed) < 900_000);
+}

@@ -7,6 +7,7 @@ use std::any::type_name;
 use std::collections::BTreeMap;
 use std::fmt::{self, Debug};
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, Sender};
 use std::thread;
@@ -157,13 +158,18 @@ impl<C: Model<State: Send + Sync>> Round<'_, C> {
     fn run(&self, session: &mut Session<'_, C>, run: &Run<'_, C>) {
         thread::scope(|scope| {
             let (sender, batches) = mpsc::channel();
+            let mut workers = Vec::new();
             for _ in 0..self.threads {
                 // The watchdog finds the test's name in that of the thread.
                 let name = thread::current().name().unwrap_or_default().to_owned();
                 let sender = sender.clone();
+                // A label may panic. The others must not go on behind cases that never come.
+                let work = move || {
+                    catch_unwind(AssertUnwindSafe(|| self.work(run, &sender)))
+                        .inspect_err(|_| self.is_over.store(true, Relaxed))
+                };
                 // With no workers at all, the check's own thread runs every case.
-                _ = (thread::Builder::new().name(name))
-                    .spawn_scoped(scope, move || self.work(run, &sender));
+                workers.extend(thread::Builder::new().name(name).spawn_scoped(scope, work));
             }
             drop(sender);
             let mut early = BTreeMap::new();
@@ -175,7 +181,10 @@ impl<C: Model<State: Send + Sync>> Round<'_, C> {
                         session.adopt(outcome);
                     }
                 }
-                self.is_over.store(session.position().is_none(), Relaxed);
+                self.is_over.fetch_or(session.position().is_none(), Relaxed);
+            }
+            if let Some(panic) = workers.into_iter().find_map(|it| it.join().flatten().err()) {
+                resume_unwind(panic);
             }
         });
     }

@@ -22,7 +22,7 @@ fn total(ops: &Commands<Op>) -> u32 {
 #[test]
 fn a_summary_is_that_of_one_thread() {
     let fussy = |ops: &Commands<Op>| -> Verdict {
-        (total(ops) % 3 > 0)
+        (!total(ops).is_multiple_of(3))
             .then_some(())
             .ok_or(Fault::inconclusive("a multiple of 3"))
     };

@@ -156,6 +156,7 @@ fn nesting_is_limited() {
     let nested = |depth| format!("random({}never{})", "(".repeat(depth), ")".repeat(depth));
     assert_eq!(canonical(&nested(64)), "random(never)");
     assert!(complaint(&nested(100_000)).ends_with("column 72: more than 64 nested brackets"));
+    assert!(complaint(&nested(100_000)).len() < 1000);
 }
 
 /// A random condition: with only the brackets that precedence needs, and canonically.

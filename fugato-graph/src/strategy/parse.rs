@@ -9,6 +9,8 @@ use crate::Error;
 
 /// How deep `and` and `or` may be bracketed. It bounds every recursion over a condition.
 const MAX_DEPTH: usize = 64;
+/// The most characters of a generator string that a message repeats.
+const MAX_QUOTED: usize = 500;
 
 const METHODS: [Method; 8] = [
     Method::Random,
@@ -273,6 +275,10 @@ impl<'t> Parser<'t> {
     fn error(&self, cause: impl Display) -> Error {
         let Self { subject, text, .. } = self;
         let column = text[..text.len() - self.rest.len()].chars().count() + 1;
+        let text = match text.char_indices().nth(MAX_QUOTED) {
+            Some((end, _)) => format!("{}…", &text[..end]),
+            None => (*text).to_owned(),
+        };
         Error::Generator(format!("{subject} {text:?}, column {column}: {cause}"))
     }
 }

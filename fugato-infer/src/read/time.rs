@@ -42,7 +42,10 @@ impl Clock {
                 "a 32-bit integer; LTIME has 64 bits, and DTIME is a decimal",
             ),
             Self::Long => (text.parse::<i64>().ok().map(Time::from), "a 64-bit integer"),
-            Self::Decimal => (decimal(text), "a decimal number of at most 32 digits"),
+            Self::Decimal => (
+                decimal(text),
+                "a decimal number of at most 32 digits, with a power of ten under 100000",
+            ),
             Self::Vector => return Ok(0),
             Self::Date => return Ok(dates.nanoseconds(text)?.div_euclid(1_000_000)),
         };

@@ -64,6 +64,11 @@ fn decimals_have_the_order_of_their_exact_values() {
 }
 
 #[test]
+fn a_huge_power_is_refused_as_such() {
+    assert_refused(timed("DTIME").read_str("a@1e100000"), "power of ten");
+}
+
+#[test]
 fn dates_follow_their_format() {
     for (format, earlier, later) in [
         (

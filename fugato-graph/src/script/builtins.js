@@ -22,8 +22,9 @@
 
   // No name leads to the prototypes of these.
   const nameless = [[].keys(), ""[Symbol.iterator](), new Map().keys(), new Set().keys(),
-    "".matchAll(/./g), [].keys().map(Number), function* () {}, async () => {}, async function* () {}];
-  const all = new Set([...ownKeys(world).map(name => world[name]), ...nameless.map(getPrototypeOf)]);
+    "".matchAll(/./g), [].keys().map(Number),
+    function* () {}, async () => {}, async function* () {}].map(getPrototypeOf);
+  const all = new Set([...ownKeys(world).map(name => world[name]), ...nameless]);
   const isBuiltIn = it => it !== world && Object(it) === it;
   for (const object of all) {
     if (!isBuiltIn(object)) continue;

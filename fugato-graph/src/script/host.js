@@ -56,8 +56,8 @@
           functions = true;
           return ["Function", [source, value.prototype ? own(value.prototype) : []]];
         }
-        if (!natives.includes(value)) throw new TypeError("a variable cannot hold a bound function");
-        return ["Native", natives.indexOf(value)];
+        if (natives.includes(value)) return ["Native", natives.indexOf(value)];
+        throw new TypeError("a variable cannot hold a bound function");
       }
       switch (kind) {
         case "Array": return [kind, value.length];

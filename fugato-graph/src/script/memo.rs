@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::sync::{Arc, Weak};
 
 use fugato_core::__private::chain;
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use super::engine::{Engine, Input, Output};
 use super::{HEAP, LUCK, Script, ScriptId, Scripts, Slot, Value, Variables};
@@ -19,7 +20,7 @@ thread_local! {
 
 pub(super) struct Memo {
     pub engine: Engine,
-    runs: FxHashMap<u64, Run>,
+    runs: IndexMap<u64, Run, FxBuildHasher>,
     bytes: usize,
 }
 
@@ -57,7 +58,7 @@ impl Memo {
         memos.retain(|(key, _)| key.strong_count() > 0);
         let memo = Self {
             engine: Engine::new()?,
-            runs: FxHashMap::default(),
+            runs: IndexMap::default(),
             bytes: 0,
         };
         memos.push((Arc::downgrade(owner), memo));
@@ -80,9 +81,9 @@ impl Memo {
     ) -> &Effect {
         let is_object = |&slot: &Slot| matches!(variables.get(slot), Value::Object(_));
         if !script.is_reflective && !script.slots.iter().any(is_object) {
-            let key = self.recall(scripts, (id, script), variables, &script.slots, None);
-            if !matches!(self.runs[&key].effect, Effect::NeedsHeap) {
-                return &self.runs[&key].effect;
+            let run = self.recall(scripts, (id, script), variables, &script.slots, None);
+            if !matches!(self.runs[run].effect, Effect::NeedsHeap) {
+                return &self.runs[run].effect;
             }
         }
         // A function may use any variable.
@@ -96,11 +97,11 @@ impl Memo {
             None => (None, script.slots[..script.names.len()].to_vec()),
         };
         slots.extend([LUCK, HEAP]);
-        let key = self.recall(scripts, (id, script), variables, &slots, names.as_deref());
-        &self.runs[&key].effect
+        let run = self.recall(scripts, (id, script), variables, &slots, names.as_deref());
+        &self.runs[run].effect
     }
 
-    /// The key of the run on `slots`, which is made if it is not known.
+    /// The index of the run on `slots`, which is made if it is not known.
     #[inline]
     fn recall(
         &mut self,
@@ -109,12 +110,14 @@ impl Memo {
         variables: &Variables,
         slots: &[Slot],
         names: Option<&[String]>,
-    ) -> u64 {
+    ) -> usize {
         let inputs = || slots.iter().map(|&slot| variables.get(slot));
         let key = inputs().fold(chain(id as u64, 0), |hash, value| value.digest(hash));
-        let known = self.runs.get(&key);
-        if known.is_some_and(|run| run.script == id && inputs().eq(&run.inputs)) {
-            return key;
+        if let Some((index, _, run)) = self.runs.get_full(&key)
+            && run.script == id
+            && inputs().eq(&run.inputs)
+        {
+            return index;
         }
         let inputs: Box<[Value]> = inputs().cloned().collect();
         let luck = variables.get(LUCK).digest(id as u64);
@@ -132,11 +135,10 @@ impl Memo {
         let effect = output.map_or_else(Effect::Fails, |output| {
             interpret(scripts, output, slots, variables)
         });
-        self.keep(key, id, inputs, effect);
-        key
+        self.keep(key, id, inputs, effect)
     }
 
-    fn keep(&mut self, key: u64, script: ScriptId, inputs: Box<[Value]>, effect: Effect) {
+    fn keep(&mut self, key: u64, script: ScriptId, inputs: Box<[Value]>, effect: Effect) -> usize {
         let size = |value: &Value| match value {
             Value::Text(text) | Value::Object(text) => 64 + text.len(),
             _ => 24,
@@ -155,7 +157,7 @@ impl Memo {
             inputs,
             effect,
         };
-        self.runs.insert(key, run);
+        self.runs.insert_full(key, run).0
     }
 }
 

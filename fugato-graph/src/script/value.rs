@@ -88,30 +88,65 @@ impl Display for Value {
     }
 }
 
-/// The value of every variable of every model. Copies share it until one writes.
+/// The number of slots that are copied together.
+const PAGE: usize = 16;
+
+/// The value of every variable of every model. Copies share it until one writes, and then
+/// all pages but one: a search makes a copy for each action that it tries.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Variables(Arc<Vec<Value>>);
+pub(crate) struct Variables(Arc<[Arc<Page>]>);
+
+type Page = [Value; PAGE];
 
 impl Variables {
     #[inline]
     pub fn get(&self, slot: Slot) -> &Value {
-        self.0.get(slot).unwrap_or(&Value::Unset)
+        match self.0.get(slot / PAGE) {
+            Some(page) => &page[slot % PAGE],
+            None => &Value::Unset,
+        }
     }
 
     pub fn set(&mut self, slot: Slot, value: Value) {
-        let values = Arc::make_mut(&mut self.0);
-        if values.len() <= slot {
-            values.resize(slot + 1, Value::Unset);
+        if self.0.len() <= slot / PAGE {
+            self.resize(slot / PAGE + 1);
         }
-        values[slot] = value;
-        // Equal states must be equal vectors.
-        while values.last() == Some(&Value::Unset) {
-            values.pop();
+        let is_unset = |value: &Value| *value == Value::Unset;
+        let unsets = is_unset(&value);
+        Arc::make_mut(&mut Arc::make_mut(&mut self.0)[slot / PAGE])[slot % PAGE] = value;
+        if unsets {
+            // Equal states must have equally many pages.
+            let last = self.0.iter().rposition(|page| !page.iter().all(is_unset));
+            self.resize(last.map_or(0, |last| last + 1));
         }
+    }
+
+    fn resize(&mut self, pages: usize) {
+        let page = |index| self.0.get(index).cloned().unwrap_or_default();
+        self.0 = (0..pages).map(page).collect();
     }
 
     /// Whether `other` is a copy that has not been written to.
     pub fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_copy_is_its_own_and_equal_again_once_undone() {
+        let mut original = Variables::default();
+        original.set(3, Value::Null);
+        let mut copy = original.clone();
+        for slot in [4, 5 * PAGE] {
+            copy.set(slot, Value::Bool(true));
+            assert_eq!(original.get(slot), &Value::Unset);
+            assert_eq!(copy.get(slot), &Value::Bool(true));
+            copy.set(slot, Value::Unset);
+            assert_eq!(copy, original);
+        }
     }
 }

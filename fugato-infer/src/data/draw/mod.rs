@@ -48,7 +48,7 @@ impl Constraint {
             self.plan_arrays(&mut plans, before, draw)?;
         }
         let problem = Problem::new(self, &plans, before);
-        let mut solver = Solver::new(&problem)?;
+        let mut solver = solver(&problem, &plans, draw)?;
         solver.solve(|_| true, draw).then_some(())?;
         let value = |name, shape: &Shape| match shape {
             Shape::Scalar(x) => solver.value(*x).cloned(),
@@ -71,7 +71,7 @@ impl Constraint {
         draw: &mut Draw,
     ) -> Option<()> {
         let problem = Problem::new(self, plans, before);
-        let mut solver = Solver::new(&problem)?;
+        let mut solver = solver(&problem, plans, draw)?;
         solver
             .solve(|source| matches!(source, Source::Sizes(_)), draw)
             .then_some(())?;
@@ -131,6 +131,20 @@ impl Constraint {
             }
         }
         Value::Array(elements.into())
+    }
+}
+
+/// `None` if the rules are in plain conflict. If nothing has been drawn for the plans, every
+/// attempt would meet the same conflict, so the draw is rejected at once.
+fn solver<'a, 'b>(
+    problem: &'b Problem<'a>,
+    plans: &[Plan<'_>],
+    draw: &mut Draw,
+) -> Option<Solver<'a, 'b>> {
+    let is_given = |plan: &Plan<'_>| plan.domain.types.len() == 1 && plan.elements.is_none();
+    match Solver::new(problem) {
+        None if plans.iter().all(is_given) => draw.reject(),
+        solver => solver,
     }
 }
 

@@ -55,22 +55,33 @@ pub fn parallel_part(
 /// The interleavings of a sequence, unless a command is not legal in them all.
 pub fn interleavings<C: Model>(commands: &Commands<C>) -> Option<Interleavings<C>> {
     let (replayer, trace) = Replayer::new(commands)?;
-    let mut all = replayer.interleavings(&trace, commands.initial_state(), commands.as_slice())?;
+    let initial = commands.initial_state();
+    let forks = replayer.forks(&trace, initial, commands.as_slice(), States::Kept)?;
     let mut first = StableMap::default();
-    for (index, node) in all
-        .nodes
-        .iter_mut()
+    let node = |(index, (state, next)): (usize, Fork<C::State>)| {
+        let (state, mut like) = (state?, 0);
+        if next.is_empty() {
+            let look = (print(&state), C::__hash(&state), C::key(&state));
+            like = *first.entry(look).or_insert(index);
+        }
+        Some(Node { state, next, like })
+    };
+    let nodes = forks
+        .into_iter()
         .enumerate()
-        .filter(|(_, node)| node.next.is_empty())
-    {
-        let look = (
-            print(&node.state),
-            C::__hash(&node.state),
-            C::key(&node.state),
-        );
-        node.like = *first.entry(look).or_insert(index);
-    }
-    Some(all)
+        .map(node)
+        .collect::<Option<_>>()?;
+    Some(Interleavings { nodes })
+}
+
+/// A node in the making: its state, unless that was handed on, and its ways on.
+type Fork<S> = (Option<S>, Vec<(usize, usize)>);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum States {
+    Kept,
+    /// Each goes to its last successor, so that only a choice of order costs a copy.
+    HandedOn,
 }
 
 impl<C: Model> Replayer<C> {
@@ -78,18 +89,24 @@ impl<C: Model> Replayer<C> {
     pub(super) fn is_race_free(&self, replay: &Replay<C>) -> bool {
         replay.trace.parallel().is_empty()
             || self
-                .interleavings(&replay.trace, &replay.initial, &replay.commands)
+                .forks(
+                    &replay.trace,
+                    &replay.initial,
+                    &replay.commands,
+                    States::HandedOn,
+                )
                 .is_some()
     }
 
     /// The one check of legality: in every interleaving, each record replays
     /// exactly and gives the same command.
-    fn interleavings(
+    fn forks(
         &self,
         trace: &Trace,
         initial: &C::State,
         commands: &[C],
-    ) -> Option<Interleavings<C>> {
+        states: States,
+    ) -> Option<Vec<Fork<C::State>>> {
         let records = &trace.records[1..];
         let part = parallel_part(records.iter().map(|record| record.lane));
         if records[part.clone()].iter().any(|record| record.lane == 0)
@@ -107,27 +124,27 @@ impl<C: Model> Replayer<C> {
             commands[..part.start]
                 .iter()
                 .for_each(|command| command.next_state(&mut state));
-            let mut nodes = vec![Node {
-                state,
-                next: Vec::new(),
-                like: 0,
-            }];
+            let mut nodes = vec![(Some(state), Vec::new())];
             // For each node, the commands that have yet to run.
             let mut waiting = vec![Vec::from_iter(part.start..commands.len())];
             let mut known = StableMap::default();
             let mut at = 0;
             while let Some(left) = waiting.get_mut(at).map(std::mem::take) {
-                for (place, &index) in left.iter().enumerate() {
+                let is_ready = |&(place, &index): &(usize, &usize)| {
                     let blocked = |&earlier: &usize| {
                         index >= part.end || records[earlier].lane == records[index].lane
                     };
-                    if left[..place].iter().any(blocked) {
-                        continue;
-                    }
-                    let again = self.make(&nodes[at].state, &records[index], &mut draw)?;
+                    !left[..place].iter().any(blocked)
+                };
+                let mut ready = left.iter().enumerate().filter(is_ready).peekable();
+                while let Some((place, &index)) = ready.next() {
+                    let again = self.make(nodes[at].0.as_ref()?, &records[index], &mut draw)?;
                     (print(&again) == prints[index - part.start] && nodes.len() < MAX_NODES)
                         .then_some(())?;
-                    let mut state = nodes[at].state.clone();
+                    let mut state = match (states, ready.peek()) {
+                        (States::HandedOn, None) => nodes[at].0.take()?,
+                        _ => nodes[at].0.clone()?,
+                    };
                     again.next_state(&mut state);
                     let rest = [&left[..place], &left[place + 1..]].concat();
                     // Only an exact key may join two orders: `Debug` can hide a difference.
@@ -135,18 +152,14 @@ impl<C: Model> Replayer<C> {
                     let to =
                         key.map_or(nodes.len(), |key| *known.entry(key).or_insert(nodes.len()));
                     if to == nodes.len() {
-                        nodes.push(Node {
-                            state,
-                            next: Vec::new(),
-                            like: 0,
-                        });
+                        nodes.push((Some(state), Vec::new()));
                         waiting.push(rest);
                     }
-                    nodes[at].next.push((index, to));
+                    nodes[at].1.push((index, to));
                 }
                 at += 1;
             }
-            Some(Interleavings { nodes })
+            Some(nodes)
         };
         guard(build).ok()?
     }

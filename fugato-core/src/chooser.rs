@@ -81,6 +81,8 @@ impl Chooser {
             habits.tick();
         }
         self.arguments(state, kind, draw, false).or_else(|| {
+            // A function that gave up a hundred times unaided may be dear, and is not tried on.
+            (draw.dice().habits.is_some() || self.efforts.entry(kind).invalid).then_some(())?;
             let habits = draw.dice().habits.take();
             let found = self.arguments(state, kind, draw, true);
             draw.dice().habits = habits;

@@ -11,6 +11,9 @@ use crate::failure::Failure;
 use crate::logs::Logs;
 use crate::output::Output;
 
+/// The most unestablished invariants to print.
+const LISTED: usize = 50;
+
 #[derive(Args)]
 pub struct Infer {
     /// Write the model to this file instead of printing it
@@ -87,8 +90,11 @@ impl Infer {
         let network = Network::with(log, options)?;
         let open = network.unestablished();
         // A script must see this too: the model promises less than usual.
-        for invariant in open {
+        for invariant in open.iter().take(LISTED) {
             let _ = writeln!(io::stderr(), "not established: {invariant}");
+        }
+        if let Some(more @ 1..) = open.len().checked_sub(LISTED) {
+            let _ = writeln!(io::stderr(), "and {more} more, which the model lists");
         }
         let (processes, depth) = (network.processes().len(), network.depth());
         Ok((

@@ -1,17 +1,19 @@
 #[cfg(feature = "arbitrary")]
 mod decode;
+mod settings;
 
-use std::any::{Any, type_name};
+use std::any::type_name;
 use std::fmt::{self, Debug};
 use std::ops::RangeBounds;
 use std::sync::{Arc, OnceLock};
 
 use quickcheck::{Arbitrary, Gen};
+use settings::Init;
+pub(crate) use settings::Settings;
 
 use crate::draw::{Script, Source, lengths};
 use crate::follow::follow;
-use crate::guide::Sight;
-use crate::hash::{StableSet, chain};
+use crate::hash::chain;
 use crate::shrink::deal;
 use crate::technique::uses;
 use crate::unwind::guard;
@@ -37,75 +39,6 @@ struct Start<C: Model> {
     state: Arc<C::State>,
     /// Finding it reads the whole state, so it waits until a `Var` is needed.
     first_var: OnceLock<u32>,
-}
-
-/// What a sequence remembers of its generator, so that shrinking obeys it too.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Settings {
-    length: Option<(usize, usize)>,
-    swarm: Option<bool>,
-    guided: Option<bool>,
-    /// Whether guidance must do without `Debug` text.
-    textless: bool,
-    /// Whether swarm testing keeps to its plainest habits.
-    pub calm: bool,
-    weights: Vec<(String, u32)>,
-    pub floor: usize,
-    /// The kinds that [`Generator::following`] was given.
-    pub followed: Option<StableSet<usize>>,
-    /// The [`Init`] that replaces the model's own.
-    init: Option<Arc<dyn Any + Send + Sync>>,
-    /// The number of branches, and the most commands in each.
-    branches: Option<(u8, usize)>,
-}
-
-type Init<C> = Box<dyn Fn(&mut Draw) -> <C as Model>::State + Send + Sync>;
-
-impl Settings {
-    pub fn init<C: Model>(&self, draw: &mut Draw) -> C::State {
-        match self
-            .init
-            .as_ref()
-            .and_then(|init| init.downcast_ref::<Init<C>>())
-        {
-            Some(init) => init(draw),
-            None => C::init(draw),
-        }
-    }
-
-    pub fn lengths(&self) -> (usize, usize) {
-        self.length.unwrap_or((1, DEFAULT_LENGTH))
-    }
-
-    pub fn sight(&self) -> Option<Sight> {
-        let sight = if self.textless {
-            Sight::Hashes
-        } else {
-            Sight::Text
-        };
-        (self.guided == Some(true)).then_some(sight)
-    }
-
-    pub fn swarms(&self) -> bool {
-        self.swarm == Some(true)
-    }
-
-    /// Whether shrinking may use a kind that can run.
-    #[inline]
-    pub fn permits<C: Model>(&self, state: &C::State, kind: usize) -> bool {
-        matches!(&self.followed, Some(kinds) if kinds.contains(&kind))
-            || self.freq::<C>(state, kind) > 0
-    }
-
-    #[inline]
-    pub fn freq<C: Model>(&self, state: &C::State, kind: usize) -> u32 {
-        if self.weights.is_empty() {
-            return C::freq(state, kind);
-        }
-        let name = C::name(state, kind);
-        let weight = self.weights.iter().rfind(|weight| weight.0 == name);
-        weight.map_or_else(|| C::freq(state, kind), |weight| weight.1)
-    }
 }
 
 impl<C: Model> Generator<C> {

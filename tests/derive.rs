@@ -65,7 +65,7 @@ mod bank {
     }
 
     // With serde_json in the build, this `sum` needs a type.
-    #[cfg(not(feature = "serde"))]
+    #[cfg(not(any(feature = "serde", feature = "graph")))]
     quickcheck::quickcheck! {
         fn bank_follows_the_ledger(commands: Commands<Command>) -> bool {
             let mut bank = Bank::default();
@@ -76,11 +76,11 @@ mod bank {
         }
     }
 
-    #[cfg(not(feature = "serde"))]
+    #[cfg(not(any(feature = "serde", feature = "graph")))]
     #[derive(Default)]
     struct Bank(u64);
 
-    #[cfg(not(feature = "serde"))]
+    #[cfg(not(any(feature = "serde", feature = "graph")))]
     impl Bank {
         fn execute(&mut self, command: &Command) {
             match command {

@@ -43,7 +43,7 @@ fn files(folder: &Path) {
         let (tour, seconds) = timed(|| graph(&read()).tour(ALL).unwrap().edges());
         let endless = graph(&read().with_generator("random(never)"));
         let steps = endless.walker(1).unwrap().take(10_000_000);
-        let (steps, walking) = timed(|| steps.map(|step| black_box(step.unwrap())).count());
+        let (steps, walking) = timed(|| steps.filter(|step| black_box(step).is_ok()).count());
         println!(
             "| {name} | {} | {} | {} and {} | {tour} | {:.1} ms | {:.0} million |",
             random.0,

@@ -346,5 +346,5 @@ fn rejections_are_counted_for_any_kind() {
     let rule = |from| if from == 299 { Pay } else { Free };
     let line = Place::new((0..300).map(|from| (from, from + 1, "", rule(from))));
     let walk = line.generator().length(300..=300).generate(1);
-    assert!(matches!(walk.rejections().split_at(299), (rest, [(1..)]) if rest == [0; 299]));
+    assert!(matches!(walk.rejections(), [(299, 1..)]));
 }

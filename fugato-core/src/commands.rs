@@ -3,7 +3,7 @@ use std::iter::FusedIterator;
 use std::ops::Index;
 use std::slice;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use quickcheck::{Arbitrary, Gen};
 
@@ -52,8 +52,6 @@ pub(crate) struct Tape {
     pub first_var: u32,
     /// Each kind whose draws were impossible or not valid, in order, and how often.
     pub rejections: Vec<(usize, u64)>,
-    /// The same as a table, made on demand since there may be very many kinds.
-    pub rejections_by_kind: OnceLock<Vec<u64>>,
 }
 
 impl<C: Model> Commands<C> {
@@ -126,27 +124,10 @@ impl<C: Model> Commands<C> {
         self.0.read.load(Relaxed)
     }
 
-    /// By kind, how many draws were impossible or not `valid` while this was
-    /// generated. Kinds past the end had none.
+    /// Each kind whose draws were impossible or not `valid` while this was generated, in
+    /// order, and how often.
     #[must_use]
-    pub fn rejections(&self) -> &[u64] {
-        let Origin::Generated(tape) = &self.sequence().origin else {
-            return &[];
-        };
-        tape.rejections_by_kind.get_or_init(|| {
-            let mut table = Vec::new();
-            for &(kind, count) in &tape.rejections {
-                table.resize(kind, 0);
-                table.push(count);
-            }
-            table
-        })
-    }
-
-    /// Each kind that has [`rejections`](Self::rejections), with their number.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn __rejected(&self) -> &[(usize, u64)] {
+    pub fn rejections(&self) -> &[(usize, u64)] {
         match &self.sequence().origin {
             Origin::Generated(tape) => &tape.rejections,
             Origin::Written(_) | Origin::Shrunk(..) => &[],

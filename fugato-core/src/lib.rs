@@ -7,19 +7,14 @@
 //!
 //! Most users want the `fugato` crate, which adds the derive and a runner.
 
-mod chooser;
 mod commands;
 mod draw;
-mod effort;
 mod error;
 mod fingerprint;
-mod follow;
 mod generator;
-mod guide;
 mod hash;
 mod key;
 mod landmark;
-mod mix;
 mod model;
 mod record;
 #[cfg(feature = "serde")]
@@ -31,7 +26,6 @@ mod strategy;
 mod technique;
 mod unwind;
 mod var;
-mod walk;
 
 #[doc(hidden)]
 #[path = "private.rs"]

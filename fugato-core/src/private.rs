@@ -6,7 +6,7 @@ use std::ops::RangeBounds;
 
 use quickcheck::Arbitrary;
 
-pub use crate::shrink::{Interleavings, interleavings, parallel_part};
+pub use crate::shrink::{Interleavings, Node, interleavings, parallel_part};
 pub use crate::unwind::panic_message;
 use crate::{Draw, Model, Scalar, Var, fail};
 

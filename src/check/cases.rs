@@ -15,6 +15,8 @@ const DEFAULT_CASES: u64 = 256;
 const LONG_EVERY: u64 = 32;
 const USUAL_LENGTH: (usize, usize) = (1, 100);
 const LONG_LENGTH: (usize, usize) = (100, 1000);
+/// The most commands before the branches: of a usual case, a long one, and any.
+const PREFIX: (usize, usize, usize) = (16, 100, 200);
 /// A check gives up after this many inconclusive cases, plus this many for each
 /// that passed.
 const PATIENCE: (u64, u64) = (100, 10);
@@ -85,8 +87,13 @@ impl<C: Model> Cases<C> {
             if !concurrent {
                 return generator.clone().__or_else(length, guided);
             }
-            // The commands to deal from. A short prefix leaves time for more runs.
-            let length = 2 * branches * most + if length == LONG_LENGTH { 100 } else { 16 };
+            // A short prefix leaves time for more runs, but it must have room for each kind.
+            let prefix = if length == LONG_LENGTH {
+                PREFIX.1
+            } else {
+                PREFIX.0
+            };
+            let length = 2 * branches * most + C::NAMES.len().clamp(prefix, PREFIX.2);
             generator
                 .clone()
                 .__or_else((length, length), guided)

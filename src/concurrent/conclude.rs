@@ -2,6 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
+use fugato_core::__private::Node;
+
 use crate::failure::Stage;
 use crate::panics::catch;
 use crate::verdict::Cause;
@@ -19,20 +21,16 @@ pub(crate) struct Finishes {
     destructive: AtomicBool,
 }
 
-/// The end states, and whether they all look the same.
-pub(super) struct Ends<'a, S> {
-    pub states: Vec<&'a S>,
-    pub alike: bool,
-}
-
 /// On success, returns whether `finish` was called more than once. If the system could not
 /// be tried against every state, the fault is an inconclusive one.
 pub(super) fn conclude<C: Model>(
     system: &mut impl System<C>,
-    Ends { mut states, alike }: Ends<'_, C::State>,
+    ends: &[&Node<C>],
     finishes: &Finishes,
     enter: impl Fn(Stage),
 ) -> Verdict<bool> {
+    let mut states = Vec::from_iter(ends.iter().map(|end| &end.state));
+    let alike = || ends[1..].iter().all(|end| end.look() == ends[0].look());
     enter(Stage::Invariant);
     match first_to_pass(&states, |state| system.invariant(state)) {
         Ok(index) => _ = states.drain(..index),
@@ -47,7 +45,7 @@ pub(super) fn conclude<C: Model>(
         &states[..]
     };
     let faults = match first_to_pass(tried, |state| system.finish(state)) {
-        Ok(0) if !alike && !destructive && finishes.repeated.load(Relaxed) < PROOFS => {
+        Ok(0) if !destructive && finishes.repeated.load(Relaxed) < PROOFS && !alike() => {
             match catch(|| system.finish(states[0])).flatten() {
                 Ok(()) => _ = finishes.repeated.fetch_add(1, Relaxed),
                 Err(_) => finishes.destructive.store(true, Relaxed),
@@ -62,7 +60,7 @@ pub(super) fn conclude<C: Model>(
         again.is_err_and(|again| again.message() == faults[0].message())
     };
     let harmless = !destructive && finishes.repeated.load(Relaxed) >= PROOFS;
-    if alike || states.len() == 1 || (harmless && says_the_same()) {
+    if states.len() == 1 || alike() || (harmless && says_the_same()) {
         return Err(blame(faults));
     }
     Err(unjudged(

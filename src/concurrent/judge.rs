@@ -2,8 +2,9 @@
 
 use std::cell::RefCell;
 
+use fugato_core::__private::Node;
+
 use super::Plan;
-use super::conclude::Ends;
 use crate::failure::Span;
 use crate::history::{Call, Checker, Linearizability, Specification};
 use crate::verdict::Cause;
@@ -63,7 +64,7 @@ pub(super) fn judge<'a, C: Model>(
     plan: &'a Plan<C>,
     spans: &[Span],
     explains: impl Fn(usize, &C::State, &C::State) -> Verdict,
-) -> Result<Ends<'a, C::State>, (usize, Fault)> {
+) -> Result<Vec<&'a Node<C>>, (usize, Fault)> {
     let call = |index: usize| Call {
         operation: Some(index),
         start: spans[index].start.unwrap_or(0),
@@ -93,14 +94,8 @@ pub(super) fn judge<'a, C: Model>(
             Err((plan.parallel.start, fault))
         }
         Some((_, index, fault)) if ends.is_empty() => Err((index, fault)),
-        _ => {
-            let nodes = &plan.interleavings.nodes;
-            Ok(Ends {
-                alike: ends
-                    .iter()
-                    .all(|&end| nodes[end].like == nodes[ends[0]].like),
-                states: ends.iter().map(|&end| &nodes[end].state).collect(),
-            })
-        }
+        _ => Ok(Vec::from_iter(
+            ends.iter().map(|&end| &plan.interleavings.nodes[end]),
+        )),
     }
 }

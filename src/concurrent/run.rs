@@ -189,7 +189,7 @@ where
             pulse.enter(index + 1, Stage::Postcondition);
             fault
         })?;
-        conclude(system, ends, &plan.finishes, |stage| {
+        conclude(system, &ends, &plan.finishes, |stage| {
             pulse.enter(self.calls.len(), stage)
         })
     }

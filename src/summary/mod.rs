@@ -97,7 +97,7 @@ impl Summary {
         for command in commands.as_slice() {
             self.kinds[row(command.kind())].runs += 1;
         }
-        for &(kind, rejections) in commands.__rejected() {
+        for &(kind, rejections) in commands.rejections() {
             self.kinds[row(kind)].rejections += rejections;
         }
     }

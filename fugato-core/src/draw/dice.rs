@@ -11,7 +11,7 @@ use quickcheck::Arbitrary;
 use super::Kept;
 use super::habits::Habits;
 use crate::Var;
-use crate::chooser::Chooser;
+use crate::generator::Chooser;
 use crate::hash::{identity, mix};
 use crate::record::{Role, Site};
 use crate::unwind::impossible;

@@ -22,13 +22,15 @@ pub(crate) use kept::Kept;
 pub use scalar::Scalar;
 pub(crate) use script::{Fit, Script};
 
-use crate::chooser::Chooser;
+use crate::generator::Chooser;
 use crate::record::{Role, Site};
 use crate::unwind::impossible;
-use crate::{Model, Var};
+use crate::{Model, Var, fail};
 
 /// How far past its minimum a list with no maximum length may grow.
 const OPEN_LENGTH: usize = 32;
+/// The longest list. Shrinking one takes over 100 bytes for each element.
+const MAX_LIST: usize = 100_000_000;
 
 /// Answers the questions that `init` and `args` functions ask.
 ///
@@ -194,7 +196,8 @@ impl Draw {
 
     /// A vector of what `element` draws. Shrinking can delete any element.
     ///
-    /// With no upper bound, the length is at most 32 above the lower one.
+    /// With no upper bound, the length is at most 32 above the lower one. A bound of over
+    /// 100 million [fails](crate::fail).
     #[track_caller]
     pub fn vec<T>(
         &mut self,
@@ -202,6 +205,11 @@ impl Draw {
         mut element: impl FnMut(&mut Self) -> T,
     ) -> Vec<T> {
         let (shortest, longest) = lengths(&length, OPEN_LENGTH).unwrap_or_else(|| impossible());
+        if longest > MAX_LIST {
+            fail(format_args!(
+                "a list may have {longest} elements; the limit is {MAX_LIST}"
+            ));
+        }
         let count = ask!(self.open_list(Site::caller(), shortest, longest));
         let mut elements = Vec::with_capacity(count);
         for _ in 0..count {

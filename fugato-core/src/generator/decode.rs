@@ -1,15 +1,16 @@
 //! The making of a sequence from a fuzzer's input.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use arbitrary::{Arbitrary, Unstructured};
 
+use super::draft::Draft;
+use super::effort::Efforts;
+use super::follow::{describe, init};
 use super::{Generator, MAX_LENGTH};
-use crate::commands::{Origin, Sequence, Tape};
+use crate::commands::Sequence;
 use crate::draw::{Bytes, Dice, Random, Source};
-use crate::effort::Efforts;
 use crate::error::brief;
-use crate::follow::{describe, init};
 use crate::unwind::{attempt, guard};
 use crate::{Commands, Draw, Error, Model};
 
@@ -85,48 +86,37 @@ impl<C: Model> Generator<C> {
     ) -> Result<Sequence<C>, Error> {
         let longest = self.settings.length.map_or(MAX_LENGTH, |ends| ends.1);
         let (mut state, mut efforts) = (C::State::clone(&initial), Efforts::default());
-        let (mut commands, mut heads) = (Vec::new(), vec![(0, draw.dice().tape.len() as u32)]);
+        let mut draft = Draft::new(0, first_var);
+        draft.begin(draw.dice());
         let mut current = None;
         let outcome = guard(|| {
-            while commands.len() < longest
+            while draft.commands.len() < longest
                 && let Some(bytes) = draw.unread()
             {
                 bytes.depth = 0;
                 current = bytes.kind::<C>(&state, |kind| self.settings.freq::<C>(&state, kind));
                 let Some(kind) = current else { break };
-                let (start, next_var) = (bytes.dice.tape.len(), bytes.dice.next_var);
+                let next_var = bytes.dice.next_var;
                 let command = attempt(|| C::args(&state, kind, draw));
                 if let Some(command) = command.filter(|command| command.valid(&state)) {
                     command.next_state(&mut state);
-                    commands.push(command);
-                    heads.push((kind as u32, (draw.dice().tape.len() - start) as u32));
+                    draft.push(kind, command, draw.dice());
                 } else {
                     // Its bytes stay used, so the later commands keep theirs.
-                    draw.dice().rewind(start, next_var);
+                    draw.dice().rewind(draft.taped, next_var);
                     efforts.entry(kind).rejections += 1;
                 }
                 current = None;
             }
         });
         outcome.map_err(|message| Error::Refused {
-            number: commands.len() + 1,
+            number: draft.commands.len() + 1,
             command: current.map_or("of any kind".to_owned(), |kind| describe::<C>(&state, kind)),
             state: brief(&state),
             reason: format!("the model failed: {message}"),
         })?;
-        Ok(Sequence {
-            initial,
-            commands,
-            last: state,
-            settings: Arc::clone(&self.settings),
-            origin: Origin::Generated(Tape {
-                words: std::mem::take(&mut draw.dice().tape),
-                heads,
-                first_var,
-                rejections: efforts.rejections(),
-                rejections_by_kind: OnceLock::new(),
-            }),
-        })
+        let settings = Arc::clone(&self.settings);
+        Ok(draft.finish((initial, state), settings, draw.dice(), &efforts))
     }
 }
 

@@ -1,23 +1,31 @@
+mod chooser;
 #[cfg(feature = "arbitrary")]
 mod decode;
+mod draft;
+mod effort;
+mod follow;
+mod guide;
+mod mix;
 mod settings;
+mod walk;
 
 use std::any::type_name;
 use std::fmt::{self, Debug};
 use std::ops::RangeBounds;
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use chooser::Chooser;
+use follow::follow;
 use quickcheck::{Arbitrary, Gen};
 use settings::Init;
 pub(crate) use settings::Settings;
+use walk::Walk;
 
 use crate::draw::{Script, Source, lengths};
-use crate::follow::follow;
 use crate::hash::chain;
 use crate::shrink::deal;
 use crate::technique::uses;
 use crate::unwind::guard;
-use crate::walk::Walk;
 use crate::{Commands, Draw, Error, Model, Var};
 
 const DEFAULT_LENGTH: usize = 100;

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::DEFAULT_LENGTH;
-use crate::guide::Sight;
+use super::guide::Sight;
 use crate::hash::StableSet;
 use crate::{Draw, Model};
 
@@ -46,7 +46,7 @@ impl Settings {
         self.length.unwrap_or((1, DEFAULT_LENGTH))
     }
 
-    pub fn sight(&self) -> Option<Sight> {
+    pub(super) fn sight(&self) -> Option<Sight> {
         let sight = if self.textless {
             Sight::Hashes
         } else {

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
 use super::replay::{Replayer, print_state, scripted};
-use super::trace::View;
+use super::view::{View, sort_by_number};
 use crate::Model;
 use crate::draw::Fit;
 use crate::hash::{StableMap, StableSet};
@@ -199,7 +199,7 @@ impl Atlas {
         // Many pairs lie on one walk.
         let mut seen = StableSet::default();
         walks.retain(|walk| seen.insert(Vec::from_iter(walk.iter().map(|record| record.kind))));
-        walks.sort_by_key(Vec::len);
+        sort_by_number(&mut walks, |walk| walk.len() as i128);
         walks
     }
 

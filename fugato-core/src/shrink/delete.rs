@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::edit::Edit;
 use super::explore::Explore;
 use super::passes::Spot;
-use super::trace::{View, group_by};
+use super::view::{View, group_by, sort_by_number};
 use crate::draw::Fit;
 use crate::hash::StableSet;
 
@@ -45,7 +45,7 @@ pub(super) fn drop_kind(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<
     spot.only()?;
     let mut kinds = group_by(view.body(), |index| view.record(index).kind as u64);
     kinds.retain(|kind| kind.len() >= 3 && kind.len() >= view.len() / 16);
-    kinds.sort_by_key(|kind| std::cmp::Reverse(kind.len()));
+    sort_by_number(&mut kinds, |kind| -(kind.len() as i128));
     let drop = |kind| Edit::exact().without_each(kind);
     Some(kinds.into_iter().map(drop).collect())
 }

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::trace::{Slot, Trace, View};
+use super::trace::Trace;
+use super::view::{Slot, View};
 use crate::draw::Fit;
 use crate::record::{Answer, Record};
 

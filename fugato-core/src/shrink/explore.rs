@@ -7,7 +7,7 @@ use super::delete::{MAX_EDITS, pairs};
 use super::edit::Edit;
 use super::passes::Spot;
 use super::replay::{Replayer, SHORT, arguments, print_state, scripted};
-use super::trace::View;
+use super::view::{View, sort_by_number};
 use super::waypoints::Routes;
 use crate::Model;
 use crate::draw::Fit;
@@ -45,7 +45,9 @@ pub(super) fn shortcuts(view: &View, model: &dyn Explore, spot: Spot) -> Option<
     spot.only()
         .filter(|()| model.invents() && view.len() <= SHORT)?;
     let mut shortcuts = model.shortcuts(view);
-    shortcuts.sort_by_key(|way| Reverse(way.to - way.from - way.records.len()));
+    sort_by_number(&mut shortcuts, |way| {
+        -((way.to - way.from - way.records.len()) as i128)
+    });
     let take = |way: Shortcut| {
         let edit = Edit::exact().without_all(way.from + 1..way.to + 1);
         (way.from + 1..)

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::edit::Edit;
 use super::explore::Explore;
 use super::passes::Spot;
-use super::trace::{Slot, View};
+use super::view::{Slot, View};
 use crate::record::{Answer, elements, past};
 
 /// The spots of one list: all that it can spare, then each size of chunk.

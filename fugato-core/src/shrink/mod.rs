@@ -5,17 +5,21 @@
 
 mod atlas;
 mod bridge;
+mod cursor;
+mod deal;
 mod delete;
 mod edit;
 mod explore;
+mod interleave;
+mod lanes;
 mod lists;
-mod parallel;
 mod passes;
 mod replay;
 mod rewrite;
 mod simpler;
 mod trace;
 mod values;
+mod view;
 mod waypoints;
 
 use std::collections::VecDeque;
@@ -24,13 +28,14 @@ use std::iter::FusedIterator;
 use std::sync::Arc;
 
 use bridge::Router;
+pub(crate) use cursor::Cursor;
+pub(crate) use deal::deal;
 use edit::Edit;
-pub(crate) use parallel::deal;
-pub use parallel::{Interleavings, interleavings, parallel_part};
-use passes::{Depth, PASSES, Pass, ROUTED_PASSES, Resume, Spot, Tier};
+pub use interleave::{Interleavings, Node, interleavings, parallel_part};
+use passes::Tier;
 use replay::{Replay, Replayer, SHORT};
 pub(crate) use trace::Trace;
-use trace::View;
+use view::{View, sort_by_number};
 
 use crate::hash::StableSet;
 use crate::technique::uses;
@@ -43,100 +48,6 @@ const RANKED_PER_OFFER: usize = 20;
 /// The most candidates that polishing offers, plus this many for each choice.
 /// Two values that must stay close can otherwise descend one step at a time.
 const POLISH_BUDGET: (usize, usize) = (2000, 200);
-
-/// Where a search stands.
-#[derive(Clone, Default)]
-pub(crate) struct Cursor {
-    /// Whether `pass` counts in the passes for walks.
-    routed: bool,
-    pass: usize,
-    position: usize,
-    /// Whether an edit at this position has just succeeded.
-    again: bool,
-    /// The index of the next edit at this spot.
-    index: usize,
-    /// Whether the sequence changed since the cheap passes last began.
-    changed: bool,
-    /// The kinds of the sequence that the costly passes last gave up on.
-    settled: Option<u64>,
-    /// The kinds of the sequence that was last polished to the end.
-    finished: Option<u64>,
-    polished: usize,
-    offered: Arc<StableSet<u64>>,
-}
-
-impl Cursor {
-    pub fn finished() -> Self {
-        Self {
-            pass: PASSES.len(),
-            ..Self::default()
-        }
-    }
-
-    fn passes(&self) -> &'static [Pass] {
-        if self.routed { ROUTED_PASSES } else { PASSES }
-    }
-
-    fn at(&self, pass: usize) -> Self {
-        Self {
-            pass,
-            position: 0,
-            again: false,
-            index: 0,
-            ..self.clone()
-        }
-    }
-
-    /// Where to go on from if the edit at this cursor still fails.
-    fn after_success(&self) -> Self {
-        let pass = &self.passes()[self.pass];
-        let mut next = match pass.resume {
-            Resume::SameEdit => self.clone(),
-            Resume::SameSpot => Self {
-                again: true,
-                index: 0,
-                ..self.clone()
-            },
-            Resume::NextPass => self.at(self.pass + 1),
-            Resume::CheapPasses => self.at(Tier::Cheap.start(self.passes())),
-        };
-        next.changed |= pass.tier != Tier::Opening && pass.resume != Resume::CheapPasses;
-        next
-    }
-
-    fn spot(&self, shape: u64) -> Spot {
-        let depth = match (self.again, self.finished == Some(shape)) {
-            (true, _) => Depth::Search,
-            (false, true) => Depth::Glance,
-            (false, false) => Depth::Probe,
-        };
-        Spot {
-            position: self.position,
-            depth,
-        }
-    }
-
-    fn next_spot(&mut self) {
-        (self.position, self.again, self.index) = (self.position + 1, false, 0);
-    }
-
-    fn next_pass(&mut self, shape: u64) {
-        let (passes, mut pass) = (self.passes(), self.pass + 1);
-        if pass == Tier::Polish.start(passes) {
-            self.settled = Some(shape);
-        }
-        if pass == passes.len() {
-            self.finished = Some(shape);
-        }
-        if self.changed && (pass == Tier::Costly.start(passes) || pass == passes.len()) {
-            self.changed = false;
-            pass = Tier::Cheap.start(passes);
-        } else if pass == Tier::Costly.start(passes) && self.settled == Some(shape) {
-            pass = Tier::Polish.start(passes);
-        }
-        *self = self.at(pass);
-    }
-}
 
 /// The iterator of [`Commands::candidates`]. It does its work lazily.
 #[must_use]
@@ -196,12 +107,7 @@ impl<C: Model> Candidates<C> {
         let stepwise = self.read == length && length > 0;
         // A bridge has no place in a branch, so a race shrinks as any other does.
         let routed = C::ROUTED && replayer.invents() && trace.parallel().is_empty();
-        if routed != self.cursor.routed {
-            self.cursor = Cursor {
-                routed,
-                ..self.cursor.at(0)
-            };
-        }
+        self.cursor.route(routed);
         replayer.router = routed.then(|| Router::new(stepwise));
         let search = self.search.insert(Search {
             replayer,
@@ -286,7 +192,7 @@ impl<C: Model> Search<C> {
                 break;
             }
         }
-        ranked.sort_by_key(|(distance, _)| *distance);
+        sort_by_number(&mut ranked, |&(distance, _)| distance.into());
         ranked
             .into_iter()
             .take(quota)

@@ -2,11 +2,11 @@
 
 use super::edit::Edit;
 use super::explore::Explore;
-use super::trace::View;
-use super::{delete, explore, lists, parallel, rewrite, values, waypoints};
+use super::view::View;
+use super::{delete, explore, lanes, lists, rewrite, values, waypoints};
 
 pub(super) const PASSES: &[Pass] = &[
-    opening("run the branches in sequence", parallel::serialize_all),
+    opening("run the branches in sequence", lanes::serialize_all),
     opening(
         "keep what shares a value with the last",
         delete::keep_related,
@@ -15,7 +15,7 @@ pub(super) const PASSES: &[Pass] = &[
     opening("drop a kind", delete::drop_kind).resuming(Resume::SameEdit),
     opening("drop chunks", delete::drop_chunks).resuming(Resume::SameEdit),
     cheap("drop one", delete::drop_one),
-    cheap("take a command out of its branch", parallel::serialize_one),
+    cheap("take a command out of its branch", lanes::serialize_one),
     cheap("simplest values", values::simplest),
     costly("shortcut", explore::shortcuts, 4),
     costly("merge amounts", rewrite::merge_amounts, 6),

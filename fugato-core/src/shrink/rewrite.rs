@@ -4,7 +4,7 @@ use super::delete::{MAX_EDITS, pairs};
 use super::edit::Edit;
 use super::explore::Explore;
 use super::passes::Spot;
-use super::trace::{Slot, View};
+use super::view::{Slot, View, sort_by_number};
 use crate::record::Number;
 
 /// The most other values to try in one slot.
@@ -199,7 +199,9 @@ pub(super) fn mirror_and_drop(view: &View, _: &dyn Explore, spot: Spot) -> Optio
         .filter(|_| spot.position < ALTERNATIVES)?;
     let mut values = view.values_in(domain);
     values.retain(|value| view.number(value[0]).is_some());
-    values.sort_by_key(|value| view.number(value[0]).map(|number| number.value));
+    sort_by_number(&mut values, |value| {
+        view.number(value[0]).map_or(0, |it| it.value)
+    });
     let set = |edit: Edit, (old, new): (&Vec<Slot>, &Vec<Slot>)| {
         edit.set_all(view, old, view.answer(new[0]))
     };

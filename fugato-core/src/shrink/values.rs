@@ -4,7 +4,7 @@ use super::edit::Edit;
 use super::explore::Explore;
 use super::passes::{Depth, Spot};
 use super::simpler::{self, descent};
-use super::trace::{Slot, View};
+use super::view::{Slot, View, sort_by_number};
 use crate::Var;
 use crate::hash::StableMap;
 use crate::record::{Answer, Number, Role};
@@ -31,7 +31,9 @@ pub(super) fn simplest(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<E
         (0..).zip(values).fold(Edit::nearest(), set)
     };
     let mut edits = vec![assign(&values, 0), assign(&values, 1)];
-    values.sort_by_key(|value| view.number(value[0]).map(|number| number.value));
+    sort_by_number(&mut values, |value| {
+        view.number(value[0]).map_or(0, |it| it.value)
+    });
     edits.push(assign(&values, 1));
     Some(edits)
 }
@@ -108,7 +110,7 @@ pub(super) fn close_gaps(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec
             .filter_map(|v| Some((view.number(v[0])?, v)))
             .collect();
         values.retain(|(number, _)| number.value > number.origin());
-        values.sort_by_key(|(number, _)| number.value);
+        sort_by_number(&mut values, |(number, _)| number.value);
         // The greatest value alone is the business of `lower`.
         if let Some(rest) = position.checked_sub(values.len().saturating_sub(1)) {
             position = rest;

@@ -11,7 +11,7 @@ use super::edit::Edit;
 use super::explore::Explore;
 use super::passes::Spot;
 use super::replay::{Replayer, SHORT};
-use super::trace::View;
+use super::view::View;
 use crate::Model;
 use crate::record::Record;
 use crate::unwind::guard;

@@ -3,10 +3,10 @@
 use std::any::TypeId;
 use std::sync::Arc;
 
+use super::Settings;
+use super::effort::{Effort, Efforts, LAST_TRIES};
+use super::mix::{Mix, Skew};
 use crate::draw::Random;
-use crate::effort::{Effort, Efforts, LAST_TRIES};
-use crate::generator::Settings;
-use crate::mix::{Mix, Skew};
 use crate::unwind::attempt;
 use crate::{Draw, Model};
 
@@ -17,7 +17,7 @@ const GUESSES: usize = 4;
 
 /// The model function being called, for the message if it panics.
 #[derive(Clone, Copy, Default)]
-pub(crate) enum Function {
+pub(super) enum Function {
     #[default]
     Init,
     Run,
@@ -29,8 +29,8 @@ pub(crate) enum Function {
 
 #[derive(Default)]
 pub(crate) struct Chooser {
-    pub calling: (Function, usize),
-    pub efforts: Efforts,
+    pub(super) calling: (Function, usize),
+    pub(super) efforts: Efforts,
     settings: Arc<Settings>,
     mix: Mix,
     /// The kind of the previous command, if that drew nothing.
@@ -82,7 +82,7 @@ impl Chooser {
         }
         self.arguments(state, kind, draw, false).or_else(|| {
             // A function that gave up a hundred times unaided may be dear, and is not tried on.
-            (draw.dice().habits.is_some() || self.efforts.entry(kind).invalid).then_some(())?;
+            (draw.dice().habits.is_some() || self.efforts.was_invalid(kind)).then_some(())?;
             let habits = draw.dice().habits.take();
             let found = self.arguments(state, kind, draw, true);
             draw.dice().habits = habits;
@@ -285,7 +285,7 @@ impl Chooser {
 
     /// Why no arguments were found for a kind.
     pub fn rejection(&self, kind: usize) -> &'static str {
-        if self.efforts.get(kind).is_some_and(|effort| effort.invalid) {
+        if self.efforts.was_invalid(kind) {
             "`valid` was false for everything drawn"
         } else {
             "`args` drew from an empty range or collection"

@@ -15,7 +15,7 @@ const FAVOUR: u32 = 4;
 const NEGLECT: u32 = 8;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Skew {
+pub(super) enum Skew {
     /// The model's own frequencies.
     #[default]
     Plain,
@@ -26,7 +26,7 @@ pub(crate) enum Skew {
 }
 
 #[derive(Default)]
-pub(crate) struct Mix {
+pub(super) struct Mix {
     pub skew: Skew,
     /// The commands left in this stretch.
     pub remaining: u64,

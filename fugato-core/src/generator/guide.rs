@@ -17,14 +17,14 @@ const STATE_BYTES: (usize, usize) = (1024, 32);
 
 /// How states may be told apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Sight {
+pub(super) enum Sight {
     /// By `key` or `Hash`, or not at all.
     Hashes,
     /// By those, or else by `Debug` text.
     Text,
 }
 
-pub(crate) struct Guide {
+pub(super) struct Guide {
     sight: Sight,
     /// States, and pairs of a state and a command that left it unchanged.
     seen: StableSet<u64>,
@@ -33,7 +33,7 @@ pub(crate) struct Guide {
     budget: usize,
 }
 
-pub(crate) enum Advice {
+pub(super) enum Advice {
     Take,
     ChooseAgain,
     /// Take it, and go on unguided.

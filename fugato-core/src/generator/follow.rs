@@ -1,18 +1,19 @@
 //! The making of a sequence whose kinds are given.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use crate::chooser::Chooser;
-use crate::commands::{Origin, Sequence, Tape, kind_refusal};
+use super::Settings;
+use super::chooser::Chooser;
+use super::draft::Draft;
+use super::walk::{INITIAL_STATES, NO_INITIAL_STATE};
+use crate::commands::{Sequence, kind_refusal};
 use crate::draw::{Dice, Random, Source};
 use crate::error::brief;
-use crate::generator::Settings;
 use crate::unwind::guard;
-use crate::walk::{INITIAL_STATES, NO_INITIAL_STATE};
 use crate::{Draw, Error, Model, unwind};
 
 /// A command of each of `kinds` in turn, and whether any `Var` was made.
-pub(crate) fn follow<C: Model>(
+pub(super) fn follow<C: Model>(
     settings: &Settings,
     start: Option<&Arc<C::State>>,
     kinds: &[usize],
@@ -28,9 +29,8 @@ pub(crate) fn follow<C: Model>(
         None => Arc::new(init::<C>(settings, &mut draw)?),
     };
     let (mut state, mut chooser) = (C::State::clone(&initial), Chooser::default());
-    let mut drawn = draw.dice().tape.len();
-    let mut heads = vec![(0, drawn as u32)];
-    let mut commands = Vec::with_capacity(kinds.len());
+    let mut draft = Draft::new(kinds.len(), first_var);
+    draft.begin(draw.dice());
     for &kind in kinds {
         let step = guard(|| {
             kind_refusal::<C>(kind, &state).map_or(Ok(()), Err)?;
@@ -41,37 +41,27 @@ pub(crate) fn follow<C: Model>(
         });
         let step = step.map_err(|message| format!("the model failed: {message}"));
         let step = step.and_then(|step| step.map_err(str::to_owned));
-        commands.push(step.map_err(|reason| Error::Refused {
-            number: heads.len(),
+        let command = step.map_err(|reason| Error::Refused {
+            number: draft.commands.len() + 1,
             command: describe::<C>(&state, kind),
             state: brief(&state),
             reason,
-        })?);
-        let end = draw.dice().tape.len();
-        heads.push((kind as u32, (end - drawn) as u32));
-        drawn = end;
+        })?;
+        draft.push(kind, command, draw.dice());
     }
-    let tape = Tape {
-        words: std::mem::take(&mut draw.dice().tape),
-        heads,
-        first_var,
-        rejections: chooser.efforts.rejections(),
-        rejections_by_kind: OnceLock::new(),
-    };
     let mut settings = settings.clone();
     settings.followed = Some(kinds.iter().copied().collect());
-    let sequence = Sequence {
-        initial,
-        commands,
-        last: state,
-        settings: Arc::new(settings),
-        origin: Origin::Generated(tape),
-    };
+    let sequence = draft.finish(
+        (initial, state),
+        Arc::new(settings),
+        draw.dice(),
+        &chooser.efforts,
+    );
     Ok((sequence, draw.dice().next_var > first_var))
 }
 
 /// An initial state, drawn until it is possible.
-pub(crate) fn init<C: Model>(settings: &Settings, draw: &mut Draw) -> Result<C::State, Error> {
+pub(super) fn init<C: Model>(settings: &Settings, draw: &mut Draw) -> Result<C::State, Error> {
     let first_var = draw.dice().next_var;
     let attempt = |_| {
         let state = unwind::attempt(|| settings.init::<C>(draw));
@@ -86,7 +76,7 @@ pub(crate) fn init<C: Model>(settings: &Settings, draw: &mut Draw) -> Result<C::
 }
 
 /// The number is there because names may repeat, or be empty.
-pub(crate) fn describe<C: Model>(state: &C::State, kind: usize) -> String {
+pub(super) fn describe<C: Model>(state: &C::State, kind: usize) -> String {
     let name = guard(|| (kind < C::kinds(state)).then(|| C::name(state, kind).to_owned()));
     match name.ok().flatten().filter(|name| !name.is_empty()) {
         Some(name) => format!("{name} (kind {kind})"),

@@ -1,24 +1,25 @@
 //! The making of one sequence.
 
 use std::fmt::Write;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use crate::chooser::{Chooser, Function};
-use crate::commands::{Origin, Sequence, Tape};
+use super::Settings;
+use super::chooser::{Chooser, Function};
+use super::draft::Draft;
+use super::guide::{Advice, Guide};
+use crate::commands::Sequence;
 use crate::draw::{Dice, Random, Source};
 use crate::error::brief;
-use crate::generator::Settings;
-use crate::guide::{Advice, Guide};
 use crate::technique::uses;
 use crate::unwind::{attempt, guard};
 use crate::{Draw, Error, Model};
 
 /// How many initial states to draw in search of one that allows a command.
-pub(crate) const INITIAL_STATES: usize = 1000;
-pub(crate) const NO_INITIAL_STATE: &str = "`init` always draws from an empty range or collection";
+pub(super) const INITIAL_STATES: usize = 1000;
+pub(super) const NO_INITIAL_STATE: &str = "`init` always draws from an empty range or collection";
 
 /// One sequence in the making. It outlives a panic, to say where that was.
-pub(crate) struct Walk<'a, C: Model> {
+pub(super) struct Walk<'a, C: Model> {
     settings: &'a Arc<Settings>,
     start: Option<&'a Arc<C::State>>,
     length: usize,
@@ -26,7 +27,7 @@ pub(crate) struct Walk<'a, C: Model> {
     draw: Draw,
     chooser: Chooser,
     state: Option<C::State>,
-    commands: Vec<C>,
+    draft: Draft<C>,
 }
 
 impl<'a, C: Model> Walk<'a, C> {
@@ -55,7 +56,7 @@ impl<'a, C: Model> Walk<'a, C> {
             },
             chooser: Chooser::new(Arc::clone(settings)),
             state: None,
-            commands: Vec::with_capacity(length),
+            draft: Draft::new(length, first_var),
         }
     }
 
@@ -91,14 +92,12 @@ impl<'a, C: Model> Walk<'a, C> {
 
     fn walk_from(&mut self, initial: Arc<C::State>) -> Option<Sequence<C>> {
         let state = self.state.insert(C::State::clone(&initial));
-        let mut heads = Vec::with_capacity(self.length + 1);
-        let mut start = self.draw.dice().tape.len();
-        heads.push((0, start as u32));
+        self.draft.begin(self.draw.dice());
         let sight = self.settings.sight().filter(|_| uses("guidance"));
         let sight = sight.filter(|_| self.settings.calm || !self.draw.dice().random.one_in(4));
         let mut guide = sight.and_then(|sight| Guide::new::<C>(sight, state));
-        while self.commands.len() < self.length {
-            let next_var = self.draw.dice().next_var;
+        while self.draft.commands.len() < self.length {
+            let (start, next_var) = (self.draft.taped, self.draw.dice().next_var);
             let Some((kind, command)) = self.chooser.command::<C>(state, &mut self.draw) else {
                 break;
             };
@@ -119,28 +118,13 @@ impl<'a, C: Model> Walk<'a, C> {
             } else {
                 command.next_state(state);
             }
-            self.commands.push(command);
-            let end = self.draw.dice().tape.len();
-            heads.push((kind as u32, (end - start) as u32));
-            start = end;
+            self.draft.push(kind, command, self.draw.dice());
         }
-        if self.commands.is_empty() && self.length > 0 {
+        if self.draft.commands.is_empty() && self.length > 0 {
             return None;
         }
-        let tape = Tape {
-            words: std::mem::take(&mut self.draw.dice().tape),
-            heads,
-            first_var: self.first_var,
-            rejections: self.chooser.efforts.rejections(),
-            rejections_by_kind: OnceLock::new(),
-        };
-        Some(Sequence {
-            initial,
-            commands: std::mem::take(&mut self.commands),
-            last: self.state.take()?,
-            settings: Arc::clone(self.settings),
-            origin: Origin::Generated(tape),
-        })
+        let (ends, settings) = ((initial, self.state.take()?), Arc::clone(self.settings));
+        Some((self.draft).finish(ends, settings, self.draw.dice(), &self.chooser.efforts))
     }
 
     fn no_first_command(&self) -> Error {
@@ -177,7 +161,11 @@ impl<'a, C: Model> Walk<'a, C> {
         {
             // A `next_state` that stopped half-way may have changed the kinds.
             let name = guard(|| C::name(state, kind).to_owned()).unwrap_or(format!("kind {kind}"));
-            _ = write!(place, " of {name}, at command {}", self.commands.len() + 1);
+            _ = write!(
+                place,
+                " of {name}, at command {}",
+                self.draft.commands.len() + 1
+            );
         }
         Error::Model {
             place,

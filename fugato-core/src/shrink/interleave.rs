@@ -1,44 +1,45 @@
-//! Sequences with a parallel part: making one, checking it, and making it less
-//! parallel.
+//! The orders in which a sequence with a parallel part can run.
 //!
 //! Each command has a *lane*. Lane 0 is sequential; the others are branches, and
 //! their commands stand together between the prefix and the suffix, in one of the
 //! orders in which they could run.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::OnceLock;
 
-use super::edit::Edit;
-use super::explore::Explore;
-use super::passes::Spot;
 use super::replay::{Replay, Replayer, print, scripted};
-use super::trace::{Trace, View};
-use crate::draw::{Fit, Random};
-use crate::hash::StableMap;
+use super::trace::Trace;
+use crate::draw::Fit;
+use crate::hash::{StableMap, identity};
 use crate::record::Answer;
 use crate::unwind::guard;
 use crate::{Commands, Model};
 
 /// The most states that the interleavings of one sequence may pass through.
 const MAX_NODES: usize = 4096;
-/// The longest suffix.
-const SUFFIX: usize = 3;
 
 /// Every order in which the branches and then the suffix can run, as a tree of
 /// model states. Node 0 is the state after the prefix.
 pub struct Interleavings<C: Model> {
     /// The states, each with its ways on.
-    pub nodes: Vec<Node<C::State>>,
+    pub nodes: Vec<Node<C>>,
 }
 
 /// A model state, and what can come next.
-pub struct Node<S> {
+pub struct Node<C: Model> {
     /// The state.
-    pub state: S,
+    pub state: C::State,
     /// The index of each command that can come next, and the node that it leads to.
     pub next: Vec<(usize, usize)>,
-    /// The first node whose state looks the same. Set only where orders end.
-    pub like: usize,
+    look: OnceLock<u64>,
+}
+
+impl<C: Model> Node<C> {
+    /// Equal for states that look the same. Finding it reads the whole state.
+    pub fn look(&self) -> u64 {
+        let state = &self.state;
+        *(self.look).get_or_init(|| identity(&(print(state), C::__hash(state), C::key(state))))
+    }
 }
 
 /// The indexes from the first command of a branch to the last.
@@ -57,20 +58,14 @@ pub fn interleavings<C: Model>(commands: &Commands<C>) -> Option<Interleavings<C
     let (replayer, trace) = Replayer::new(commands)?;
     let initial = commands.initial_state();
     let forks = replayer.forks(&trace, initial, commands.as_slice(), States::Kept)?;
-    let mut first = StableMap::default();
-    let node = |(index, (state, next)): (usize, Fork<C::State>)| {
-        let (state, mut like) = (state?, 0);
-        if next.is_empty() {
-            let look = (print(&state), C::__hash(&state), C::key(&state));
-            like = *first.entry(look).or_insert(index);
-        }
-        Some(Node { state, next, like })
+    let node = |(state, next): Fork<C::State>| {
+        Some(Node {
+            state: state?,
+            next,
+            look: OnceLock::new(),
+        })
     };
-    let nodes = forks
-        .into_iter()
-        .enumerate()
-        .map(node)
-        .collect::<Option<_>>()?;
+    let nodes = forks.into_iter().map(node).collect::<Option<_>>()?;
     Some(Interleavings { nodes })
 }
 
@@ -182,104 +177,4 @@ fn shares_vars<C: Model>(trace: &Trace, commands: &[C]) -> bool {
                 })
             })
         })
-}
-
-/// Deals the commands of a sequence, after a prefix, to branches and a suffix.
-/// One that fits nowhere is left out.
-pub(crate) fn deal<C: Model>(
-    sequence: &Commands<C>,
-    branches: u8,
-    most: usize,
-    seed: u64,
-) -> Option<Commands<C>> {
-    let (replayer, trace) = Replayer::new(sequence)?;
-    let mut random = Random::new(!seed);
-    let spare = trace
-        .len()
-        .saturating_sub(usize::from(branches) * most + SUFFIX);
-    let longest = random.among(&[spare.min(1), spare.min(4), spare]);
-    let mut pool = 1 + random.below(longest as u64 + 1) as usize..trace.len() + 1;
-    let mut room = Vec::from_iter((0..branches).map(|_| 1 + random.below(most as u64)));
-
-    let mut edit = Edit::nearest();
-    let mut best = replayer.replay(&trace, &edit.clone().without_all(pool.clone()))?;
-    let mut add = |edit: &mut Edit, index: usize, source: usize, lane: u8| {
-        let wider = edit
-            .clone()
-            .put(index, trace.records[source].clone())
-            .in_lane(index, lane);
-        let replay = replayer.replay(
-            &trace,
-            &wider.clone().without_all(index + 1..trace.len() + 1),
-        );
-        let fits = |replay: &Replay<C>| {
-            replay.trace.len() > best.trace.len() && replayer.is_race_free(replay)
-        };
-        replay
-            .filter(fits)
-            .map(|replay| (*edit, best) = (wider, replay))
-            .is_some()
-    };
-
-    let (mut previous, mut used) = (None, 0u32);
-    for index in pool.by_ref().take(4 * usize::from(branches) * most) {
-        // Many races are of a command with itself.
-        let source = previous.filter(|_| random.one_in(4)).unwrap_or(index);
-        let mut lanes =
-            Vec::from_iter((1..=branches).filter(|lane| room[usize::from(lane - 1)] > 0));
-        lanes.sort_by_cached_key(|lane| (used >> lane & 1, random.word()));
-        match lanes
-            .into_iter()
-            .find(|&lane| add(&mut edit, index, source, lane))
-        {
-            Some(lane) => {
-                room[usize::from(lane - 1)] -= 1;
-                (previous, used) = (Some(source), used | 1 << lane);
-            }
-            None => edit = edit.without(index),
-        }
-        if room.iter().all(|&room| room == 0) {
-            break;
-        }
-    }
-    for index in pool.take(random.below(SUFFIX as u64 + 1) as usize) {
-        if !add(&mut edit, index, index, 0) {
-            edit = edit.without(index);
-        }
-    }
-    Some(Commands::with_cursor(
-        Arc::new(replayer.sequence(best)),
-        None,
-    ))
-}
-
-/// Runs everything in sequence: the bug may not be a race at all.
-pub(super) fn serialize_all(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
-    let part = view.trace.parallel();
-    spot.only().filter(|()| !part.is_empty())?;
-    Some(vec![
-        part.fold(Edit::exact(), |edit, index| edit.in_lane(index, 0)),
-    ])
-}
-
-/// Moves a branch's first command to the prefix or its last to the suffix, or
-/// joins it to an earlier branch.
-pub(super) fn serialize_one(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
-    let part = view.trace.parallel();
-    let lane = u8::try_from(spot.position + 1).ok()?;
-    part.clone()
-        .find(|&index| view.record(index).lane >= lane)?;
-    let own = Vec::from_iter(
-        part.clone()
-            .filter(|&index| view.record(index).lane == lane),
-    );
-    let moves = [(own.first(), part.start), (own.last(), part.end - 1)];
-    let moved = moves
-        .into_iter()
-        .filter_map(|(from, to)| Some(Edit::exact().in_lane(*from?, 0).moving(*from?, to)));
-    let join = |earlier| {
-        own.iter()
-            .fold(Edit::exact(), |edit, &index| edit.in_lane(index, earlier))
-    };
-    Some(moved.chain((1..lane).map(join)).collect())
 }

@@ -1,0 +1,79 @@
+//! The making of a sequence with branches, from one without.
+
+use super::edit::Edit;
+use super::replay::{Replay, Replayer};
+use super::view::sort_by_number;
+use crate::draw::Random;
+use crate::{Commands, Model};
+
+/// The longest suffix.
+const SUFFIX: usize = 3;
+
+/// Deals the commands of a sequence, after a prefix, to branches and a suffix.
+/// One that fits nowhere is left out.
+pub(crate) fn deal<C: Model>(
+    sequence: &Commands<C>,
+    branches: u8,
+    most: usize,
+    seed: u64,
+) -> Option<Commands<C>> {
+    let (replayer, trace) = Replayer::new(sequence)?;
+    let mut random = Random::new(!seed);
+    let spare = trace
+        .len()
+        .saturating_sub(usize::from(branches) * most + SUFFIX);
+    let longest = random.among(&[spare.min(1), spare.min(4), spare]);
+    let mut pool = 1 + random.below(longest as u64 + 1) as usize..trace.len() + 1;
+    let mut room = Vec::from_iter((0..branches).map(|_| 1 + random.below(most as u64)));
+
+    let mut edit = Edit::nearest();
+    let mut best = replayer.replay(&trace, &edit.clone().without_all(pool.clone()))?;
+    let mut add = |edit: &mut Edit, index: usize, source: usize, lane: u8| {
+        let wider = edit
+            .clone()
+            .put(index, trace.records[source].clone())
+            .in_lane(index, lane);
+        let replay = replayer.replay(
+            &trace,
+            &wider.clone().without_all(index + 1..trace.len() + 1),
+        );
+        let fits = |replay: &Replay<C>| {
+            replay.trace.len() > best.trace.len() && replayer.is_race_free(replay)
+        };
+        replay
+            .filter(fits)
+            .map(|replay| (*edit, best) = (wider, replay))
+            .is_some()
+    };
+
+    let (mut previous, mut used) = (None, 0u32);
+    for index in pool.by_ref().take(4 * usize::from(branches) * most) {
+        // Many races are of a command with itself.
+        let source = previous.filter(|_| random.one_in(4)).unwrap_or(index);
+        let mut lanes =
+            Vec::from_iter((1..=branches).filter(|lane| room[usize::from(lane - 1)] > 0));
+        // Those that are still empty come first.
+        sort_by_number(&mut lanes, |lane| {
+            i128::from(used >> lane & 1) << 64 | i128::from(random.word())
+        });
+        match lanes
+            .into_iter()
+            .find(|&lane| add(&mut edit, index, source, lane))
+        {
+            Some(lane) => {
+                room[usize::from(lane - 1)] -= 1;
+                (previous, used) = (Some(source), used | 1 << lane);
+            }
+            None => edit = edit.without(index),
+        }
+        if room.iter().all(|&room| room == 0) {
+            break;
+        }
+    }
+    for index in pool.take(random.below(SUFFIX as u64 + 1) as usize) {
+        if !add(&mut edit, index, index, 0) {
+            edit = edit.without(index);
+        }
+    }
+    Some(Commands::from_sequence(replayer.sequence(best)))
+}

@@ -1,0 +1,37 @@
+//! Passes that make a sequence less parallel.
+
+use super::edit::Edit;
+use super::explore::Explore;
+use super::passes::Spot;
+use super::view::View;
+
+/// Runs everything in sequence: the bug may not be a race at all.
+pub(super) fn serialize_all(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
+    let part = view.trace.parallel();
+    spot.only().filter(|()| !part.is_empty())?;
+    Some(vec![
+        part.fold(Edit::exact(), |edit, index| edit.in_lane(index, 0)),
+    ])
+}
+
+/// Moves a branch's first command to the prefix or its last to the suffix, or
+/// joins it to an earlier branch.
+pub(super) fn serialize_one(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
+    let part = view.trace.parallel();
+    let lane = u8::try_from(spot.position + 1).ok()?;
+    part.clone()
+        .find(|&index| view.record(index).lane >= lane)?;
+    let own = Vec::from_iter(
+        part.clone()
+            .filter(|&index| view.record(index).lane == lane),
+    );
+    let moves = [(own.first(), part.start), (own.last(), part.end - 1)];
+    let moved = moves
+        .into_iter()
+        .filter_map(|(from, to)| Some(Edit::exact().in_lane(*from?, 0).moving(*from?, to)));
+    let join = |earlier| {
+        own.iter()
+            .fold(Edit::exact(), |edit, &index| edit.in_lane(index, earlier))
+    };
+    Some(moved.chain((1..lane).map(join)).collect())
+}

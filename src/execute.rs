@@ -6,7 +6,7 @@ use std::pin::pin;
 use std::task::Poll;
 use std::time::{Duration, Instant};
 
-use crate::failure::{Evidence, Stage};
+use crate::evidence::{Evidence, Stage};
 use crate::panics::{catch, catch_async};
 use crate::report::canonical;
 use crate::search::Outcome;

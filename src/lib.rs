@@ -6,8 +6,10 @@ pub mod infer;
 
 mod check;
 mod concurrent;
+mod evidence;
 mod execute;
 mod failure;
+mod files;
 #[cfg(feature = "arbitrary")]
 mod fuzz;
 mod panics;

@@ -9,7 +9,7 @@ use std::task::Waker;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use crate::failure::{Position, Stage};
+use crate::evidence::{Position, Stage};
 use crate::panics::lock;
 use crate::report::count;
 

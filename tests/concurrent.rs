@@ -275,3 +275,32 @@ fn a_postcondition_that_never_returns_is_a_failure_too() {
         .try_concurrent(|_| Undecided);
     assert_contains(&failure.unwrap_err().to_string(), &["timed out"]);
 }
+
+/// Counts the cores that a thread started from a call may use.
+#[derive(Clone)]
+struct Spawning(usize);
+
+fn cores() -> usize {
+    std::thread::available_parallelism().unwrap().get()
+}
+
+impl System<Ticket> for Spawning {
+    type Output = ();
+
+    fn apply(&mut self, _: &Ticket) -> Verdict {
+        fugato::ensure_eq!(std::thread::spawn(cores).join().unwrap(), self.0);
+        Ok(())
+    }
+}
+
+impl Concurrent<Ticket> for Spawning {
+    fn client(&self) -> Self {
+        self.clone()
+    }
+}
+
+#[test]
+fn a_thread_started_in_a_branch_may_use_every_core() {
+    let check = Check::new().replay_concurrent([], [vec![Ticket::Take]], []);
+    assert_eq!(check.concurrent(|_| Spawning(cores())).cases(), 1);
+}

@@ -238,3 +238,62 @@ fn finish_is_tried_on_every_possible_state_or_the_case_does_not_pass() {
         "{unjudged}"
     );
 }
+
+/// A sound dispenser, but for the `Take` with a given number, with a lock in its `Drop`.
+#[derive(Clone)]
+struct Busy {
+    next: std::sync::Arc<sync::Mutex<u32>>,
+    panics_at: u32,
+}
+
+impl Busy {
+    fn new(panics_at: u32) -> Self {
+        let next = std::sync::Arc::default();
+        Self { next, panics_at }
+    }
+}
+
+impl Drop for Busy {
+    fn drop(&mut self) {
+        drop(self.next.lock());
+    }
+}
+
+impl System<Ticket> for Busy {
+    type Output = ();
+
+    fn apply(&mut self, _: &Ticket) -> Verdict {
+        *self.next.lock()? += 1;
+        let taken = *self.next.lock()?;
+        assert_ne!(taken, self.panics_at);
+        // It needs a stack as large as that of a thread of `std`.
+        std::hint::black_box(&[std::hint::black_box(0u8); 1_500_000]);
+        Ok(())
+    }
+}
+
+impl Concurrent<Ticket> for Busy {
+    fn client(&self) -> Self {
+        self.clone()
+    }
+}
+
+#[test]
+fn a_panic_is_reported_though_clients_cannot_be_dropped_after_it() {
+    let branches = [vec![Ticket::Take], vec![Ticket::Take]];
+    let check = Check::new().replay_concurrent([], branches, [Ticket::Take]);
+    let failure = check.try_shuttle(|_| Busy::new(3)).unwrap_err();
+    assert_contains(&failure.to_string(), &["the command panicked"]);
+}
+
+#[test]
+fn the_steps_of_set_up_do_not_count_toward_a_livelock() {
+    let check = Check::new().replay([Ticket::Take]);
+    let summary = check.shuttle(|_| {
+        let system = Busy::new(0);
+        // Shuttle's own limit would be reached in the call.
+        (0..999_990).for_each(|_| shuttle::thread::sleep(std::time::Duration::ZERO));
+        system
+    });
+    assert_eq!(summary.cases(), 1);
+}

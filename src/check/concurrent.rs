@@ -8,7 +8,7 @@ use super::session::Session;
 use super::{Check, passed};
 use crate::concurrent::threads::Threads;
 use crate::concurrent::{Finishes, Plan, Repeated, Zeal};
-use crate::failure::{Evidence, Stage};
+use crate::evidence::{Evidence, Stage};
 use crate::panics::catch;
 use crate::search::Outcome;
 use crate::verdict::Cause;

@@ -4,11 +4,12 @@
 //! be read or written is passed over.
 
 use std::fs;
-use std::hash::{BuildHasher, DefaultHasher, Hash, Hasher, RandomState};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
 use super::cases::CaseId;
 use super::invocation::{program, target_folder};
+use crate::files::replace;
 
 pub(super) struct Memory(PathBuf);
 
@@ -38,14 +39,6 @@ impl Memory {
     }
 
     pub fn save(&self, CaseId { seed, index }: CaseId) {
-        let draft = self
-            .0
-            .with_extension(RandomState::new().hash_one(()).to_string());
-        let saved = (self.0.parent().map_or(Ok(()), fs::create_dir_all))
-            .and_then(|()| fs::write(&draft, format!("{seed:016x} {index}\n")))
-            .and_then(|()| fs::rename(&draft, &self.0));
-        if saved.is_err() {
-            _ = fs::remove_file(draft);
-        }
+        _ = replace(&self.0, &format!("{seed:016x} {index}\n"));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::error::Error;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::{Check, Store, in_lanes};
+use crate::files::replace;
 use crate::report::canonical;
 use crate::{Commands, Generator, Model};
 
@@ -116,15 +117,7 @@ fn append(path: &Path, entry: Entry) -> Fallible<()> {
         version: VERSION,
         sequences,
     })?;
-    // Made by `File`, so that it gets the usual permissions.
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    writeln!(draft, "{text}")?;
-    if let Ok(old) = fs::metadata(&path) {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    Ok(())
+    Ok(replace(&path, &(text + "\n"))?)
 }
 
 /// Keeps out other threads and processes until it is dropped. The file itself

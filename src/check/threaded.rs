@@ -15,8 +15,8 @@ use std::time::Instant;
 
 use super::session::Session;
 use super::{Check, Label, Options, passed};
+use crate::evidence::Evidence;
 use crate::execute::{execute, test_property};
-use crate::failure::Evidence;
 use crate::search::Outcome;
 use crate::system::{Blocking, complete};
 use crate::watchdog::Pulse;

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 use fugato_core::__private::Node;
 
-use crate::failure::Stage;
+use crate::evidence::Stage;
 use crate::panics::catch;
 use crate::verdict::Cause;
 use crate::{Fault, Model, System, Verdict};

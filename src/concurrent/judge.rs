@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use fugato_core::__private::Node;
 
 use super::Plan;
-use crate::failure::Span;
+use crate::evidence::Span;
 use crate::history::{Call, Checker, Linearizability, Specification};
 use crate::verdict::Cause;
 use crate::{Fault, Model, Verdict};

@@ -5,6 +5,7 @@ mod conclude;
 mod judge;
 mod pool;
 mod run;
+mod seat;
 #[cfg(feature = "shuttle")]
 pub(crate) mod shuttle;
 pub(crate) mod threads;
@@ -12,9 +13,12 @@ pub(crate) mod threads;
 pub(crate) use conclude::Finishes;
 pub(crate) use run::Plan;
 
-use crate::failure::Evidence;
+use crate::evidence::Evidence;
 use crate::search::Outcome;
 use crate::{Model, System};
+
+/// The stack of each thread that calls the system: as much as a program's first thread has.
+const STACK: usize = 8 << 20;
 
 /// A [`System`] that several threads can use at once.
 ///

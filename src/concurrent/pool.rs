@@ -1,7 +1,7 @@
 //! Threads that start their jobs at the same moment.
 //!
 //! New threads, or ones woken by a barrier, start microseconds apart, and most
-//! races last nanoseconds. So these are reused, pinned to distinct cores, and
+//! races last nanoseconds. So these are reused, wait on distinct cores, and
 //! spin until all are ready.
 
 use std::hash::{BuildHasher, RandomState};
@@ -9,48 +9,41 @@ use std::hint::{black_box, spin_loop};
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use fugato_core::__private::chain;
 
+use super::STACK;
 use super::run::Job;
+use super::seat::Seat;
 
 /// How long a thread spins for the others before it lets other work run.
 const SPIN: Duration = Duration::from_micros(100);
 /// How long it then yields before it starts to sleep.
 const YIELD: Duration = Duration::from_millis(2);
-/// The stack that the test harness gives a test.
-const STACK: usize = 8 << 20;
 
 /// The threads are detached: one that deadlocks can only be left behind.
 #[derive(Clone)]
 pub(super) struct Pool {
     /// The leader, and then a thread for each branch.
-    workers: Arc<[Sender<Job>]>,
+    workers: Arc<[(Sender<Job>, Option<Seat>)]>,
 }
 
 impl Pool {
     pub fn new(size: usize) -> io::Result<Self> {
-        let cores = core_affinity::get_core_ids().unwrap_or_default();
         // Other test programs should not all settle on the same cores.
-        let first = RandomState::new().hash_one(()) as usize % cores.len().max(1);
+        let first = RandomState::new().hash_one(()) as usize / 2;
         let spawn = |number: usize| {
-            // Threads inherit their pinning, so the leader, which runs all else, has none.
-            let core = cores
-                .iter()
-                .copied()
-                .cycle()
-                .nth(first + number)
-                .filter(|_| number > 0);
-            let (sender, jobs) = mpsc::channel();
+            let seat = Seat::new(first + number).filter(|_| number > 0);
+            let (sender, jobs) = mpsc::channel::<Job>();
             let builder = thread::Builder::new().name(format!("fugato worker {number}"));
             builder.stack_size(STACK).spawn(move || {
-                core.map(core_affinity::set_for_current);
-                work(&jobs);
+                seat.map(Seat::take);
+                jobs.iter().for_each(|job| job());
             })?;
-            Ok(sender)
+            Ok((sender, seat))
         };
         Ok(Self {
             workers: (0..=size).map(spawn).collect::<io::Result<_>>()?,
@@ -63,7 +56,7 @@ impl Pool {
 
     /// Gives a job to the leader, which may call [`Self::together`].
     pub fn lead(&self, job: Job) {
-        _ = self.workers[0].send(job);
+        _ = self.workers[0].0.send(job);
     }
 
     /// Runs each job on its own thread, and sleeps until all have ended. Returns
@@ -76,25 +69,25 @@ impl Pool {
             // Up to 512 turns of a loop, so that each alignment of the calls comes up.
             let dice = chain(seed, number as u64);
             let skew = (dice >> 32) % (1 << (dice % 10));
-            _ = self.workers[number].send(Box::new(move || {
-                // Twice, since a thread that waited long may be asleep after once.
-                let waited = [count, 2 * count].map(|wanted| {
+            let (worker, seat) = (&self.workers[number].0, self.workers[number].1);
+            _ = worker.send(Box::new(move || {
+                let meet = |wanted| {
                     arrivals.fetch_add(1, SeqCst);
                     wait(|| arrivals.load(SeqCst) >= wanted)
-                });
+                };
+                let mut waited = meet(count);
+                // A thread that the system starts would inherit the one core, for good.
+                seat.map(Seat::leave);
+                // Again, since a thread that waited long may be asleep after once.
+                waited += meet(2 * count);
                 (0..skew).for_each(|turn| _ = black_box(turn));
                 job();
-                _ = sender.send(waited[0] + waited[1]);
+                seat.map(Seat::take);
+                _ = sender.send(waited);
             }));
         }
         drop(sender);
         endings.iter().max().unwrap_or_default()
-    }
-}
-
-fn work(jobs: &Receiver<Job>) {
-    while let Ok(job) = jobs.recv() {
-        job();
     }
 }
 

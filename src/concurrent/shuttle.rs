@@ -7,8 +7,8 @@ use shuttle::scheduler::RandomScheduler;
 use shuttle::{Config, FailurePersistence, Runner};
 
 use super::run::{Job, Run};
-use super::{Concurrent, Plan, Repeated, Zeal};
-use crate::failure::{Evidence, Stage};
+use super::{Concurrent, Plan, Repeated, STACK, Zeal};
+use crate::evidence::{Evidence, Stage};
 use crate::panics::{catch, chain_hook, lock, mute_hook};
 use crate::search::Outcome;
 use crate::verdict::Cause;
@@ -26,8 +26,7 @@ fn schedule(seed: u64, schedules: usize, body: impl Fn() + Send + Sync + 'static
     let mut config = Config::new();
     config.failure_persistence = FailurePersistence::None;
     config.silence_warnings = true;
-    // The default is too little for a debug build.
-    config.stack_size = 1 << 20;
+    config.stack_size = STACK;
     Runner::new(RandomScheduler::new_from_seed(seed, schedules), config).run(body);
 }
 
@@ -80,6 +79,8 @@ where
             set_up(plan.commands.initial_state()),
             Run::new(&plan, false),
         );
+        // Loading a large initial state is no sign of a livelock.
+        shuttle::current::reset_step_count();
         lock(&shared).run = Some(Arc::clone(&run));
         let failure = run.lead(system, together);
         let mut tally = lock(&shared);
@@ -89,6 +90,11 @@ where
     let escaped = catch(|| schedule(seed, schedules, body)).err();
 
     let mut tally = lock(&tally);
+    if escaped.is_some() {
+        // It may hold clients, whose `Drop` cannot use shuttle's locks any more. Shuttle
+        // leaks what its own failed threads hold for the same reason.
+        std::mem::forget(tally.run.clone());
+    }
     let outcome = match (tally.failure.take(), escaped, &tally.run) {
         (Some(evidence), escaped, _) if escaped.is_none() || is_failure(&evidence) => {
             evidence.outcome()

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::pool::Pool;
 use super::run::Run;
 use super::{Concurrent, Plan, Repeated, Zeal};
-use crate::failure::{Evidence, Stage};
+use crate::evidence::{Evidence, Stage};
 use crate::panics::{catch, lock};
 use crate::search::Outcome;
 use crate::verdict::Cause;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use super::canonical::clip;
-use crate::failure::Position;
+use crate::evidence::Position;
 use crate::{Commands, Model};
 
 pub(crate) fn lines<C: Model>(commands: &Commands<C>) -> Vec<String> {

@@ -3,12 +3,11 @@
 use std::fmt::{self, Display, Write};
 use std::ops::Range;
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::{fs, io, process};
 
 use super::canonical::{self, clip};
 use super::{Report, count, unexplained};
-use crate::failure::{Evidence, Span, Stage};
+use crate::evidence::{Evidence, Span, Stage};
+use crate::files::replace;
 use crate::panics::catch;
 use crate::parts::Parts;
 use crate::{Commands, Model};
@@ -66,25 +65,6 @@ impl<C: Model> Report<C> {
         });
         self.notes.extend(note);
     }
-}
-
-/// Writes a file whole or not at all, even when tests that share it fail together.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    static DRAFTS: AtomicU64 = AtomicU64::new(0);
-    // Renaming over a link or a device would destroy it.
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    if path.exists() && !path.is_file() {
-        return Err(io::Error::other("it is not a plain file"));
-    }
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let draft = format!(
-        ".timeline-{}-{}",
-        process::id(),
-        DRAFTS.fetch_add(1, Relaxed)
-    );
-    let draft = path.with_file_name(draft);
-    (fs::write(&draft, text).and_then(|()| fs::rename(&draft, &path)))
-        .inspect_err(|_| _ = fs::remove_file(&draft))
 }
 
 /// Displays as the content of an element. It is not fit for an attribute.

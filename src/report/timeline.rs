@@ -2,7 +2,7 @@
 
 use super::canonical::{self, clip};
 use super::{Paint, RED};
-use crate::failure::{Evidence, Span, Stage};
+use crate::evidence::{Evidence, Span, Stage};
 use crate::parts::Parts;
 use crate::{Commands, Model};
 

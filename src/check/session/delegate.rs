@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::Session;
 use crate::check::Options;
-use crate::failure::{Evidence, Stage};
+use crate::evidence::{Evidence, Stage};
 use crate::search::Outcome;
 use crate::{Commands, Model, Summary};
 

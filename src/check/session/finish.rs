@@ -2,7 +2,8 @@
 
 use super::Session;
 use crate::check::cases::Source;
-use crate::failure::{Effort, Evidence};
+use crate::evidence::Evidence;
+use crate::failure::Effort;
 use crate::panics::catch;
 use crate::report::{Keep, Report, canonical, count};
 use crate::search::{Ending, Finding, Seen};

@@ -10,7 +10,7 @@ use super::invocation::Invocation;
 use super::memory::Memory;
 use super::{Check, Shard, environment, in_lanes};
 use crate::concurrent::Zeal;
-use crate::failure::{Evidence, Stage};
+use crate::evidence::{Evidence, Stage};
 use crate::panics::catch;
 use crate::report::{Report, count, hang};
 use crate::search::{Ending, Outcome, Search};

@@ -1,0 +1,142 @@
+//! The steps of a failing run: each command, its output and what it changed.
+
+use std::ops::Range;
+
+use super::canonical::{self, clip};
+use super::tree::Node;
+use super::{DIM, Paint, RED, count, diff, timeline, unexplained};
+use crate::evidence::{Evidence, Stage};
+use crate::parts::Parts;
+use crate::{Commands, Model};
+
+/// A long table keeps this many rows from its start, and this many from its end.
+const ROWS: (usize, usize) = (15, 45);
+/// The widest that the initial state, and a cell of the table, may be.
+const STATE_WIDTH: usize = 300;
+const CELL_WIDTH: usize = 100;
+/// Cells wider than this do not push their whole column out.
+const COLUMN_WIDTH: usize = 56;
+/// The longest message, and the most lines of it.
+const MESSAGE: (usize, usize) = (1000, 40);
+
+struct Row {
+    number: usize,
+    command: String,
+    output: String,
+    change: String,
+}
+
+/// The rows worth showing, of the commands that were begun.
+fn rows<C: Model>(
+    commands: &Commands<C>,
+    evidence: &Evidence,
+    parallel: &Range<usize>,
+) -> Vec<Row> {
+    let begun = evidence.begun();
+    let shown =
+        |number| number <= ROWS.0 || number + ROWS.1 > begun || begun == ROWS.0 + ROWS.1 + 1;
+    let silent = evidence
+        .outputs
+        .iter()
+        .all(|output| output == "()" || output.is_empty());
+    let (mut state, mut rows) = (commands.initial_state().clone(), Vec::new());
+    let mut before = None;
+    for (number, command) in (1..=begun).zip(commands.as_slice()) {
+        if !shown(number) || parallel.contains(&(number - 1)) {
+            command.next_state(&mut state);
+            before = None;
+            continue;
+        }
+        let old = before.take().unwrap_or_else(|| format!("{state:?}"));
+        command.next_state(&mut state);
+        let new = before.insert(format!("{state:?}"));
+        // After the branches the state depends on their order, which is not known.
+        let change = if old == *new || (number > parallel.end && !parallel.is_empty()) {
+            String::new()
+        } else {
+            diff::changes(&Node::parse(&old), &Node::parse(new))
+        };
+        let output = evidence
+            .outputs
+            .get(number - 1)
+            .filter(|output| !silent && !output.is_empty());
+        rows.push(Row {
+            number,
+            command: clip(&canonical::text(command), CELL_WIDTH).into_owned(),
+            output: output
+                .map(|output| format!("-> {}", clip(output, CELL_WIDTH)))
+                .unwrap_or_default(),
+            change: clip(&change, CELL_WIDTH).into_owned(),
+        });
+    }
+    rows
+}
+
+pub(super) fn table<C: Model>(commands: &Commands<C>, evidence: &Evidence, paint: Paint) -> String {
+    let parallel = if evidence.timeline.is_some() {
+        Parts::of(commands).parallel
+    } else {
+        0..0
+    };
+    let rows = rows(commands, evidence, &parallel);
+    let digits = evidence.begun().to_string().len() + 2;
+    let indent = " ".repeat(digits + 2);
+    let column = |cell: fn(&Row) -> &String| {
+        let widths = rows.iter().map(|row| cell(row).chars().count());
+        let widest = widths
+            .filter(|&width| width <= COLUMN_WIDTH)
+            .max()
+            .unwrap_or(0);
+        move |row: &Row| {
+            let gap = if widest == 0 && cell(row).is_empty() {
+                ""
+            } else {
+                "   "
+            };
+            format!("{:widest$}{gap}", cell(row))
+        }
+    };
+    let (command, output) = (column(|row| &row.command), column(|row| &row.output));
+
+    let initial = canonical::text(commands.initial_state());
+    let mut lines = vec![format!(
+        "{indent}{}",
+        paint.with(DIM, &clip(&initial, STATE_WIDTH))
+    )];
+    let (mut previous, mut rows) = (0, rows.iter().peekable());
+    let mut spans = evidence.timeline.as_deref();
+    loop {
+        if let Some(spans) =
+            spans.take_if(|_| rows.peek().is_none_or(|row| row.number > parallel.end))
+        {
+            let columns = timeline::lines(commands, evidence, spans, paint);
+            lines.extend(columns.into_iter().map(|line| format!("{indent}{line}")));
+            previous = parallel.end;
+        }
+        let Some(row) = rows.next() else {
+            break;
+        };
+        if row.number > previous + 1 {
+            lines.push(format!(
+                "{indent}… {} …",
+                count((row.number - previous - 1) as u64, "command")
+            ));
+        }
+        previous = row.number;
+        let cells = command(row) + &output(row) + &paint.with(DIM, &row.change);
+        lines.push(format!("{:digits$}  {}", row.number, cells.trim_end()));
+    }
+    lines.extend(unexplained(evidence).map(|sentence| format!("{indent}{sentence}")));
+    let message = evidence.to_string().replace('\n', "\n  ");
+    let message = message.lines().take(MESSAGE.1);
+    lines
+        .extend(message.map(|line| format!("{indent}{}", paint.with(RED, &clip(line, MESSAGE.0)))));
+    let unrun = commands.len() - previous;
+    if unrun > 0 && evidence.position.stage != Stage::SetUp {
+        lines.push(format!(
+            "{indent}({} did not run)",
+            count(unrun as u64, "more command")
+        ));
+    }
+    lines.join("\n")
+}

@@ -10,7 +10,9 @@ use crate::tokens::mentions;
 /// whole types: a parameter that is only a marker is asked for nothing more.
 pub fn generics(model: &Model, krate: &TokenStream) -> Generics {
     let declared = &model.original.generics;
-    let mut generics = declared.clone();
+    let clause = &declared.where_clause;
+    let mut generics: Generics = parse_quote!(#declared);
+    generics.where_clause = parse_quote!(#clause);
     if declared.params.is_empty() {
         return generics;
     }

@@ -6,7 +6,7 @@
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{Expr, ExprClosure, Lit, Pat, Type};
+use syn::{Expr, ExprClosure, Lit, Pat, Type, parse_quote};
 
 use crate::tokens::ends;
 use crate::value::{Value, literal};
@@ -53,9 +53,7 @@ impl Caller {
                 self.closure(closure, arguments, &result.unwrap_or_else(|| quote!(_)))
             }
             // After `for<'a>` every type is written, so nothing needs inferring.
-            Value::Closure(closure) if self.has_state => {
-                direct(&Expr::Closure(closure.clone()), arguments)
-            }
+            Value::Closure(closure) if self.has_state => direct(&parse_quote!(#closure), arguments),
             Value::Function(expr) | Value::Other(expr) if self.has_state => direct(expr, arguments),
             _ => self.typed_stub(&result.unwrap_or_else(|| quote!(()))),
         }
@@ -96,10 +94,12 @@ impl Caller {
                     quote!(#shown)
                 }
             });
-        let mut rewritten = closure.clone();
-        rewritten.inputs = [Pat::Verbatim(quote!((#(#patterns,)*)))]
-            .into_iter()
-            .collect();
+        let mut rewritten: Expr = parse_quote!(#closure);
+        if let Expr::Closure(rewritten) = &mut rewritten {
+            rewritten.inputs = [Pat::Verbatim(quote!((#(#patterns,)*)))]
+                .into_iter()
+                .collect();
+        }
         let private = &self.private;
         quote!(#private::call::<#types, #result>((#(#arguments,)*), #rewritten))
     }

@@ -41,8 +41,8 @@ fn check(slot: &mut Option<Value>, errors: &mut Errors, test: impl FnOnce(&Value
 fn is_enum_with_variants(model: &Model, errors: &mut Errors) {
     let message = "`Model` can be derived only for an enum: write one variant for each command";
     match &model.original.data {
-        Data::Struct(data) => errors.at(data.struct_token, message),
-        Data::Union(data) => errors.at(data.union_token, message),
+        Data::Struct(data) => errors.at(&data.struct_token, message),
+        Data::Union(data) => errors.at(&data.union_token, message),
         Data::Enum(data) if data.variants.is_empty() => {
             errors.at(
                 &model.original.ident,

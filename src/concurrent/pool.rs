@@ -31,7 +31,9 @@ pub(super) struct Pool {
     workers: Arc<[(Sender<Job>, Option<Seat>)]>,
 }
 
+// `inline` keeps the channels out of the build of a user who checks no races.
 impl Pool {
+    #[inline]
     pub fn new(size: usize) -> io::Result<Self> {
         // Other test programs should not all settle on the same cores.
         let first = RandomState::new().hash_one(()) as usize / 2;
@@ -55,12 +57,14 @@ impl Pool {
     }
 
     /// Gives a job to the leader, which may call [`Self::together`].
+    #[inline]
     pub fn lead(&self, job: Job) {
         _ = self.workers[0].0.send(job);
     }
 
     /// Runs each job on its own thread, and sleeps until all have ended. Returns
     /// how long they took to get ready.
+    #[inline]
     pub fn together(&self, jobs: Vec<Job>, seed: u64) -> Duration {
         let count = jobs.len();
         let (arrivals, (sender, endings)) = (Arc::new(AtomicUsize::new(0)), mpsc::channel());

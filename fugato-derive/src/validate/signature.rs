@@ -79,7 +79,7 @@ impl Signature {
     }
 
     fn accepts_closure(&self, closure: &ExprClosure) -> Result<()> {
-        if let Some(token) = closure.asyncness {
+        if let Some(token) = &closure.asyncness {
             return Err(Error::new_spanned(
                 token,
                 "a model function is never awaited: remove `async`",

@@ -297,3 +297,48 @@ fn the_steps_of_set_up_do_not_count_toward_a_livelock() {
     });
     assert_eq!(summary.cases(), 1);
 }
+
+/// A state that is large as far as its `Debug` text says, and counts its live copies.
+#[derive(Clone, Default)]
+struct Heavy(std::sync::Arc<()>);
+
+impl std::fmt::Debug for Heavy {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&"x".repeat(300_000))
+    }
+}
+
+#[derive(Clone, Debug, Model)]
+#[model(state = Heavy)]
+enum Touch {
+    Touch,
+}
+
+#[derive(Clone)]
+struct Yielding;
+
+impl System<Touch> for Yielding {
+    type Output = ();
+
+    fn apply(&mut self, _: &Touch) -> Verdict {
+        shuttle::thread::yield_now();
+        Ok(())
+    }
+
+    fn invariant(&self, state: &Heavy) -> Verdict {
+        fugato::ensure!(std::sync::Arc::strong_count(&state.0) < 400);
+        Ok(())
+    }
+}
+
+impl Concurrent<Touch> for Yielding {
+    fn client(&self) -> Self {
+        Self
+    }
+}
+
+#[test]
+fn a_large_state_is_not_copied_for_thousands_of_interleavings() {
+    let check = Check::new().seed(1).cases(5).branches(4);
+    assert_eq!(check.shuttle(|_| Yielding).cases(), 5);
+}

@@ -147,37 +147,34 @@ impl Emitter<'_> {
     }
 
     fn run(&self) -> Option<TokenStream> {
-        let Self {
-            call,
-            state_type,
-            state,
-            kind,
-            ..
-        } = self;
-        let body = self.match_kind(&quote!(true), |variant| {
-            let run = variant.attrs.run.as_ref()?;
-            Some(call.function(run, std::slice::from_ref(state), Some(quote!(bool))))
-        })?;
-        Some(quote! {
-            #[inline]
-            fn run(#state: &#state_type, #kind: usize) -> bool { #body }
+        self.by_kind(&quote!(run), &quote!(bool), &quote!(true), |variant| {
+            let (run, state) = (
+                variant.attrs.run.as_ref()?,
+                std::slice::from_ref(&self.state),
+            );
+            Some(self.call.function(run, state, Some(quote!(bool))))
         })
     }
 
     fn freq(&self) -> Option<TokenStream> {
-        let Self {
-            call,
-            state_type,
-            state,
-            kind,
-            ..
-        } = self;
-        let body = self.match_kind(&quote!(1), |variant| {
-            Some(call.freq(variant.attrs.freq.as_ref()?))
-        })?;
+        self.by_kind(&quote!(freq), &quote!(u32), &quote!(1), |variant| {
+            Some(self.call.freq(variant.attrs.freq.as_ref()?))
+        })
+    }
+
+    /// A method of the state and the kind, unless no variant has an arm.
+    fn by_kind(
+        &self,
+        name: &TokenStream,
+        result: &TokenStream,
+        otherwise: &TokenStream,
+        arm: impl Fn(&Variant) -> Option<TokenStream>,
+    ) -> Option<TokenStream> {
+        let (state, state_type, kind) = (&self.state, &self.state_type, &self.kind);
+        let body = self.match_kind(otherwise, arm)?;
         Some(quote! {
             #[inline]
-            fn freq(#state: &#state_type, #kind: usize) -> u32 { #body }
+            fn #name(#state: &#state_type, #kind: usize) -> #result { #body }
         })
     }
 

@@ -1,13 +1,32 @@
 //! The making of a sequence with branches, from one without.
 
+use std::fmt::Debug;
+
 use super::edit::Edit;
+use super::interleave::MAX_NODES;
 use super::replay::{Replay, Replayer};
 use super::view::sort_by_number;
 use crate::draw::Random;
+use crate::fingerprint::Fingerprint;
+use crate::unwind::guard;
 use crate::{Commands, Model};
 
 /// The longest suffix.
 const SUFFIX: usize = 3;
+/// Every state of the interleavings is kept. Together they may print in this many bytes.
+const STATE_BYTES: usize = 64 << 20;
+/// Enough states for two branches of three commands and a suffix, however large they are.
+const MIN_NODES: usize = 256;
+
+/// How many states like this one the interleavings may pass through.
+fn affordable_nodes(state: &dyn Debug) -> usize {
+    let print = guard(|| Fingerprint::of(state, STATE_BYTES / MIN_NODES));
+    let nodes = print
+        .ok()
+        .flatten()
+        .map(|print| STATE_BYTES / print.bytes.max(1));
+    nodes.unwrap_or(MIN_NODES).min(MAX_NODES)
+}
 
 /// Deals the commands of a sequence, after a prefix, to branches and a suffix.
 /// One that fits nowhere is left out.
@@ -18,6 +37,7 @@ pub(crate) fn deal<C: Model>(
     seed: u64,
 ) -> Option<Commands<C>> {
     let (replayer, trace) = Replayer::new(sequence)?;
+    let nodes = affordable_nodes(sequence.final_state());
     let mut random = Random::new(!seed);
     let spare = trace
         .len()
@@ -38,7 +58,7 @@ pub(crate) fn deal<C: Model>(
             &wider.clone().without_all(index + 1..trace.len() + 1),
         );
         let fits = |replay: &Replay<C>| {
-            replay.trace.len() > best.trace.len() && replayer.is_race_free(replay)
+            replay.trace.len() > best.trace.len() && replayer.is_race_free(replay, nodes)
         };
         replay
             .filter(fits)

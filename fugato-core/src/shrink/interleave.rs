@@ -16,7 +16,7 @@ use crate::unwind::guard;
 use crate::{Commands, Model};
 
 /// The most states that the interleavings of one sequence may pass through.
-const MAX_NODES: usize = 4096;
+pub(super) const MAX_NODES: usize = 4096;
 
 /// Every order in which the branches and then the suffix can run, as a tree of
 /// model states. Node 0 is the state after the prefix.
@@ -57,7 +57,13 @@ pub fn parallel_part(
 pub fn interleavings<C: Model>(commands: &Commands<C>) -> Option<Interleavings<C>> {
     let (replayer, trace) = Replayer::new(commands)?;
     let initial = commands.initial_state();
-    let forks = replayer.forks(&trace, initial, commands.as_slice(), States::Kept)?;
+    let forks = replayer.forks(
+        &trace,
+        initial,
+        commands.as_slice(),
+        States::Kept,
+        MAX_NODES,
+    )?;
     let node = |(state, next): Fork<C::State>| {
         Some(Node {
             state: state?,
@@ -80,17 +86,16 @@ enum States {
 }
 
 impl<C: Model> Replayer<C> {
-    /// Whether a candidate may be offered, as far as its branches go.
-    pub(super) fn is_race_free(&self, replay: &Replay<C>) -> bool {
-        replay.trace.parallel().is_empty()
-            || self
-                .forks(
-                    &replay.trace,
-                    &replay.initial,
-                    &replay.commands,
-                    States::HandedOn,
-                )
-                .is_some()
+    /// Whether a sequence is legal in all its interleavings, and they have at most `most` states.
+    pub(super) fn is_race_free(&self, replay: &Replay<C>, most: usize) -> bool {
+        let Replay {
+            trace,
+            initial,
+            commands,
+            ..
+        } = replay;
+        trace.parallel().is_empty()
+            || (self.forks(trace, initial, commands, States::HandedOn, most)).is_some()
     }
 
     /// The one check of legality: in every interleaving, each record replays
@@ -101,6 +106,7 @@ impl<C: Model> Replayer<C> {
         initial: &C::State,
         commands: &[C],
         states: States,
+        most: usize,
     ) -> Option<Vec<Fork<C::State>>> {
         let records = &trace.records[1..];
         let part = parallel_part(records.iter().map(|record| record.lane));
@@ -134,7 +140,7 @@ impl<C: Model> Replayer<C> {
                 let mut ready = left.iter().enumerate().filter(is_ready).peekable();
                 while let Some((place, &index)) = ready.next() {
                     let again = self.make(nodes[at].0.as_ref()?, &records[index], &mut draw)?;
-                    (print(&again) == prints[index - part.start] && nodes.len() < MAX_NODES)
+                    (print(&again) == prints[index - part.start] && nodes.len() < most)
                         .then_some(())?;
                     let mut state = match (states, ready.peek()) {
                         (States::HandedOn, None) => nodes[at].0.take()?,

@@ -364,3 +364,13 @@ fn neighbours_meet_in_the_middle_of_a_wide_range() {
             >= 5
     );
 }
+
+#[test]
+fn a_list_too_long_to_allocate_is_an_error() {
+    model!(Vast, Vec<u8>, |draw| draw.vec(0..1 << 40, Draw::any));
+    let error = Generator::<Vast>::new().try_generate(0).unwrap_err();
+    support::assert_contains(
+        &error.to_string(),
+        &["`args` of It", "the limit is 100000000"],
+    );
+}

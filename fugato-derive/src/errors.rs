@@ -11,7 +11,7 @@ pub struct Errors(Vec<Error>);
 
 impl Errors {
     /// Reports `message`, underlining `tokens`.
-    pub fn at(&mut self, tokens: impl ToTokens, message: impl Display) {
+    pub fn at(&mut self, tokens: &impl ToTokens, message: impl Display) {
         self.push(Error::new_spanned(tokens, message));
     }
 

@@ -28,7 +28,7 @@ const YIELD: Duration = Duration::from_millis(2);
 #[derive(Clone)]
 pub(super) struct Pool {
     /// The leader, and then a thread for each branch.
-    workers: Arc<[(Sender<Job>, Option<Seat>)]>,
+    workers: Arc<[(Sender<Job>, Seat)]>,
 }
 
 // `inline` keeps the channels out of the build of a user who checks no races.
@@ -38,11 +38,14 @@ impl Pool {
         // Other test programs should not all settle on the same cores.
         let first = RandomState::new().hash_one(()) as usize / 2;
         let spawn = |number: usize| {
-            let seat = Seat::new(first + number).filter(|_| number > 0);
+            let seat = Seat::new(first + number);
             let (sender, jobs) = mpsc::channel::<Job>();
             let builder = thread::Builder::new().name(format!("fugato worker {number}"));
             builder.stack_size(STACK).spawn(move || {
-                seat.map(Seat::take);
+                // The leader runs the rest of the case, so it stays free.
+                if number > 0 {
+                    seat.take();
+                }
                 jobs.iter().for_each(|job| job());
             })?;
             Ok((sender, seat))
@@ -81,12 +84,12 @@ impl Pool {
                 };
                 let mut waited = meet(count);
                 // A thread that the system starts would inherit the one core, for good.
-                seat.map(Seat::leave);
+                seat.leave();
                 // Again, since a thread that waited long may be asleep after once.
                 waited += meet(2 * count);
                 (0..skew).for_each(|turn| _ = black_box(turn));
                 job();
-                seat.map(Seat::take);
+                seat.take();
                 _ = sender.send(waited);
             }));
         }

@@ -9,31 +9,33 @@ mod system {
 
     const THIS_THREAD: Pid = Pid::from_raw(0);
 
-    /// A core, and all those that the thread may use.
+    /// A core, and all those that the thread may use, unless the system will not say.
     #[derive(Clone, Copy)]
-    pub struct Seat {
-        own: CpuSet,
-        all: CpuSet,
-    }
+    pub struct Seat(Option<(CpuSet, CpuSet)>);
 
     impl Seat {
         /// The core with this number among those of this thread, going round.
-        pub fn new(number: usize) -> Option<Self> {
-            let (all, mut own) = (sched_getaffinity(THIS_THREAD).ok()?, CpuSet::new());
-            let cores = (0..CpuSet::count()).filter(|&core| all.is_set(core) == Ok(true));
-            let place = number.checked_rem(cores.clone().count())?;
-            own.set(cores.clone().nth(place)?).ok()?;
-            Some(Self { own, all })
+        pub fn new(number: usize) -> Self {
+            Self(sched_getaffinity(THIS_THREAD).ok().and_then(|all| {
+                let mut cores = (0..CpuSet::count()).filter(|&core| all.is_set(core) == Ok(true));
+                let (place, mut own) = (number.checked_rem(cores.clone().count())?, CpuSet::new());
+                own.set(cores.nth(place)?).ok()?;
+                Some((own, all))
+            }))
         }
 
         /// Moves this thread to the core, and keeps it there.
-        pub fn take(self) {
-            _ = sched_setaffinity(THIS_THREAD, &self.own);
+        pub fn take(&self) {
+            if let Some((own, _)) = &self.0 {
+                _ = sched_setaffinity(THIS_THREAD, own);
+            }
         }
 
         /// Lets it move again, which a running thread has no reason to.
-        pub fn leave(self) {
-            _ = sched_setaffinity(THIS_THREAD, &self.all);
+        pub fn leave(&self) {
+            if let Some((_, all)) = &self.0 {
+                _ = sched_setaffinity(THIS_THREAD, all);
+            }
         }
     }
 }
@@ -41,15 +43,15 @@ mod system {
 #[cfg(not(target_os = "linux"))]
 mod system {
     #[derive(Clone, Copy)]
-    pub enum Seat {}
+    pub struct Seat;
 
     impl Seat {
-        pub fn new(_: usize) -> Option<Self> {
-            None
+        pub fn new(_: usize) -> Self {
+            Self
         }
 
-        pub fn take(self) {}
+        pub fn take(&self) {}
 
-        pub fn leave(self) {}
+        pub fn leave(&self) {}
     }
 }

@@ -10,7 +10,8 @@ use crate::hash::{StableSet, chain, measured};
 /// The most commands to try for one place in the sequence.
 const TRIES: u32 = 6;
 /// How many bytes of states one sequence may read. It bounds the cost of
-/// guidance, whatever the size of the state and the length of the sequence.
+/// guidance, whatever the size of the state and the length of the sequence. It is spent even
+/// while every state is new, since that is how a large one starts to grow.
 const BUDGET: usize = 8192;
 /// The largest state worth reading, and the least that reading one counts for.
 const STATE_BYTES: (usize, usize) = (1024, 32);

@@ -18,6 +18,8 @@ mod temporal;
 pub use clocks::Transfer;
 pub use data::Invariant;
 pub use error::Error;
+#[doc(no_inline)]
+pub use fugato_core::Commands;
 pub use inferred::{Inferred, Transition};
 pub use log::{Log, LogBuilder};
 pub use network::{Action, Interleaving, Network, NetworkOptions, Scene};

@@ -5,13 +5,15 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use fugato_infer::{Error, Event, Inferred, Interleaving, Invariant, Network, State, Test};
+use fugato_infer::{
+    Action, Commands, Error, Event, Inferred, Interleaving, Invariant, Network, State, Test,
+};
 use serde::Serialize;
 
 use crate::failure::Failure;
 use crate::inferred::Learned;
 
-/// How many tests in a row may have no values before the search ends.
+/// How many predicted tests in a row may have no values before the search ends.
 const MAX_SKIPPED: usize = 1000;
 
 #[derive(Args)]
@@ -76,23 +78,26 @@ impl Tests {
     }
 
     fn of_model(&self, model: &Inferred, seed: u64, out: &mut impl Write) -> Result<(), Failure> {
-        let concrete = |initial: &State, events: &[Event]| Line {
-            events: events.iter().map(|event| valued(None, event)).collect(),
-            initial: Some(serde_json::json!(initial)),
+        let bare = |test: Test| Ok(bare(test.steps().map(|it| step(None, it.0, it.1))));
+        let concrete = |case: Result<Commands<Event>, Error>| {
+            case.map(|case| Line {
+                events: case.iter().map(|event| valued(None, event)).collect(),
+                initial: Some(serde_json::json!(case.initial_state().values())),
+            })
         };
-        let line = |test: Test, seed| match self.concrete {
-            true => {
-                (test.concrete(seed)).map(|it| concrete(it.initial_state().values(), it.as_slice()))
-            }
-            false => Ok(bare(test.steps().map(|it| step(None, it.0, it.1)))),
-        };
-        match (self.random, self.predicted) {
-            (Some(_), _) => self.print_some(model.random(seed), line, seed, out),
-            (_, Some(_)) => self.print_some(model.predicted(), line, seed, out),
-            _ if self.concrete => (model.concrete_tour(seed)?.iter()).try_for_each(|it| {
-                print(&concrete(it.initial_state().values(), it.as_slice()), out)
-            }),
-            _ => self.print_some(model.tour()?.into_iter(), line, seed, out),
+        match (self.random, self.predicted, self.concrete) {
+            (Some(_), _, false) => self.print(model.random(seed).map(bare), out),
+            (Some(_), _, true) => self.print(model.concrete_random(seed).map(concrete), out),
+            (_, Some(_), false) => self.print(model.predicted().map(bare), out),
+            (_, Some(_), true) => self.print(
+                with_values(model.predicted(), Test::concrete, seed).map(concrete),
+                out,
+            ),
+            (.., false) => self.print(model.tour()?.into_iter().map(bare), out),
+            (.., true) => self.print(
+                model.concrete_tour(seed)?.into_iter().map(Ok).map(concrete),
+                out,
+            ),
         }
     }
 
@@ -102,59 +107,72 @@ impl Tests {
         seed: u64,
         out: &mut impl Write,
     ) -> Result<(), Failure> {
-        let line = |test: Interleaving, seed| {
-            if !self.concrete {
-                return Ok(bare(test.steps().map(|it| step(Some(it.0), it.1, it.2))));
-            }
-            let case = test.concrete(seed)?;
+        let bare =
+            |test: Interleaving| Ok(bare(test.steps().map(|it| step(Some(it.0), it.1, it.2))));
+        let concrete = |case: Result<Commands<Action>, Error>| {
+            let case = case?;
             let values = |(name, _)| Some((name, case.initial_state().stage(name)?.values()));
             let initial = BTreeMap::from_iter(network.processes().filter_map(values));
+            let events = case.iter().map(|it| valued(Some(it.process()), it.event()));
             Ok(Line {
-                events: case
-                    .iter()
-                    .map(|it| valued(Some(it.process()), it.event()))
-                    .collect(),
+                events: events.collect(),
                 initial: Some(serde_json::json!(initial)),
             })
         };
-        match (self.random, self.predicted) {
-            (Some(_), _) => self.print_some(network.random(seed)?, line, seed, out),
-            (_, Some(_)) => self.print_some(network.predicted()?, line, seed, out),
-            _ => self.print_some(network.tour()?.into_iter(), line, seed, out),
+        match (self.random, self.predicted, self.concrete) {
+            (Some(_), _, false) => self.print(network.random(seed)?.map(bare), out),
+            (Some(_), _, true) => self.print(network.concrete_random(seed)?.map(concrete), out),
+            (_, Some(_), false) => self.print(network.predicted()?.map(bare), out),
+            (_, Some(_), true) => self.print(
+                with_values(network.predicted()?, Interleaving::concrete, seed).map(concrete),
+                out,
+            ),
+            (.., false) => self.print(network.tour()?.into_iter().map(bare), out),
+            (.., true) => self.print(
+                network
+                    .concrete_tour(seed)?
+                    .into_iter()
+                    .map(Ok)
+                    .map(concrete),
+                out,
+            ),
         }
     }
 
-    /// Skips tests that have no values, unless they belong to a tour.
-    fn print_some<T>(
+    fn print(
         &self,
-        mut tests: impl Iterator<Item = T>,
-        line: impl Fn(T, u64) -> Result<Line, Error>,
-        seed: u64,
+        lines: impl Iterator<Item = Result<Line, Error>>,
         out: &mut impl Write,
     ) -> Result<(), Failure> {
-        let mut seeds = fastrand::Rng::with_seed(seed);
-        let (mut wanted, mut skipped) = (self.random.or(self.predicted).unwrap_or(usize::MAX), 0);
-        while wanted > 0
-            && let Some(test) = tests.next()
-        {
-            match line(test, seeds.u64(..)) {
-                Ok(line) => {
-                    print(&line, out)?;
-                    (wanted, skipped) = (wanted - 1, 0);
-                }
-                Err(Error::Unsatisfiable(cause)) if !self.tour => {
-                    skipped += 1;
-                    if skipped == MAX_SKIPPED {
-                        return Err(Failure::Model(format!(
-                            "no values were found for {MAX_SKIPPED} tests in a row; the last: {cause}"
-                        )));
-                    }
-                }
-                Err(other) => return Err(other.into()),
-            }
+        for line in lines.take(self.random.or(self.predicted).unwrap_or(usize::MAX)) {
+            serde_json::to_writer(&mut *out, &line?).map_err(io::Error::from)?;
+            writeln!(out)?;
+            // The next may take a while to find.
+            out.flush()?;
         }
         Ok(())
     }
+}
+
+/// Passes over the tests that have no values.
+fn with_values<T, C>(
+    tests: impl Iterator<Item = T>,
+    concrete: impl Fn(&T, u64) -> Result<C, Error>,
+    seed: u64,
+) -> impl Iterator<Item = Result<C, Error>> {
+    let (mut seeds, mut skipped) = (fastrand::Rng::with_seed(seed), 0);
+    tests.filter_map(move |test| {
+        let case = concrete(&test, seeds.u64(..));
+        skipped = if case.is_ok() { 0 } else { skipped + 1 };
+        match case {
+            Err(Error::Unsatisfiable(cause)) => (skipped == MAX_SKIPPED).then(|| {
+                Err(Error::Unsatisfiable(format!(
+                    "no values were found for {MAX_SKIPPED} tests in a row; the last: {cause}"
+                )))
+            }),
+            case => Some(case),
+        }
+    })
 }
 
 fn step(process: Option<&str>, event: &str, constraints: &[Invariant]) -> Step {
@@ -176,11 +194,4 @@ fn valued(process: Option<&str>, event: &Event) -> Step {
 fn bare(steps: impl Iterator<Item = Step>) -> Line {
     let (events, initial) = (steps.collect(), None);
     Line { events, initial }
-}
-
-fn print(line: &Line, out: &mut impl Write) -> Result<(), Failure> {
-    serde_json::to_writer(&mut *out, line).map_err(io::Error::from)?;
-    writeln!(out)?;
-    // The next may take a while to find.
-    Ok(out.flush()?)
 }

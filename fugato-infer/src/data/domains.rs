@@ -19,11 +19,12 @@ const TEXT_RETURNS: usize = 2;
 #[serde(transparent)]
 pub(crate) struct Domains(pub(super) BTreeMap<String, Domain>);
 
+/// For a variable that the log does not have.
+static UNKNOWN: LazyLock<Domain> = LazyLock::new(Domain::default);
+
 impl Domains {
-    /// For a variable that the log does not have.
-    pub(super) fn unknown() -> &'static Domain {
-        static UNKNOWN: LazyLock<Domain> = LazyLock::new(Domain::default);
-        &UNKNOWN
+    pub(super) fn of(&self, name: &str) -> &Domain {
+        self.0.get(name).unwrap_or(&UNKNOWN)
     }
 }
 
@@ -52,6 +53,11 @@ pub(super) struct Domain {
 }
 
 impl Domain {
+    /// That of its elements.
+    pub fn inner(&self) -> &Self {
+        self.elements.as_deref().unwrap_or(&UNKNOWN)
+    }
+
     pub fn numbers(&self) -> Option<(Number, Number)> {
         let [low, high] = self.range.as_ref()?;
         Number::of(low).zip(Number::of(high))

@@ -140,6 +140,16 @@ impl Form {
         terms
     }
 
+    /// The values that are written in it, apart from those in a sum.
+    pub fn values(&self) -> &[Value] {
+        match self {
+            Self::Compare(_, _, Side::Value(value)) => std::slice::from_ref(value),
+            Self::OneOf(_, values) => values,
+            Self::Exactly(_, condition) => condition.values(),
+            _ => &[],
+        }
+    }
+
     /// The same with other terms, replaced in the order that they are written.
     pub fn map(&self, replace: &mut impl FnMut(Term) -> Term) -> Self {
         let subject = replace(self.subject());

@@ -1,5 +1,6 @@
 //! Data invariants: what the states around an event have in common, and new states like them.
 
+mod constraint;
 mod domains;
 mod draw;
 mod form;
@@ -10,21 +11,11 @@ mod secrets;
 mod term;
 mod text;
 
-use serde::{Deserialize, Serialize};
-
+pub(crate) use constraint::Constraint;
 pub(crate) use domains::Domains;
 pub use invariant::Invariant;
 
 use crate::Log;
-
-/// What is known of the states at one place in a model. It needs no other to be whole.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Constraint {
-    pub invariants: Vec<Invariant>,
-    /// Those that states here have, sorted.
-    pub variables: Vec<String>,
-}
 
 /// All that a log's states show.
 pub(crate) struct Findings {

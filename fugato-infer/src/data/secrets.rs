@@ -59,18 +59,15 @@ pub(super) fn redact(findings: &mut Findings, log: &Log) {
     let is_private = |text: &str| secrets.contains(text) || looks_like_a_key(text);
 
     let is_safe = |invariant: &Invariant| {
-        let text = invariant.to_string();
-        let mut quoted = text
-            .match_indices('"')
-            .filter_map(|(at, _)| Value::parse_prefix(&text[at..]).ok());
-        !quoted.any(|(value, _)| value.as_str().is_some_and(is_private))
+        let mut is_safe = true;
+        for value in invariant.form.values() {
+            texts(value, &mut |text| is_safe &= !is_private(text));
+        }
+        is_safe
     };
-    let constraints = findings.edges.iter_mut().chain([&mut findings.initial]);
-    for invariants in constraints
-        .map(|it| &mut it.invariants)
-        .chain([&mut findings.everywhere])
-    {
-        invariants.retain(is_safe);
+    findings.everywhere.retain(is_safe);
+    for constraint in findings.edges.iter_mut().chain([&mut findings.initial]) {
+        *constraint = constraint.filtered(is_safe);
     }
     for mut domain in findings.domains.0.values_mut().map(Some) {
         while let Some(Domain {

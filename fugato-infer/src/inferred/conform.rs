@@ -1,7 +1,8 @@
 //! Checks a log against a model.
 
+use crate::data::Constraint;
 use crate::log::{Event, Line, Sighting, Trace};
-use crate::{Error, Inferred, Invariant, Log, State};
+use crate::{Error, Inferred, Log};
 
 impl Inferred {
     /// Checks that the model allows every trace of a log, and every state in them.
@@ -44,19 +45,15 @@ impl Inferred {
         let name = |event: &Event| log.types[event.kind as usize].as_str();
         let kinds = trace.events.iter().map(|event| self.kind(name(event)));
         let (run, mut before) = (self.0.machine.run(kinds, |_, _| true), trace.initial);
-        let judge = |invariants, before, after: Option<Sighting>| {
+        let judge = |constraint: &Constraint, before, after: Option<Sighting>| {
             let state = log.state(after).filter(|_| with_data)?;
-            Some((
-                after?.line,
-                violation(invariants, log.state(before), state)?,
-            ))
+            Some((after?.line, constraint.violation(log.state(before), state)?))
         };
-        if let Some((line, cause)) = judge(&self.0.data.initial.invariants, None, before) {
+        if let Some((line, cause)) = judge(&self.0.data.initial, None, before) {
             return Err((line, format!("at the start, {cause}")));
         }
         for (event, edges) in trace.events.iter().zip(run.levels()) {
-            let faults =
-                edges.map(|edge| judge(self.edge(edge).constraints(), before, event.after));
+            let faults = edges.map(|edge| judge(self.edge(edge).constraint(), before, event.after));
             if let Some(Some((line, cause))) = faults.min() {
                 return Err((line, format!("after {:?}, {cause}", name(event))));
             }
@@ -92,18 +89,4 @@ pub(crate) fn first_departure(log: &Log, departures: Vec<(Line, String)>) -> Res
     Err(Error::Departure(format!(
         "{place}: {cause}\n{count} of {all} traces depart from the model"
     )))
-}
-
-/// The first invariant that some states break, in words.
-pub(crate) fn violation(
-    invariants: &[Invariant],
-    before: Option<&State>,
-    after: &State,
-) -> Option<String> {
-    let broken = invariants.iter().find(|it| !it.holds(before, after))?;
-    // Without the old state it holds exactly if it is about that.
-    Some(match before.filter(|_| broken.holds(None, after)) {
-        Some(before) => format!("`{broken}` is false of {after:?}, which was {before:?}"),
-        None => format!("`{broken}` is false of {after:?}"),
-    })
 }

@@ -163,7 +163,7 @@ impl<'m> Transition<'m> {
     /// The data invariants of the state after it, and of that before.
     #[must_use]
     pub fn constraints(self) -> &'m [Invariant] {
-        &self.constraint().invariants
+        self.constraint().invariants()
     }
 
     pub(crate) fn constraint(self) -> &'m Constraint {

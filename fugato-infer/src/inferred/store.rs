@@ -38,14 +38,17 @@ fn header(model: &Model) -> Result<Header, String> {
 }
 
 fn write_constraint(constraint: &Constraint, label: &mut Label) {
-    if !constraint.variables.is_empty() {
-        label
-            .properties
-            .insert("variables".into(), json!(constraint.variables));
+    if !constraint.variables().is_empty() {
+        label.properties.insert(
+            "variables".into(),
+            json!(Vec::from_iter(
+                constraint.variables().iter().map(|it| &**it)
+            )),
+        );
     }
     label
         .properties
-        .insert("invariants".into(), json!(constraint.invariants));
+        .insert("invariants".into(), json!(constraint.invariants()));
 }
 
 fn read_constraint(origin: &str, id: &str, properties: &Properties) -> Result<Constraint, Error> {
@@ -55,10 +58,8 @@ fn read_constraint(origin: &str, id: &str, properties: &Properties) -> Result<Co
             .map_err(|error| format!("properties.{key}: {error}"))
     }
     let read = || {
-        Ok(Constraint {
-            invariants: list(properties, "invariants")?,
-            variables: list(properties, "variables")?,
-        })
+        let variables = list::<String>(properties, "variables")?;
+        Ok(Constraint::new(list(properties, "invariants")?, variables))
     };
     read().map_err(|cause: String| Error::Model(format!("{origin}: {id}: {cause}")))
 }
@@ -142,7 +143,9 @@ impl Inferred {
         } = drawing::read(model, &types).map_err(refuse)?;
         let constraint = |label: &Label| read_constraint(origin, &label.id, &label.properties);
         let data = Findings {
-            everywhere: read_constraint(origin, "the model", &model.properties)?.invariants,
+            everywhere: read_constraint(origin, "the model", &model.properties)?
+                .invariants()
+                .to_vec(),
             initial: constraint(start)?,
             edges: edges
                 .into_iter()

@@ -78,14 +78,8 @@ impl Machine {
 
     /// The machine of the reversed traces. Each vertex keeps its type.
     fn reversed(&self) -> Self {
-        let (mut kinds, mut sources) = (
-            vec![0; self.endings.len()],
-            vec![Vec::new(); self.endings.len()],
-        );
-        for edge in &self.edges {
-            kinds[edge.to] = edge.kind;
-            sources[edge.to].push(edge.from);
-        }
+        let (mut kinds, mut sources) = (vec![0; self.endings.len()], self.sources());
+        (self.edges.iter()).for_each(|edge| kinds[edge.to] = edge.kind);
         sources[0].extend((1..kinds.len()).filter(|&vertex| self.is_final(vertex)));
         let next = |&vertex: &usize| {
             let sources = sources[vertex].iter().filter(|&&source| source != 0);

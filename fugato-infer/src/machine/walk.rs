@@ -73,10 +73,16 @@ impl Machine {
         can_end[0].then(|| Self::explore(0, next, |&it| self.is_final(it)))
     }
 
-    /// For each vertex, whether a trace can go from it to an end.
-    pub fn can_end(&self) -> Vec<bool> {
+    /// For each vertex, the source of each edge into it.
+    pub fn sources(&self) -> Vec<Vec<usize>> {
         let mut sources = vec![Vec::new(); self.endings.len()];
         (self.edges.iter()).for_each(|edge| sources[edge.to].push(edge.from));
+        sources
+    }
+
+    /// For each vertex, whether a trace can go from it to an end.
+    pub fn can_end(&self) -> Vec<bool> {
+        let mut sources = self.sources();
         let mut can_end = vec![false; sources.len()];
         let mut pending = Vec::from_iter((0..sources.len()).filter(|&it| self.is_final(it)));
         while let Some(vertex) = pending.pop() {

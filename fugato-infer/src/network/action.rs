@@ -9,6 +9,8 @@ use fugato_core::{Commands, Draw, Generator, Key, Landmark, Model, fail};
 use super::Network;
 use super::joint::Joint;
 use crate::log::TypeId;
+use crate::machine::Machine;
+use crate::suite::search::Mapped;
 use crate::{Error, Event, Stage, Transfer};
 
 /// A command of a [`Network`]: an event of one process.
@@ -196,6 +198,17 @@ impl Network {
     }
 }
 
+impl Mapped for Action {
+    fn kind_of(machine: &Machine, edge: usize) -> usize {
+        machine.edges[edge].kind as usize
+    }
+
+    fn gap(scene: &Scene, kind: usize) -> f64 {
+        let (stage, edge) = scene.edge(kind);
+        Event::gap(stage, edge)
+    }
+}
+
 impl Model for Action {
     type State = Scene;
     const NAMES: &[&str] = &[];
@@ -282,19 +295,11 @@ impl Model for Action {
     }
 
     fn landmarks(scene: &Scene) -> Vec<Landmark> {
-        let parts = &scene.network.0;
-        let landmarks = scene
-            .joint()
-            .moves
-            .iter()
-            .enumerate()
-            .map(|(kind, step)| Landmark {
+        let landmarks = (0..)
+            .zip(&scene.joint().moves)
+            .map(|(kind, &step)| Landmark {
                 group: "edges",
-                name: format!(
-                    "{:?} of {}",
-                    parts.processes[step.process].edge(step.edge),
-                    parts.names[step.process]
-                ),
+                name: scene.network.title(step),
                 kinds: vec![kind],
             });
         landmarks.collect()

@@ -5,12 +5,15 @@ use std::fmt::{self, Debug};
 use std::sync::Arc;
 
 use fastrand::Rng;
+use fugato_core::__private::chain;
 use fugato_core::Commands;
 
 use super::joint::{Joint, Move};
 use super::{Action, Network, digest};
 use crate::machine::Machine;
-use crate::suite::{predict::Paths, with_values};
+use crate::suite::predict::Paths;
+use crate::suite::search::Search;
+use crate::suite::{covering, with_values};
 use crate::{Error, Invariant};
 
 /// An abstract test of a [`Network`]: a whole execution, in an order that the channels allow.
@@ -82,6 +85,36 @@ impl Network {
         Ok(std::iter::repeat_with(move || {
             self.interleaving(joint, machine, &machine.random_path(&mut random))
         }))
+    }
+
+    /// Endless random executions with values, as in
+    /// [`Inferred::concrete_random`](crate::Inferred::concrete_random).
+    ///
+    /// # Errors
+    ///
+    /// As for [`generator`](Self::generator).
+    pub fn concrete_random(
+        &self,
+        seed: u64,
+    ) -> Result<impl Iterator<Item = Result<Commands<Action>, Error>>, Error> {
+        let mut search = Search::new(&self.joint()?.machine, self.generator()?, seed);
+        Ok(std::iter::repeat_with(move || search.random_trace()))
+    }
+
+    /// Cases with values that take every edge: the tests of the [`tour`](Self::tour) for
+    /// which there are values, and other executions for the edges of the rest.
+    ///
+    /// # Errors
+    ///
+    /// As for [`tour`](Self::tour), or if some edge was not reached with values that fit.
+    pub fn concrete_tour(&self, seed: u64) -> Result<Vec<Commands<Action>>, Error> {
+        let Joint { machine, moves } = self.joint()?;
+        let tour = self.tour()?.into_iter().zip(0..);
+        let mut cases =
+            Vec::from_iter(tour.filter_map(|(test, index)| test.concrete(chain(seed, index)).ok()));
+        let missed =
+            Search::new(machine, self.generator()?, seed).cover(&mut cases, moves.len())?;
+        covering(cases, missed.into_iter().map(|it| self.title(moves[it])))
     }
 
     /// Executions that take every edge of every process. Each goes to the nearest new edge

@@ -12,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use action::{Action, Scene};
 pub use interleaving::Interleaving;
-use joint::{Joint, MAX_DEPTH, Obstacle, Wiring};
+use joint::{Joint, MAX_DEPTH, Move, Obstacle, Wiring};
 use refine::Refiner;
 use verify::Claim;
 
@@ -207,6 +207,15 @@ impl Network {
             }
         }
         first_departure(log, departures.into_iter().flatten().collect())
+    }
+
+    /// Such as `"ack" (e3) of 1`.
+    fn title(&self, Move { process, edge, .. }: Move) -> String {
+        format!(
+            "{:?} of {}",
+            self.0.processes[process].edge(edge),
+            self.0.names[process]
+        )
     }
 
     fn joint(&self) -> Result<&Joint, Error> {

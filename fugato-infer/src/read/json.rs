@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::Refusal::{self, Invalid, Unmatched};
+use super::Refusal::{self, Unmatched};
 use super::date::DateFormat;
 use super::format::Format;
 use super::sink::Sink;
@@ -134,32 +134,32 @@ impl Json {
         left_out: &[Option<&Value>],
         sink: &mut Sink,
     ) -> Result<Option<StateId>, Refusal> {
-        let (alone, mut variables) = (self.states.len() == 1, Vec::new());
+        let (alone, mut found) = (self.states.len() == 1, Vec::new());
         for (path, seen) in &mut self.states {
-            let found = if path == "." {
-                Some(record)
-            } else {
-                find(record, path)
-            };
-            let Some(value) = found.filter(|value| !(alone && value.is_null())) else {
-                continue;
-            };
-            *seen = true;
-            if let Some(line) = value.as_str().filter(|text| alone && is_state_line(text)) {
+            let value = (path == ".")
+                .then_some(record)
+                .or_else(|| find(record, path));
+            if let Some(value) = value.filter(|value| !(alone && value.is_null())) {
+                *seen = true;
+                found.push((&**path, value));
+            }
+        }
+        match found[..] {
+            [] => return Ok(None),
+            [(_, Value::String(line))] if alone && is_state_line(line) => {
                 return sink.parse(line).map(Some);
             }
-            let mut add = |name: &str, value| variables.push((sink.share(name), value));
-            let added = match value {
-                Value::Object(fields) if alone || path == "." => (fields.iter())
-                    .try_for_each(|(name, value)| flatten(name, value, left_out, &mut add)),
-                Value::Object(_) => flatten(path, value, left_out, &mut add),
-                _ => flatten(path, value, &[], &mut add),
-            };
-            added.map_err(Invalid)?;
+            _ => {}
         }
-        (!variables.is_empty())
-            .then(|| sink.intern(variables))
-            .transpose()
+        let state = sink.gather(|state| {
+            found.into_iter().try_for_each(|(path, value)| match value {
+                Value::Object(fields) if alone || path == "." => (fields.iter())
+                    .try_for_each(|(name, value)| flatten(name, value, left_out, state)),
+                Value::Object(_) => flatten(path, value, left_out, state),
+                _ => flatten(path, value, &[], state),
+            })
+        })?;
+        Ok((!state.is_empty()).then(|| sink.log.intern(state)))
     }
 }
 

@@ -1,15 +1,13 @@
 //! Where both syntaxes put what they find: it shares states and sorts traces.
 
-use std::sync::Arc;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Refusal;
 use super::time::Time;
 use crate::clocks::{self, Stamps};
 use crate::log::StateId;
-use crate::state::parse;
-use crate::{Error, Log, LogBuilder, State, Value};
+use crate::state::{Gatherer, parse};
+use crate::{Error, Log, LogBuilder, State};
 
 /// About how many bytes go to remembering the texts of states.
 const CACHE_BYTES: usize = 8 << 20;
@@ -22,7 +20,7 @@ pub(super) struct Sink {
     /// For each trace, the time of each event.
     times: Vec<Vec<Time>>,
     files: FxHashSet<String>,
-    names: FxHashSet<Arc<str>>,
+    gatherer: Gatherer,
     parsed: FxHashMap<Box<str>, StateId>,
     parsed_bytes: usize,
 }
@@ -72,18 +70,12 @@ impl Sink {
         self.log.add_state(trace, state).map_err(Refusal::Placed)
     }
 
-    /// The one copy of a variable's name.
-    pub fn share(&mut self, name: &str) -> Arc<str> {
-        self.names.get(name).cloned().unwrap_or_else(|| {
-            let name = Arc::<str>::from(name);
-            self.names.insert(name.clone());
-            name
-        })
-    }
-
-    pub fn intern(&mut self, variables: Vec<(Arc<str>, Value)>) -> Result<StateId, Refusal> {
-        let state = State::of_distinct(variables).map_err(Refusal::Invalid)?;
-        Ok(self.log.intern(state))
+    /// The state of the variables that `fill` adds.
+    pub fn gather(
+        &mut self,
+        fill: impl FnOnce(&mut Gatherer) -> Result<(), String>,
+    ) -> Result<State, Refusal> {
+        self.gatherer.gather(fill).map_err(Refusal::Invalid)
     }
 
     /// Reads a state line.
@@ -91,8 +83,8 @@ impl Sink {
         if let Some(&state) = self.parsed.get(text) {
             return Ok(state);
         }
-        let variables = parse::pairs(text, |name| self.share(name)).map_err(Refusal::Invalid)?;
-        let state = self.intern(variables)?;
+        let state = self.gather(|state| parse::variables(text, state))?;
+        let state = self.log.intern(state);
         if self.parsed_bytes > CACHE_BYTES {
             self.parsed.clear();
             self.parsed_bytes = 0;

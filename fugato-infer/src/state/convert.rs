@@ -1,13 +1,11 @@
 //! Values and states from Rust's types, and to and from JSON.
 
-use std::sync::Arc;
-
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value as Json};
 
 use super::parse::MAX_DEPTH;
-use super::{State, Value};
+use super::{Gatherer, State, Value};
 
 macro_rules! from_integers {
     ($($integer:ty)*) => {$(
@@ -79,19 +77,19 @@ impl Value {
     }
 }
 
-/// Gives `add` the variable `name`, or for an object its fields as `name.field`. Those
+/// Adds the variable `name`, or for an object its fields as `name.field`. Those
 /// that are `left_out` are known by their place in memory.
 pub(crate) fn flatten(
     name: &str,
     json: &Json,
     left_out: &[Option<&Json>],
-    add: &mut impl FnMut(&str, Value),
+    state: &mut Gatherer,
 ) -> Result<(), String> {
     match json {
         _ if (left_out.iter().flatten()).any(|other| std::ptr::eq(*other, json)) => Ok(()),
         Json::Object(fields) => (fields.iter())
-            .try_for_each(|(key, json)| flatten(&format!("{name}.{key}"), json, left_out, add)),
-        _ => Value::of_json(json, 0).map(|value| add(name, value)),
+            .try_for_each(|(key, json)| flatten(&format!("{name}.{key}"), json, left_out, state)),
+        _ => Value::of_json(json, 0).map(|value| state.add(name, value)),
     }
 }
 
@@ -126,11 +124,10 @@ impl Serialize for State {
 /// From an object. Those inside it give dotted names.
 impl<'de> Deserialize<'de> for State {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut pairs = Vec::new();
-        let mut add = |name: &str, value| pairs.push((Arc::from(name), value));
-        for (name, json) in &Map::deserialize(deserializer)? {
-            flatten(name, json, &[], &mut add).map_err(D::Error::custom)?;
-        }
-        Self::of_distinct(pairs).map_err(D::Error::custom)
+        let fields = Map::deserialize(deserializer)?;
+        let fill = |state: &mut Gatherer| {
+            (fields.iter()).try_for_each(|(name, json)| flatten(name, json, &[], state))
+        };
+        Gatherer::default().gather(fill).map_err(D::Error::custom)
     }
 }

@@ -1,10 +1,10 @@
 //! State lines: `x = 1, connected = true, msg = ['a','b','c']`.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::str::FromStr;
-use std::sync::Arc;
 
-use super::{State, Value};
+use super::{Gatherer, State, Value};
 use crate::Error;
 use crate::error::excerpt;
 
@@ -16,9 +16,7 @@ impl FromStr for State {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        pairs(text, |name| name.into())
-            .and_then(Self::of_distinct)
-            .map_err(Error::Log)
+        (Gatherer::default().gather(|state| variables(text, state))).map_err(Error::Log)
     }
 }
 
@@ -42,48 +40,33 @@ impl Value {
     }
 }
 
-impl State {
-    /// Refuses a repeated name.
-    pub(crate) fn of_distinct(mut pairs: Vec<(Arc<str>, Value)>) -> Result<Self, String> {
-        pairs.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        match pairs.windows(2).find(|two| two[0].0 == two[1].0) {
-            Some(two) => Err(format!("the state has {} twice", excerpt(&two[0].0))),
-            None => Ok(Self(pairs.into())),
-        }
-    }
-}
-
-/// The variables of a state line. `share` lets many states hold one copy of a name.
-pub(crate) fn pairs<N>(
-    text: &str,
-    mut share: impl FnMut(&str) -> N,
-) -> Result<Vec<(N, Value)>, String> {
+/// Adds the variables of a state line.
+pub(crate) fn variables(text: &str, state: &mut Gatherer) -> Result<(), String> {
     let mut rest = text.trim();
     if let Some(inner) = rest.strip_prefix('{') {
         let inner = inner.strip_suffix('}');
         rest = inner.ok_or("the state's `{` is not closed")?.trim_start();
     }
-    let mut pairs = Vec::new();
     while !rest.is_empty() {
         let (name, after) = if rest.starts_with(['"', '\'']) {
-            quoted(rest).map(|(name, after)| (share(&name), after))?
+            quoted(rest)?
         } else {
             let (name, after) = rest.split_at(rest.find(ends_name).unwrap_or(rest.len()));
             if name.is_empty() {
                 return Err(expected("`name = value`", rest));
             }
-            (share(name), after)
+            (name.into(), after)
         };
         let after = after.trim_start().strip_prefix('=');
         let (value, after) = value(after.ok_or_else(|| expected("`name = value`", rest))?, 0)?;
-        pairs.push((name, value));
+        state.add(&name, value);
         rest = match after.trim_start() {
             "" => "",
             more => (more.strip_prefix(',')).ok_or_else(|| expected("a comma", more))?,
         };
         rest = rest.trim_start();
     }
-    Ok(pairs)
+    Ok(())
 }
 
 /// Whether a name that holds this character needs quotes.
@@ -101,7 +84,7 @@ fn expected(what: &str, rest: &str) -> String {
 fn value(text: &str, depth: usize) -> Result<(Value, &str), String> {
     let text = text.trim_start();
     match text.as_bytes().first() {
-        Some(b'"' | b'\'') => quoted(text).map(|(text, rest)| (text.into(), rest)),
+        Some(b'"' | b'\'') => quoted(text).map(|(text, rest)| ((*text).into(), rest)),
         Some(b'[') => array(&text[1..], depth + 1),
         _ => bare(text).map(|(word, rest)| (scalar(word), rest)),
     }
@@ -126,7 +109,7 @@ fn array(mut rest: &str, depth: usize) -> Result<(Value, &str), String> {
 }
 
 /// `text` begins with its quote.
-fn quoted(text: &str) -> Result<(String, &str), String> {
+fn quoted(text: &str) -> Result<(Cow<'_, str>, &str), String> {
     let quote = text.as_bytes()[0];
     let mut escaped = false;
     let length = text.bytes().skip(1).position(|byte| {
@@ -138,7 +121,7 @@ fn quoted(text: &str) -> Result<(String, &str), String> {
     let inner = &text[1..=length];
     // Backslashes that are not all escapes are those of a path or a pattern.
     let read = inner.contains('\\').then(|| unescape(inner)).flatten();
-    Ok((read.unwrap_or_else(|| inner.into()), &text[length + 2..]))
+    Ok((read.map_or(inner.into(), Cow::from), &text[length + 2..]))
 }
 
 /// Reads JSON's escapes, and `\'`.

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use fugato_core::__private::Spell;
 use fugato_core::{Commands, Draw, Generator, Key, Landmark, Model, fail};
 
+use super::search::Mapped;
 use crate::data::Constraint;
-use crate::inferred::conform::violation;
-use crate::{Error, Inferred, Invariant, State};
+use crate::machine::Machine;
+use crate::{Error, Inferred, Invariant, State, Value};
 
 /// A command of an [`Inferred`] model: an event, with the state to have after it.
 #[derive(Clone)]
@@ -17,6 +18,8 @@ pub struct Event {
     model: Inferred,
     edge: usize,
     values: State,
+    /// The values that these were drawn to follow, so that they need no check there.
+    drawn_after: Option<Arc<[Value]>>,
 }
 
 /// Where a test of an [`Inferred`] model stands: the state of [`Event`].
@@ -54,7 +57,8 @@ impl Event {
     ///
     /// With the first of the constraints that they break.
     pub fn check(&self, before: Option<&State>, after: &State) -> Result<(), Error> {
-        violation(self.constraints(), before, after).map_or(Ok(()), |it| Err(Error::Departure(it)))
+        let constraint = self.model.edge(self.edge).constraint();
+        (constraint.violation(before, after)).map_or(Ok(()), |it| Err(Error::Departure(it)))
     }
 }
 
@@ -73,19 +77,10 @@ impl Stage {
 
     fn draw(&self, constraint: &Constraint, draw: &mut Draw) -> State {
         let domains = &self.model.0.data.domains;
-        if self.is_constrained {
-            return constraint.draw(domains, self.before(), draw);
+        match self.is_constrained {
+            true => constraint.draw(domains, Some(&self.values), draw),
+            false => constraint.filtered(|_| false).draw(domains, None, draw),
         }
-        let (invariants, variables) = (Vec::new(), constraint.variables.clone());
-        Constraint {
-            invariants,
-            variables,
-        }
-        .draw(domains, None, draw)
-    }
-
-    fn before(&self) -> Option<&State> {
-        Some(&self.values).filter(|values| !values.is_empty())
     }
 }
 
@@ -142,6 +137,7 @@ impl Inferred {
             model,
             edge,
             values,
+            drawn_after: None,
         }
     }
 
@@ -188,6 +184,16 @@ impl Inferred {
     }
 }
 
+impl Mapped for Event {
+    fn kind_of(_: &Machine, edge: usize) -> usize {
+        edge
+    }
+
+    fn gap(stage: &Stage, kind: usize) -> f64 {
+        stage.model.edge(kind).constraint().gap(&stage.values)
+    }
+}
+
 impl Model for Event {
     type State = Stage;
     const NAMES: &[&str] = &[];
@@ -223,11 +229,22 @@ impl Model for Event {
 
     fn args(stage: &Stage, kind: usize, draw: &mut Draw) -> Self {
         let values = stage.draw(stage.model.edge(kind).constraint(), draw);
-        stage.model.event(kind, values)
+        Self {
+            drawn_after: stage
+                .is_constrained
+                .then(|| Arc::clone(&stage.values.values)),
+            ..stage.model.event(kind, values)
+        }
     }
 
     fn valid(&self, stage: &Stage) -> bool {
+        let is_in_place =
+            (self.drawn_after.as_ref()).is_some_and(|it| Arc::ptr_eq(it, &stage.values.values));
+        // A written case shrinks by deletion, which leaves later values as they were.
         Arc::ptr_eq(&self.model.0, &stage.model.0)
+            && (is_in_place
+                || !stage.is_constrained
+                || self.check(Some(&stage.values), &self.values).is_ok())
     }
 
     fn next_state(&self, stage: &mut Stage) {

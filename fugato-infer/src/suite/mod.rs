@@ -2,8 +2,8 @@
 
 mod event;
 pub(crate) mod predict;
+pub(crate) mod search;
 
-use std::collections::BTreeSet;
 use std::fmt::{self, Debug};
 
 use fastrand::Rng;
@@ -12,15 +12,16 @@ use fugato_core::{Commands, Generator, Model};
 use fugato_graph::{Document, Graph, Options};
 
 pub use event::{Event, Stage};
+use search::Search;
 
 use crate::machine::drawing;
 use crate::seen::Seen;
-use crate::{Error, Inferred, Invariant};
+use crate::{Error, Inferred, Invariant, State};
 
 /// How often to draw a test's values afresh, since early ones can rule out later ones.
 const DRAWS: u64 = 16;
-/// How many walks to try for edges that a tour reaches with no legal values.
-const WALKS: u64 = 2000;
+/// The most edges that an error names.
+const LISTED: usize = 20;
 
 /// An abstract test: the events of a whole trace, with their constraints.
 #[derive(Clone)]
@@ -48,6 +49,17 @@ impl Test {
     /// If none were found. The order of events is inferred without the data, so it can
     /// allow what the data rule out, such as more pops than pushes.
     pub fn concrete(&self, seed: u64) -> Result<Commands<Event>, Error> {
+        // What the equations rule out needs no draws to tell.
+        let mut known =
+            (self.model.0.data.initial.consequences(&State::default())).unwrap_or_default();
+        for (number, edge) in (1..).zip(self.edges.iter().map(|&it| self.model.edge(it))) {
+            known = edge.constraint().consequences(&known).map_err(|broken| {
+                let event = edge.event();
+                Error::Unsatisfiable(format!(
+                    "no values fit the test: at command {number}, {event:?}, `{broken}` cannot hold"
+                ))
+            })?;
+        }
         with_values(&self.model.generator(), &self.edges, seed)
     }
 
@@ -72,6 +84,16 @@ pub(crate) fn with_values<C: Model>(
     found.map_err(|error| Error::Unsatisfiable(format!("no values fit the test: {error}")))
 }
 
+/// The cases of a tour, unless some edges were missed.
+pub(crate) fn covering<T>(cases: T, missed: impl Iterator<Item = String>) -> Result<T, Error> {
+    match Vec::from_iter(missed.take(LISTED)).join(", ") {
+        none if none.is_empty() => Ok(cases),
+        edges => Err(Error::Unsatisfiable(format!(
+            "no values were found that lead to the edges [{edges}]"
+        ))),
+    }
+}
+
 impl Debug for Test {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.events()).finish()
@@ -88,6 +110,18 @@ impl Inferred {
     pub fn random(&self, seed: u64) -> impl Iterator<Item = Test> {
         let mut random = Rng::with_seed(seed);
         std::iter::repeat_with(move || self.test(self.0.machine.random_path(&mut random)))
+    }
+
+    /// Endless random traces with values. Each takes only edges that its values allow, and
+    /// heads for an end after as many events as one of [`random`](Self::random) would have.
+    ///
+    /// An item is an error if no values were found that lead to an end.
+    pub fn concrete_random(
+        &self,
+        seed: u64,
+    ) -> impl Iterator<Item = Result<Commands<Event>, Error>> {
+        let mut search = Search::new(&self.0.machine, self.generator(), seed);
+        std::iter::repeat_with(move || search.random_trace())
     }
 
     /// Traces that take every edge and every way of ending, with the fewest steps in all.
@@ -120,25 +154,12 @@ impl Inferred {
         let tour = self.tour()?.into_iter().zip(0..);
         let concrete = |(test, index): (Test, _)| test.concrete(chain(seed, index)).ok();
         let mut cases = Vec::from_iter(tour.filter_map(concrete));
-        let mut missing = BTreeSet::from_iter(0..self.edge_count());
-        let cover = |case: &Commands<Event>, missing: &mut BTreeSet<_>| {
-            case.iter().fold(false, |is_new, event| {
-                missing.remove(&event.kind()) | is_new
-            })
-        };
-        cases.iter().for_each(|case| _ = cover(case, &mut missing));
-        let generator = self.generator().swarm(true).length(100..=300);
-        for index in 0..WALKS {
-            if missing.is_empty() {
-                return Ok(cases);
-            }
-            let walk = generator.try_generate(chain(!seed, index)).ok();
-            cases.extend(walk.filter(|walk| cover(walk, &mut missing)));
-        }
-        let missed = Vec::from_iter(missing.into_iter().take(20).map(|index| self.edge(index)));
-        Err(Error::Unsatisfiable(format!(
-            "no values were found that lead to the edges {missed:?}"
-        )))
+        let mut search = Search::new(&self.0.machine, self.generator(), seed);
+        let missed = search.cover(&mut cases, self.edge_count())?;
+        covering(
+            cases,
+            missed.into_iter().map(|it| format!("{:?}", self.edge(it))),
+        )
     }
 
     /// The traces that the model allows and the logs did not have, shortest first. There

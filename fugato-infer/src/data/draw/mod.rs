@@ -1,5 +1,5 @@
-//! Draws a state that meets a constraint: first the types, then the sizes of the arrays,
-//! then the scalars and elements.
+//! Draws a state that meets a constraint. Of the variables that the old state leaves open,
+//! it draws first the types, then the sizes of the arrays, then the scalars and elements.
 
 mod problem;
 mod rule;
@@ -10,9 +10,10 @@ use fugato_core::Draw;
 use problem::{Plan, Problem, Shape, Source};
 use solver::Solver;
 
-use super::form::{Form, Op, Side};
-use super::term::{Cell, Kind, Term, View};
-use super::{Constraint, Domains, Invariant};
+use super::constraint::Step;
+use super::form::{Form, Op, Side, Verdict};
+use super::term::{Kind, Term, View};
+use super::{Constraint, Domains};
 use crate::{State, Value};
 
 /// How often it starts again after a choice that led nowhere.
@@ -21,112 +22,150 @@ const ATTEMPTS: usize = 8;
 impl Constraint {
     /// A state that meets every invariant. If none is found, the draw is rejected.
     pub(crate) fn draw(&self, domains: &Domains, before: Option<&State>, draw: &mut Draw) -> State {
-        let is_legal = |state: &State| self.invariants.iter().all(|it| it.holds(before, state));
-        // What speaks only of the old state is true or false already.
-        if is_legal(&State::default()) {
-            for _ in 0..ATTEMPTS {
-                if let Some(state) = self.attempt(domains, before, draw).filter(is_legal) {
-                    return state;
-                }
+        let mut step = self.step(before);
+        let (table, mut forms) = (step.table, Vec::new());
+        for form in &table.forms {
+            match step.judge(form) {
+                Verdict::True => {}
+                Verdict::Silent => forms.push(form),
+                Verdict::False | Verdict::WrongType => draw.reject(),
             }
+        }
+        let open = Vec::from_iter(
+            table
+                .own
+                .iter()
+                .copied()
+                .filter(|&it| step.new[it].is_none()),
+        );
+        for _ in 0..ATTEMPTS {
+            let Some(values) = step.attempt(&open, &forms, domains, draw) else {
+                continue;
+            };
+            (open.iter().zip(values)).for_each(|(&it, value)| step.new[it] = Some(value));
+            if forms.iter().all(|form| step.judge(form).holds()) {
+                let take = |&it: &usize| step.new[it].take().expect("all were set or drawn");
+                let (names, values) = (
+                    self.variables().clone(),
+                    table.own.iter().map(take).collect(),
+                );
+                return State { names, values };
+            }
+            open.iter().for_each(|&it| step.new[it] = None);
         }
         draw.reject()
     }
+}
 
-    fn attempt(&self, domains: &Domains, before: Option<&State>, draw: &mut Draw) -> Option<State> {
-        let mut plans = Vec::from_iter(self.variables.iter().map(|name| {
-            let domain = domains.0.get(name).unwrap_or(Domains::unknown());
-            let kind = self.kind(name, false, &domain.types, before, draw);
+impl Step<'_> {
+    /// A value for each of the `open` variables, given the `forms` that are not yet settled.
+    fn attempt(
+        &self,
+        open: &[usize],
+        forms: &[&Form],
+        domains: &Domains,
+        draw: &mut Draw,
+    ) -> Option<Vec<Value>> {
+        let mut plans = Vec::from_iter(open.iter().map(|&variable| {
+            let domain = domains.of(&self.table.names[variable]);
             Plan {
-                name,
+                variable,
                 domain,
-                kind,
+                kind: self.kind(variable, false, &domain.types, draw),
                 elements: None,
             }
         }));
         if plans.iter().any(|plan| plan.kind == Kind::Array) {
-            self.plan_arrays(&mut plans, before, draw)?;
+            self.plan_arrays(&mut plans, forms, draw)?;
         }
-        let problem = Problem::new(self, &plans, before);
+        let problem = Problem::new(self, forms, &plans);
         let mut solver = solver(&problem, &plans, draw)?;
         solver.solve(|_| true, draw).then_some(())?;
-        let value = |name, shape: &Shape| match shape {
+        let value = |&variable: &usize| match problem.shapes[variable].as_ref()? {
             Shape::Scalar(x) => solver.value(*x).cloned(),
             Shape::Array(_, elements) => {
                 let elements = elements.iter().flatten().map(|&x| solver.value(x).cloned());
-                Some(self.sorted(name, elements.collect::<Option<_>>()?))
+                Some(self.sorted(variable, elements.collect::<Option<_>>()?))
             }
         };
-        (problem
-            .shapes
-            .iter()
-            .map(|(&name, shape)| Some((name, value(name, shape)?))))
-        .collect()
+        open.iter().map(value).collect()
     }
 
-    fn plan_arrays(
-        &self,
-        plans: &mut [Plan<'_>],
-        before: Option<&State>,
-        draw: &mut Draw,
-    ) -> Option<()> {
-        let problem = Problem::new(self, plans, before);
+    fn plan_arrays(&self, plans: &mut [Plan<'_>], forms: &[&Form], draw: &mut Draw) -> Option<()> {
+        let problem = Problem::new(self, forms, plans);
         let mut solver = solver(&problem, plans, draw)?;
         solver
             .solve(|source| matches!(source, Source::Sizes(_)), draw)
             .then_some(())?;
         for plan in plans {
-            if let Shape::Array(size, _) = problem.shapes[plan.name] {
-                let seen = plan
-                    .domain
-                    .elements
-                    .as_ref()
-                    .map_or(&[][..], |it| &it.types);
-                let size = solver.value(size)?.as_int()?;
-                plan.elements = Some(
-                    (0..size)
-                        .map(|_| self.kind(plan.name, true, seen, before, draw))
-                        .collect(),
-                );
+            if let Some(Shape::Array(size, _)) = problem.shapes[plan.variable] {
+                let (size, seen) = (solver.value(size)?.as_int()?, &plan.domain.inner().types);
+                let kinds = (0..size).map(|_| self.kind(plan.variable, true, seen, draw));
+                plan.elements = Some(kinds.collect());
             }
         }
         Some(())
     }
 
+    fn about(&self, variable: usize) -> impl Iterator<Item = &Form> {
+        (self.table.mentions[variable].iter()).map(|&it| &self.table.forms[it])
+    }
+
     /// The type of a variable or of an element of it: one that the invariants call for, or
     /// else one that was seen.
-    fn kind(
-        &self,
-        name: &str,
-        of_element: bool,
-        seen: &[Kind],
-        before: Option<&State>,
-        draw: &mut Draw,
-    ) -> Kind {
+    fn kind(&self, variable: usize, of_element: bool, seen: &[Kind], draw: &mut Draw) -> Kind {
         if let [kind] = seen {
             return *kind;
         }
-        let mut demands = self.invariants.iter();
-        match demands.find_map(|it| it.demand(name, of_element, before)) {
+        match (self.about(variable)).find_map(|form| self.demand(form, variable, of_element)) {
             Some(kinds) => *draw.element(&kinds),
             None if seen.is_empty() => Kind::Number,
             None => *draw.element(seen),
         }
     }
 
+    /// The types that an invariant allows a new variable, or its elements, to have.
+    fn demand(&self, whole: &Form, variable: usize, of_element: bool) -> Option<Vec<Kind>> {
+        let is_named = |term: &Term| !term.old && term.variable == variable;
+        let term = whole.terms().into_iter().find(is_named)?;
+        let is_element = matches!(term.view, View::First | View::Last | View::Each);
+        if of_element && !is_element {
+            return None;
+        }
+        let form = match whole {
+            _ if !of_element && term.view != View::Whole => return Some(vec![Kind::Array]),
+            Form::Exactly(flag, condition) if *flag != term => condition,
+            form => form,
+        };
+        let kinds = match form {
+            Form::Is(_, kind) => vec![*kind],
+            Form::OneOf(_, values) => values.iter().map(Kind::of).collect(),
+            Form::Exactly(..) => vec![Kind::Boolean],
+            Form::Sorted(..) => vec![Kind::Array],
+            Form::Member(_, array) if *array == term => vec![Kind::Array],
+            Form::Compare(_, op, side) if op.is_order() || matches!(side, Side::Sum(..)) => {
+                vec![Kind::Number]
+            }
+            Form::Compare(_, Op::Equal, Side::Value(value)) if form == whole => {
+                vec![Kind::of(value)]
+            }
+            Form::Compare(left, Op::Equal, Side::Term(right)) if form == whole || right.old => {
+                vec![
+                    self.cell(if *left == term { *right } else { *left })
+                        .kind()?,
+                ]
+            }
+            _ => return None,
+        };
+        Some(kinds)
+    }
+
     /// Rules order only numbers, so texts are sorted once they are drawn.
-    fn sorted(&self, name: &str, mut elements: Vec<Value>) -> Value {
-        for Invariant { form, names } in &self.invariants {
+    fn sorted(&self, variable: usize, mut elements: Vec<Value>) -> Value {
+        for form in self.about(variable) {
             match form {
-                Form::Sorted(term, op) if !term.old && *names[term.variable] == *name => {
-                    elements.sort_by(|a, b| {
-                        if *op == Op::AtMost {
-                            a.cmp(b)
-                        } else {
-                            b.cmp(a)
-                        }
-                    });
-                }
+                Form::Sorted(_, Op::AtMost) => elements.sort(),
+                Form::Sorted(..) => elements.sort_by(|a, b| b.cmp(a)),
                 _ => {}
             }
         }
@@ -145,40 +184,5 @@ fn solver<'a, 'b>(
     match Solver::new(problem) {
         None if plans.iter().all(is_given) => draw.reject(),
         solver => solver,
-    }
-}
-
-impl Invariant {
-    /// The types that it allows a variable of the new state, or its elements, to have.
-    fn demand(&self, name: &str, of_element: bool, before: Option<&State>) -> Option<Vec<Kind>> {
-        let is_named = |term: &Term| !term.old && *self.names[term.variable] == *name;
-        let term = self.form.terms().into_iter().find(is_named)?;
-        let is_element = matches!(term.view, View::First | View::Last | View::Each);
-        if of_element && !is_element {
-            return None;
-        }
-        let form = match &self.form {
-            _ if !of_element && term.view != View::Whole => return Some(vec![Kind::Array]),
-            Form::Exactly(flag, condition) if *flag != term => condition,
-            form => form,
-        };
-        let kinds = match form {
-            Form::Is(_, kind) => vec![*kind],
-            Form::OneOf(_, values) => values.iter().map(Kind::of).collect(),
-            Form::Exactly(..) => vec![Kind::Boolean],
-            Form::Sorted(..) => vec![Kind::Array],
-            Form::Member(_, array) if *array == term => vec![Kind::Array],
-            Form::Compare(_, op, side) if op.is_order() || matches!(side, Side::Sum(..)) => {
-                vec![Kind::Number]
-            }
-            Form::Compare(_, Op::Equal, Side::Value(value)) if *form == self.form => {
-                vec![Kind::of(value)]
-            }
-            Form::Compare(_, Op::Equal, Side::Term(other)) if other.old => {
-                vec![Cell::viewing(before?.get(&self.names[other.variable]), other.view).kind()?]
-            }
-            _ => return None,
-        };
-        Some(kinds)
     }
 }

@@ -1,15 +1,13 @@
 //! Turns a constraint and an old state into unknowns and rules.
 
-use std::collections::BTreeMap;
-
 use super::rule::{Rule, Unknown};
 use super::space::Space;
-use crate::data::domains::{Domain, Domains};
+use crate::Value;
+use crate::data::constraint::Step;
+use crate::data::domains::Domain;
 use crate::data::form::{Form, Op, Side};
 use crate::data::number::Number;
-use crate::data::term::{Cell, Kind, Term, View};
-use crate::data::{Constraint, Invariant};
-use crate::{State, Value};
+use crate::data::term::{Kind, Term, View};
 
 /// The most elements in a drawn array.
 const MAX_SIZE: Number = Number::Int(1 << 16);
@@ -35,13 +33,13 @@ pub(super) struct Problem<'a> {
     pub spaces: Vec<Space>,
     pub sources: Vec<Source<'a>>,
     pub rules: Vec<Rule>,
-    /// The variables of the new state.
-    pub shapes: BTreeMap<&'a str, Shape>,
+    /// For each variable that is open.
+    pub shapes: Vec<Option<Shape>>,
 }
 
 /// What is settled about a variable before any rule is solved.
 pub(super) struct Plan<'a> {
-    pub name: &'a str,
+    pub variable: usize,
     pub domain: &'a Domain,
     pub kind: Kind,
     /// For an array, the type of each element.
@@ -49,20 +47,18 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Problem<'a> {
-    pub fn new(constraint: &Constraint, plans: &[Plan<'a>], before: Option<&State>) -> Self {
-        let mut problem = Self::default();
+    pub fn new(step: &Step<'_>, forms: &[&Form], plans: &[Plan<'a>]) -> Self {
+        let mut problem = Self {
+            shapes: vec![None; step.new.len()],
+            ..Self::default()
+        };
         for plan in plans {
-            let shape = problem.declare(plan);
-            problem.shapes.insert(plan.name, shape);
+            problem.shapes[plan.variable] = Some(problem.declare(plan));
         }
-        for invariant in &constraint.invariants {
-            let mut lowering = Lowering {
-                problem: &mut problem,
-                invariant,
-                before,
-            };
-            let rules = lowering.rules(&invariant.form);
-            problem.rules.extend(rules.into_iter().flatten());
+        for form in forms {
+            let problem = &mut problem;
+            let rules = Lowering { problem, step }.rules(form);
+            problem.rules.append(&mut rules.unwrap_or_default());
         }
         problem
     }
@@ -75,11 +71,7 @@ impl<'a> Problem<'a> {
             let sizes = Space::between(Number::ZERO, MAX_SIZE, true);
             return Shape::Array(self.unknown(sizes, Source::Sizes(plan.domain)), None);
         };
-        let domain = plan
-            .domain
-            .elements
-            .as_deref()
-            .unwrap_or(Domains::unknown());
+        let domain = plan.domain.inner();
         let elements = kinds
             .iter()
             .map(|&kind| self.scalar(domain, kind))
@@ -129,8 +121,7 @@ impl<'a> Problem<'a> {
 /// Makes the rules of one invariant. `None` stands for nothing to say, or not yet.
 struct Lowering<'a, 'b> {
     problem: &'b mut Problem<'a>,
-    invariant: &'b Invariant,
-    before: Option<&'b State>,
+    step: &'b Step<'b>,
 }
 
 impl Lowering<'_, '_> {
@@ -234,12 +225,11 @@ impl Lowering<'_, '_> {
     }
 
     fn shape(&mut self, term: Term) -> Option<Shape> {
-        let name = &*self.invariant.names[term.variable];
-        if term.old {
-            let value = Cell::viewing(self.before?.get(name), term.view).value()?;
-            return Some(self.problem.known(&value));
-        }
-        match (self.problem.shapes.get(name)?, term.view) {
+        let open = self.problem.shapes[term.variable].as_ref();
+        let Some(shape) = open.filter(|_| !term.old) else {
+            return Some(self.problem.known(&self.step.value(term)?));
+        };
+        match (shape, term.view) {
             (shape, View::Whole) | (shape @ Shape::Array(..), View::Each) => Some(shape.clone()),
             (Shape::Scalar(_), _) => None,
             (Shape::Array(size, _), View::Size) => Some(Shape::Scalar(*size)),

@@ -83,10 +83,11 @@ impl<'a> Group<'a> {
 
     pub fn constraint(&self, timeline: &Timeline<'_>) -> Constraint {
         let name = |variable: usize| timeline.variables[variable].name;
-        Constraint {
-            invariants: (self.forms.iter().map(|form| Invariant::new(form, name))).collect(),
-            variables: self.variables.iter().map(|&it| name(it).into()).collect(),
-        }
+        let invariants = self.forms.iter().map(|form| Invariant::new(form, name));
+        Constraint::new(
+            invariants.collect(),
+            self.variables.iter().map(|&it| name(it)),
+        )
     }
 }
 

@@ -49,7 +49,7 @@ pub(crate) fn infer(log: &Log, paths: &[Vec<u32>], edge_count: usize) -> Finding
         }
     }
     Findings {
-        everywhere: everywhere.constraint(&timeline).invariants,
+        everywhere: everywhere.constraint(&timeline).invariants().to_vec(),
         initial: initial.constraint(&timeline),
         edges,
         domains: timeline.domains(),

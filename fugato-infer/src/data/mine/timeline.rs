@@ -1,11 +1,14 @@
 //! The traces laid end to end, with their variables numbered.
 
+use std::sync::Arc;
+
 use fixedbitset::FixedBitSet;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
 use crate::data::domains::{Domain, Domains};
 use crate::data::term::{Cell, Kind, Term, View};
+use crate::state::Names;
 use crate::{Log, State, Value};
 
 /// The most variables that are followed. Those in the most distinct states are preferred.
@@ -148,7 +151,7 @@ impl<'a> Timeline<'a> {
         values.fill(None);
         let Some(state) = state else { return };
         let layout = &self.layouts[self.layout_of[state as usize] as usize];
-        for (variable, (_, value)) in layout.iter().zip(self.log.states[state as usize].iter()) {
+        for (variable, value) in layout.iter().zip(&*self.log.states[state as usize].values) {
             if let Some(variable) = *variable {
                 values[variable] = Some(value);
             }
@@ -166,15 +169,16 @@ impl<'a> Timeline<'a> {
 
 /// Each state's layout, the layouts, and the names of the variables that they refer to.
 fn lay_out(states: &[State]) -> (Vec<u32>, Vec<Layout>, Vec<&str>) {
-    let mut layouts = IndexMap::<Vec<&str>, usize, FxBuildHasher>::default();
-    let mut names = Vec::new();
-    let layout_of = Vec::from_iter(states.iter().map(|state| {
-        names.clear();
-        names.extend(state.iter().map(|it| it.0));
-        let known = layouts.get_index_of(&names);
-        let layout = known.unwrap_or_else(|| layouts.insert_full(names.clone(), 0).0);
-        layouts[layout] += 1;
-        layout as u32
+    let mut layouts = IndexMap::<&Names, usize, FxBuildHasher>::default();
+    let mut latest = 0;
+    let layout_of = Vec::from_iter(states.iter().map(|State { names, .. }| {
+        if !(layouts.get_index(latest)).is_some_and(|it| Arc::ptr_eq(it.0, names)) {
+            let entry = layouts.entry(names);
+            latest = entry.index();
+            entry.or_default();
+        }
+        layouts[latest] += 1;
+        latest as u32
     }));
     let mut uses = IndexMap::<&str, usize, FxBuildHasher>::default();
     for (names, count) in &layouts {
@@ -183,7 +187,7 @@ fn lay_out(states: &[State]) -> (Vec<u32>, Vec<Layout>, Vec<&str>) {
     uses.sort_unstable_by(|a, a_uses, b, b_uses| (b_uses, a).cmp(&(a_uses, b)));
     let mut kept = IndexSet::<_, FxBuildHasher>::from_iter(uses.into_keys().take(MAX_VARIABLES));
     kept.sort_unstable();
-    let numbered = |names: &Vec<&str>| names.iter().map(|it| kept.get_index_of(it)).collect();
+    let numbered = |names: &&Names| names.iter().map(|it| kept.get_index_of(&**it)).collect();
     let layouts = layouts.keys().map(numbered).collect();
     (layout_of, layouts, kept.into_iter().collect())
 }

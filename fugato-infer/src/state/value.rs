@@ -1,0 +1,153 @@
+//! The value of one variable.
+
+use std::cmp::Ordering;
+use std::fmt::{self, Debug, Display};
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+/// The value of a variable. Numbers compare by size, so `1` equals `1.0`.
+#[derive(Clone)]
+pub enum Value {
+    /// JSON's `null`.
+    Null,
+    /// `true` or `false`.
+    Bool(bool),
+    /// An integer.
+    Int(i64),
+    /// Any other number. It is finite.
+    Float(f64),
+    /// A quoted string, a bare word, or an integer too large for an `i64`.
+    Text(Arc<str>),
+    /// A list.
+    Array(Arc<[Value]>),
+}
+
+impl Value {
+    /// The truth value, if it is one.
+    #[must_use]
+    pub fn as_bool(&self) -> Option<bool> {
+        match self {
+            Self::Bool(truth) => Some(*truth),
+            _ => None,
+        }
+    }
+
+    /// The integer, if it is a whole number.
+    #[must_use]
+    pub fn as_int(&self) -> Option<i64> {
+        match *self {
+            Self::Int(int) => Some(int),
+            Self::Float(float) if float.fract() == 0.0 && float.abs() < i64::MAX as f64 => {
+                Some(float as i64)
+            }
+            _ => None,
+        }
+    }
+
+    /// The number, if it is one.
+    #[must_use]
+    pub fn as_float(&self) -> Option<f64> {
+        match *self {
+            Self::Int(int) => Some(int as f64),
+            Self::Float(float) => Some(float),
+            _ => None,
+        }
+    }
+
+    /// The text, if it is text.
+    #[must_use]
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The elements, if it is an array.
+    #[must_use]
+    pub fn as_array(&self) -> Option<&[Self]> {
+        match self {
+            Self::Array(elements) => Some(elements),
+            _ => None,
+        }
+    }
+
+    fn rank(&self) -> u8 {
+        match self {
+            Self::Null => 0,
+            Self::Bool(_) => 1,
+            Self::Int(_) | Self::Float(_) => 2,
+            Self::Text(_) => 3,
+            Self::Array(_) => 4,
+        }
+    }
+}
+
+impl Ord for Value {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Self::Int(a), Self::Int(b)) => a.cmp(b),
+            (Self::Bool(a), Self::Bool(b)) => a.cmp(b),
+            (Self::Text(a), Self::Text(b)) => a.cmp(b),
+            (Self::Array(a), Self::Array(b)) => a.cmp(b),
+            _ => match (
+                self.as_int().zip(other.as_int()),
+                self.as_float().zip(other.as_float()),
+            ) {
+                (Some((a, b)), _) => a.cmp(&b),
+                (None, Some((a, b))) => (a.total_cmp(&b)).then(other.as_int().cmp(&self.as_int())),
+                (None, None) => self.rank().cmp(&other.rank()),
+            },
+        }
+    }
+}
+
+impl PartialOrd for Value {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        match self {
+            Self::Null => hasher.write_u8(2),
+            Self::Bool(truth) => truth.hash(hasher),
+            Self::Int(int) => int.hash(hasher),
+            Self::Float(float) => self
+                .as_int()
+                .unwrap_or(float.to_bits().cast_signed())
+                .hash(hasher),
+            Self::Text(text) => text.hash(hasher),
+            Self::Array(elements) => elements.hash(hasher),
+        }
+    }
+}
+
+/// As a state line writes it. Text is quoted as in JSON.
+impl Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Null => f.write_str("null"),
+            Self::Bool(truth) => write!(f, "{truth}"),
+            Self::Int(int) => write!(f, "{int}"),
+            Self::Float(float) => write!(f, "{float:?}"),
+            Self::Text(text) => write!(f, "{}", serde_json::Value::from(&**text)),
+            Self::Array(elements) => write!(f, "{:?}", &**elements),
+        }
+    }
+}
+
+impl Debug for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self}")
+    }
+}

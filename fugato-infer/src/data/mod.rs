@@ -16,6 +16,7 @@ pub(crate) use domains::Domains;
 pub use invariant::Invariant;
 
 use crate::Log;
+use crate::machine::Machine;
 
 /// All that a log's states show.
 pub(crate) struct Findings {
@@ -28,8 +29,8 @@ pub(crate) struct Findings {
 }
 
 /// `paths` has, for each trace, the edge of each event.
-pub(crate) fn infer(log: &Log, paths: &[Vec<u32>], edge_count: usize) -> Findings {
-    let mut findings = mine::infer(log, paths, edge_count);
+pub(crate) fn infer(log: &Log, machine: &Machine, paths: &[Vec<u32>]) -> Findings {
+    let mut findings = mine::infer(log, machine, paths);
     secrets::redact(&mut findings, log);
     findings
 }

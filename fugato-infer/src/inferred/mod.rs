@@ -52,7 +52,7 @@ impl Inferred {
         let paths = machine.weigh(&log.kinds());
         Self(Arc::new(Tables {
             types: log.types.clone(),
-            data: data::infer(log, &paths, machine.edges.len()),
+            data: data::infer(log, &machine, &paths),
             machine,
             seen,
         }))

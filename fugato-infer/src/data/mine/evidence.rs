@@ -16,9 +16,9 @@ const STEADY: usize = 16;
 const UNREMARKABLE: f64 = 0.9;
 
 /// What is asked of the invariants of one level.
-struct Standard {
+pub(super) struct Standard {
     /// The greatest probability that it held by chance.
-    chance: f64,
+    pub chance: f64,
     /// The least base rate that is believed, so that a rare value needs several samples too.
     least_rate: f64,
 }
@@ -28,14 +28,14 @@ const OF_TYPES: Standard = Standard {
     least_rate: 0.25,
 };
 /// Edges are many and differ from their type by degrees, so they are asked for more.
-const OF_EDGES: Standard = Standard {
+pub(super) const OF_EDGES: Standard = Standard {
     chance: 1e-5,
     least_rate: 0.6,
 };
 
 pub(super) struct Evidence<'a, 'b> {
     pub timeline: &'b Timeline<'a>,
-    pub level: Level,
+    pub level: Level<'b>,
     /// The group, and a sample of it.
     pub moments: &'b [Moment],
     pub sample: &'b Sample<'a>,
@@ -49,17 +49,14 @@ impl Evidence<'_, '_> {
         let (terms, witnesses) = (form.terms(), self.sample.witnesses(form));
         let is_frame =
             matches!(form, Form::Compare(new, Op::Equal, Side::Term(old)) if new.aged() == *old);
+        let is_of_edge = matches!(self.level, Level::Edge(..));
         // Every event is a chance for a variable to change.
-        let count = match is_frame && self.level != Level::Edge {
+        let count = match is_frame && !is_of_edge {
             true if witnesses.len() >= STEADY => return true,
             true => witnesses.len(),
             false => self.independent(&terms, &witnesses),
         };
-        let standard = if self.level == Level::Edge {
-            OF_EDGES
-        } else {
-            OF_TYPES
-        };
+        let standard = if is_of_edge { OF_EDGES } else { OF_TYPES };
         let convinces =
             |rate: f64| rate.max(standard.least_rate).powi(count as i32) <= standard.chance;
         if !convinces(0.0) {

@@ -26,7 +26,7 @@ impl<'a> Group<'a> {
     /// `wider` are the groups that this one is part of, the whole log first.
     pub fn study(
         timeline: &Timeline<'a>,
-        level: Level,
+        level: Level<'_>,
         moments: &[Moment],
         wider: &[&Self],
     ) -> Self {
@@ -36,11 +36,14 @@ impl<'a> Group<'a> {
         let inherited = wider.last().into_iter().flat_map(|group| &group.forms);
         let inherited = Vec::from_iter(inherited.filter(|it| it.terms().iter().all(has)).cloned());
         let new_prover = || background(timeline, &summaries, moments.len(), wider.first().copied());
+        let heir = || {
+            let mut prover = new_prover();
+            inherited.iter().for_each(|form| prover.assume(form));
+            prover
+        };
         let samples = Vec::from_iter(wider.iter().map(|group| &group.sample));
         let (mut sample, mut own) = (Sample::new(timeline, moments), Vec::new());
         for _ in (0..ROUNDS).take_while(|_| moments.len() >= FEW) {
-            let mut prover = new_prover();
-            inherited.iter().for_each(|form| prover.assume(form));
             let guesses = Guesses {
                 evidence: Evidence {
                     timeline,
@@ -51,10 +54,14 @@ impl<'a> Group<'a> {
                 },
                 summaries: &summaries,
                 columns: sample.columns(&terms),
-                prover: prover.into(),
+                prover: heir().into(),
                 accepted: Vec::new().into(),
+                doubted: Vec::new().into(),
             };
-            let mut guesses = guesses.make();
+            let (mut guesses, doubted) = guesses.make();
+            if !doubted.is_empty() {
+                heir().screen(&mut guesses, doubted);
+            }
             guesses.retain(|guess| !own.contains(guess));
             let refutations = refute(timeline, moments, &mut guesses);
             own.append(&mut guesses);
@@ -67,7 +74,7 @@ impl<'a> Group<'a> {
         }
         let mut forms = [inherited, own].concat();
         forms.sort_by_cached_key(weakness);
-        let mut forms = new_prover().thin(forms, level == Level::Log);
+        let mut forms = new_prover().thin(forms, matches!(level, Level::Log));
         forms.sort_by_cached_key(|form| {
             let terms = form.terms();
             (terms[0].old, terms.iter().any(|it| it.old), terms[0])

@@ -20,10 +20,13 @@ pub(super) struct Guesses<'a, 'b> {
     /// Knows what the group inherits, and the guesses so far.
     pub prover: RefCell<Prover>,
     pub accepted: RefCell<Vec<Form>>,
+    /// Those that had the evidence, but for an exception that can reach the edge.
+    pub doubted: RefCell<Vec<Form>>,
 }
 
 impl Guesses<'_, '_> {
-    pub fn make(self) -> Vec<Form> {
+    /// Those accepted, and those doubted.
+    pub fn make(self) -> (Vec<Form>, Vec<Form>) {
         self.summaries.iter().for_each(|it| self.constant(it));
         let classes = self.ties();
         self.sums(&classes.leaders);
@@ -32,7 +35,7 @@ impl Guesses<'_, '_> {
         (self.summaries.iter().filter(stands_alone)).for_each(|it| self.single(it));
         self.orders(&classes.leaders);
         self.arrays(&classes.leaders);
-        self.accepted.into_inner()
+        (self.accepted.into_inner(), self.doubted.into_inner())
     }
 
     /// Accepts it if it holds of the sample, is news and has the evidence. Returns whether
@@ -50,12 +53,17 @@ impl Guesses<'_, '_> {
             return true;
         }
         // What is true of all old states is said of all states.
-        let is_echo = self.evidence.level == Level::Log && form.terms().iter().all(|it| it.old);
+        let is_echo =
+            matches!(self.evidence.level, Level::Log) && form.terms().iter().all(|it| it.old);
         if is_echo || !is_supported(&form) {
             return false;
         }
         match self.evidence.level {
             Level::Log => prover.assume_always(&form),
+            Level::Edge(edge, upstream) if upstream.threatens(edge, &form) => {
+                self.doubted.borrow_mut().push(form);
+                return false;
+            }
             _ => prover.assume(&form),
         }
         self.accepted.borrow_mut().push(form);

@@ -12,40 +12,53 @@ mod single;
 mod summary;
 mod ties;
 mod timeline;
+mod upstream;
 
 use std::collections::BTreeMap;
 
 use group::Group;
 use timeline::{Moment, Timeline};
+use upstream::Upstream;
 
 use super::{Constraint, Findings};
 use crate::Log;
-use crate::log::TypeId;
+use crate::machine::Machine;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Level {
+#[derive(Clone, Copy)]
+enum Level<'a> {
     Log,
     Type,
-    Edge,
+    Edge(usize, &'a Upstream<'a>),
 }
 
-/// `paths` gives, for each trace, the edge of each event. An edge has one event type.
-pub(crate) fn infer(log: &Log, paths: &[Vec<u32>], edge_count: usize) -> Findings {
+/// `paths` gives, for each trace, the edge of each event.
+pub(crate) fn infer(log: &Log, machine: &Machine, paths: &[Vec<u32>]) -> Findings {
     let timeline = Timeline::new(log);
     let all = Vec::from_iter(timeline.moments_with_state());
     let everywhere = Group::study(&timeline, Level::Log, &all, &[]);
     drop(all);
     let starts = Vec::from_iter(timeline.starts().filter(|&it| timeline.has_state(it)));
     let initial = Group::study(&timeline, Level::Type, &starts, &[&everywhere]);
-    let mut edges = vec![Constraint::default(); edge_count];
-    for of_type in moments_by_edge(log, paths, &timeline).into_values() {
-        let mut moments = Vec::from_iter(of_type.values().flatten().copied());
+
+    let by_edge = moments_by_edge(&timeline, machine, paths);
+    let upstream = Upstream::new(&timeline, machine, &by_edge, &starts);
+    let mut by_type = BTreeMap::<_, Vec<_>>::new();
+    for edge in (0..by_edge.len()).filter(|&edge| !by_edge[edge].is_empty()) {
+        by_type
+            .entry(machine.edges[edge].kind)
+            .or_default()
+            .push(edge);
+    }
+    let mut edges = vec![Constraint::default(); by_edge.len()];
+    for of_type in by_type.into_values() {
+        let mut moments = Vec::from_iter(of_type.iter().flat_map(|&it| &by_edge[it]).copied());
         moments.sort();
         let kind = Group::study(&timeline, Level::Type, &moments, &[&everywhere]);
-        for (&edge, moments) in &of_type {
-            let study = || Group::study(&timeline, Level::Edge, moments, &[&everywhere, &kind]);
+        for &edge in &of_type {
+            let level = Level::Edge(edge, &upstream);
+            let study = || Group::study(&timeline, level, &by_edge[edge], &[&everywhere, &kind]);
             let own = (of_type.len() > 1).then(study);
-            edges[edge as usize] = own.as_ref().unwrap_or(&kind).constraint(&timeline);
+            edges[edge] = own.as_ref().unwrap_or(&kind).constraint(&timeline);
         }
     }
     Findings {
@@ -56,24 +69,19 @@ pub(crate) fn infer(log: &Log, paths: &[Vec<u32>], edge_count: usize) -> Finding
     }
 }
 
-/// The moments that have a state, by event type and edge.
+/// For each edge, its moments that have a state.
 fn moments_by_edge(
-    log: &Log,
-    paths: &[Vec<u32>],
     timeline: &Timeline<'_>,
-) -> BTreeMap<TypeId, BTreeMap<u32, Vec<Moment>>> {
-    let mut found = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
-    for ((trace, path), start) in log.traces.iter().zip(paths).zip(timeline.starts()) {
-        for ((event, &edge), moment) in trace.events.iter().zip(path).zip(start + 1..) {
-            if event.after.is_some() {
-                (found
-                    .entry(event.kind)
-                    .or_default()
-                    .entry(edge)
-                    .or_default())
-                .push(moment);
-            }
-        }
+    machine: &Machine,
+    paths: &[Vec<u32>],
+) -> Vec<Vec<Moment>> {
+    let mut found = vec![Vec::new(); machine.edges.len()];
+    for (path, start) in paths.iter().zip(timeline.starts()) {
+        let steps = path
+            .iter()
+            .zip(start + 1..)
+            .filter(|it| timeline.has_state(it.1));
+        steps.for_each(|(&edge, moment)| found[edge as usize].push(moment));
     }
     found
 }

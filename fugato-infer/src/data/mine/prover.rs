@@ -95,6 +95,20 @@ impl Prover {
         forms
     }
 
+    /// Keeps each of `forms` unless it would help to prove one that is `doubted`, as
+    /// `total == amount` does `old total == 0`.
+    pub fn screen(mut self, forms: &mut Vec<Form>, mut doubted: Vec<Form>) {
+        doubted.retain(|doubt| !self.follows(doubt, Needs::MAX));
+        forms.retain(|form| {
+            let (index, terms) = (self.in_force.len(), form.terms());
+            let is_shared = |term: &Term| terms.iter().any(|it| it.variable == term.variable);
+            self.assume(form);
+            let mut related = doubted.iter().filter(|it| it.terms().iter().any(is_shared));
+            self.in_force[index] = !related.any(|doubt| self.follows(doubt, Needs::MAX));
+            self.in_force[index]
+        });
+    }
+
     fn add(&mut self, form: Form) {
         let (subject, index) = (form.subject(), self.premises.len());
         let mut needs = self.needs_of(&form);

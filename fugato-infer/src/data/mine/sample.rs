@@ -40,20 +40,21 @@ impl FromIterator<Verdict> for Tally {
 /// The values of one term, row by row.
 pub(super) type Column<'a> = Vec<Cell<'a>>;
 
+/// One moment from each of so many equal stretches. Equal strides would fall in with the
+/// period of a regular log.
+pub(super) fn spread(moments: &[Moment]) -> impl Iterator<Item = Moment> {
+    let (count, mut random) = (moments.len().min(MAX_ROWS), fastrand::Rng::with_seed(0));
+    let border = move |stretch: usize| stretch as u64 * moments.len() as u64 / count as u64;
+    (0..count).map(move |it| moments[random.u64(border(it)..border(it + 1)) as usize])
+}
+
 impl<'a> Sample<'a> {
-    /// One moment from each of so many equal stretches. Equal strides would fall in with
-    /// the period of a regular log.
     pub fn new(timeline: &Timeline<'a>, moments: &[Moment]) -> Self {
-        let (count, mut random) = (moments.len().min(MAX_ROWS), fastrand::Rng::with_seed(0));
-        let border = |stretch: usize| stretch as u64 * moments.len() as u64 / count as u64;
         let mut sample = Self {
             moments: Vec::new(),
             rows: Vec::new(),
         };
-        for stretch in 0..count {
-            let index = random.u64(border(stretch)..border(stretch + 1));
-            sample.add(timeline, moments[index as usize]);
-        }
+        spread(moments).for_each(|moment| sample.add(timeline, moment));
         sample
     }
 

@@ -36,7 +36,7 @@ pub(super) struct Variable<'a> {
     pub name: &'a str,
     pub domain: Domain,
     /// The moments at which it is not as in the trace's previous state.
-    changes: FixedBitSet,
+    pub changes: FixedBitSet,
 }
 
 /// The values of all variables after an event, and before it.
@@ -134,6 +134,10 @@ impl<'a> Timeline<'a> {
 
     pub fn has_state(&self, moment: Moment) -> bool {
         self.states[moment].is_some()
+    }
+
+    pub fn value(&self, moment: Moment, variable: usize) -> Option<&'a Value> {
+        self.log.states[self.states[moment]? as usize].get(self.variables[variable].name)
     }
 
     /// A row to [`load`](Self::load).

@@ -40,7 +40,8 @@ impl Number {
     pub fn float(self) -> f64 {
         match self {
             // The narrower conversion is one instruction.
-            Self::Int(int) => i64::try_from(int).map_or_else(|_| int as f64, |it| it as f64),
+            Self::Int(int) if int as i64 as i128 == int => int as i64 as f64,
+            Self::Int(int) => wide_float(int),
             Self::Float(float) => float,
         }
     }
@@ -152,6 +153,12 @@ impl PartialOrd for Number {
             (Self::Float(a), Self::Int(b)) => compare_mixed(b, a).map(Ordering::reverse),
         }
     }
+}
+
+/// Inlined, it would be worked out ahead of the test that makes it needless.
+#[inline(never)]
+fn wide_float(int: i128) -> f64 {
+    int as f64
 }
 
 fn compare_mixed(int: i128, float: f64) -> Option<Ordering> {

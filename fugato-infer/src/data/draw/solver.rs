@@ -19,6 +19,8 @@ const VISITS: usize = 32;
 const UNKNOWN_REACH: Number = Number::Int(100);
 /// The longest text that is made up.
 const MAX_LENGTH: usize = 1024;
+/// A longer text than this repeats itself, since each letter that is drawn must be shrunk.
+const MAX_LETTERS: usize = 32;
 
 pub(super) struct Solver<'a, 'b> {
     problem: &'b Problem<'a>,
@@ -191,7 +193,12 @@ fn invent(domain: &Domain, kind: Kind, draw: &mut Draw) -> Value {
                 .lengths
                 .unwrap_or([0, 8])
                 .map(|it| it.min(MAX_LENGTH));
-            draw.string(shortest..=longest, 'a'..='z').into()
+            if longest <= MAX_LETTERS {
+                return draw.string(shortest..=longest, 'a'..='z').into();
+            }
+            let length = draw.range(shortest..=longest);
+            let letters = draw.string(MAX_LETTERS / 4..=MAX_LETTERS, 'a'..='z');
+            String::from_iter(letters.chars().cycle().take(length)).into()
         }
         Space::Any => {
             let [least, most] = domain.sizes.unwrap_or([0, 0]).map(|it| it.min(MAX_LENGTH));

@@ -12,6 +12,9 @@ use super::summary::Summary;
 use crate::data::form::{Form, Verdict};
 use crate::data::term::Term;
 
+/// The rows that a guess must pass before it is worth a proof.
+const GLANCE: usize = 32;
+
 pub(super) struct Guesses<'a, 'b> {
     pub evidence: Evidence<'a, 'b>,
     /// Of the terms that the group has.
@@ -45,7 +48,15 @@ impl Guesses<'_, '_> {
     }
 
     pub fn offer_if(&self, form: Form, is_supported: impl FnOnce(&Form) -> bool) -> bool {
-        if !self.evidence.sample.verdicts(&form).all(Verdict::holds) {
+        // Most guesses fail at once, and most of the rest are inherited.
+        let holds = |rows| {
+            self.evidence
+                .sample
+                .verdicts(&form)
+                .take(rows)
+                .all(Verdict::holds)
+        };
+        if !holds(GLANCE) {
             return false;
         }
         let mut prover = self.prover.borrow_mut();
@@ -55,7 +66,7 @@ impl Guesses<'_, '_> {
         // What is true of all old states is said of all states.
         let is_echo =
             matches!(self.evidence.level, Level::Log) && form.terms().iter().all(|it| it.old);
-        if is_echo || !is_supported(&form) {
+        if is_echo || !holds(usize::MAX) || !is_supported(&form) {
             return false;
         }
         match self.evidence.level {

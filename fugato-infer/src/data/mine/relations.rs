@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use super::evidence::{FEW, PILE_UP};
 use super::guesses::Guesses;
+use super::sample::Column;
 use super::summary::Summary;
 use crate::data::form::{Form, Op, Side};
 use crate::data::number::Number;
@@ -66,7 +67,11 @@ impl Guesses<'_, '_> {
 
     /// Finds, for each boolean, something that is true exactly when it is.
     pub fn conditions(&self, leaders: &[&Summary<'_>]) {
-        let pairs = [Kind::Number, Kind::Text].map(|kind| pairs(leaders, kind));
+        let pairs = [Kind::Number, Kind::Text]
+            .into_iter()
+            .flat_map(|kind| pairs(leaders, kind));
+        let column = |it: &Summary<'_>| &self.columns[&it.term];
+        let pairs = Vec::from_iter(pairs.map(|(a, b)| ([a, b], [column(a), column(b)])));
         for flag in leaders
             .iter()
             .filter(|it| it.kind() == Some(Kind::Boolean) && !it.term.old)
@@ -75,10 +80,11 @@ impl Guesses<'_, '_> {
             if arrivals.min() < Some(FEW) {
                 continue;
             }
+            let flags = column(flag);
             let others = leaders.iter().filter(|it| it.kind() != Some(Kind::Boolean));
             let of_one = others.flat_map(|other| self.splits(flag.term, other));
             let of_two =
-                (pairs.iter().flatten()).filter_map(|&(a, b)| self.comparison(flag.term, a, b));
+                (pairs.iter()).filter_map(|&(pair, columns)| comparison(flags, pair, columns));
             (of_one.chain(of_two)).any(|it| self.offer(Form::Exactly(flag.term, it.into())));
         }
     }
@@ -86,9 +92,9 @@ impl Guesses<'_, '_> {
     /// The comparisons of a term with a constant that may be what a flag says.
     fn splits(&self, flag: Term, other: &Summary<'_>) -> Vec<Form> {
         let (term, mut splits) = (other.term, Vec::new());
+        let cells = self.columns[&flag].iter().zip(&self.columns[&term]);
         let when = |truth| {
-            let cells = self.columns[&flag].iter().zip(&self.columns[&term]);
-            cells
+            (cells.clone())
                 .filter(move |it| *it.0 == Cell::Bool(truth) && !it.1.is_absent())
                 .map(|it| *it.1)
         };
@@ -120,40 +126,6 @@ impl Guesses<'_, '_> {
         splits
     }
 
-    /// The comparison of two terms that may be what a flag says.
-    fn comparison(&self, flag: Term, left: &Summary<'_>, right: &Summary<'_>) -> Option<Form> {
-        let cells = self.columns[&left.term]
-            .iter()
-            .zip(&self.columns[&right.term]);
-        // What the flag is when the left is less, equal and greater.
-        let mut seen = [None; 3];
-        for (flag, pair) in self.columns[&flag].iter().zip(cells) {
-            let ordering = match pair {
-                (Cell::Number(a), Cell::Number(b)) => a.partial_cmp(b)?,
-                (Cell::Text(a), Cell::Text(b)) if a == b => Ordering::Equal,
-                (Cell::Text(_), Cell::Text(_)) => Ordering::Less,
-                _ => continue,
-            };
-            if let Cell::Bool(truth) = *flag
-                && *seen[(ordering as i8 + 1) as usize].get_or_insert(truth) != truth
-            {
-                return None;
-            }
-        }
-        let op = match seen {
-            [Some(true), Some(true) | None, Some(false)] => Op::AtMost,
-            [Some(false), Some(true) | None, Some(true)] => Op::AtLeast,
-            [Some(true), Some(false), Some(false)] => Op::Less,
-            [Some(false), Some(false), Some(true)] => Op::Greater,
-            [Some(false) | None, Some(true), Some(false) | None] => Op::Equal,
-            [Some(true) | None, Some(false), Some(true) | None] => Op::Unequal,
-            _ => return None,
-        };
-        // Integers that were never equal will be one day, and the flag may go either way.
-        let is_settled = seen[1].is_some() || left.has_floats || right.has_floats;
-        is_settled.then_some(Form::Compare(left.term, op, Side::Term(right.term)))
-    }
-
     pub fn arrays(&self, leaders: &[&Summary<'_>]) {
         let is_array =
             |it: &&Summary<'_>| it.term.view == View::Whole && it.kind() == Some(Kind::Array);
@@ -175,6 +147,41 @@ impl Guesses<'_, '_> {
             }
         }
     }
+}
+
+/// The comparison of two terms that may be what a flag says.
+fn comparison(
+    flags: &Column<'_>,
+    [left, right]: [&Summary<'_>; 2],
+    columns: [&Column<'_>; 2],
+) -> Option<Form> {
+    // What the flag is when the left is less, equal and greater.
+    let mut seen = [None; 3];
+    for (flag, pair) in flags.iter().zip(columns[0].iter().zip(columns[1])) {
+        let ordering = match pair {
+            (Cell::Number(a), Cell::Number(b)) => a.partial_cmp(b)?,
+            (Cell::Text(a), Cell::Text(b)) if a == b => Ordering::Equal,
+            (Cell::Text(_), Cell::Text(_)) => Ordering::Less,
+            _ => continue,
+        };
+        if let Cell::Bool(truth) = *flag
+            && *seen[(ordering as i8 + 1) as usize].get_or_insert(truth) != truth
+        {
+            return None;
+        }
+    }
+    let op = match seen {
+        [Some(true), Some(true) | None, Some(false)] => Op::AtMost,
+        [Some(false), Some(true) | None, Some(true)] => Op::AtLeast,
+        [Some(true), Some(false), Some(false)] => Op::Less,
+        [Some(false), Some(false), Some(true)] => Op::Greater,
+        [Some(false) | None, Some(true), Some(false) | None] => Op::Equal,
+        [Some(true) | None, Some(false), Some(true) | None] => Op::Unequal,
+        _ => return None,
+    };
+    // Integers that were never equal will be one day, and the flag may go either way.
+    let is_settled = seen[1].is_some() || left.has_floats || right.has_floats;
+    is_settled.then_some(Form::Compare(left.term, op, Side::Term(right.term)))
 }
 
 /// `x op y + offset`, as it is most plainly written.
@@ -200,7 +207,7 @@ fn pairs<'a, 'b>(
     };
     let mut pairs = Vec::from_iter(terms.iter().filter_map(|&new| Some((new, *past(new)?))));
     // Those that the event moves freely are the likeliest to be its arguments.
-    terms.sort_by_key(|it| {
+    terms.sort_by_cached_key(|it| {
         !pairs
             .iter()
             .any(|pair| pair.0.term.aged() == it.term.aged())

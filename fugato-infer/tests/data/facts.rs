@@ -201,6 +201,42 @@ fn an_edge_has_facts_that_its_event_lacks() {
 }
 
 #[test]
+fn an_edge_lacks_a_fact_that_a_rare_way_to_it_breaks() {
+    // The one session at level 1 happens to take no `edit`, though nothing forbids it.
+    let session = |level, last| {
+        let events = ["open", "page", last, "edit", "close"].into_iter();
+        let events = events.filter(|&it| it != "edit" || last == "save");
+        Vec::from_iter(events.map(|it| (it, format!("level={level}"))))
+    };
+    let others = (2..300).map(|level| {
+        Vec::from_iter(["join", "save", "edit", "quit"].map(|it| (it, format!("level={level}"))))
+    });
+    let usual = (0..100).map(|index| session(0, ["save", "undo"][index % 2]));
+    let has_fact = |rare: Option<Trace>| {
+        let model = infer(&log_of(usual.clone().chain(others.clone()).chain(rare)));
+        let edit = model.path(["open", "page", "save", "edit"])[3];
+        texts(edit.constraints()).contains(&"level == 0".into())
+    };
+    assert!(has_fact(None));
+    assert!(!has_fact(Some(session(1, "undo"))));
+}
+
+#[test]
+fn counters_that_drift_apart_are_not_ordered() {
+    for seed in 0..10 {
+        let (mut random, mut counts) = (Rng::with_seed(seed), [5, 0]);
+        let step = |_| {
+            counts[0] += random.u32(..10);
+            counts[1] += random.u32(..4);
+            ("tick", format!("a={}, b={}", counts[0], counts[1]))
+        };
+        let found = texts(infer(&log_of([(0..2000).map(step).collect()])).invariants());
+        let compares = |it: &String| it.contains('a') && it.contains('b');
+        assert!(!found.iter().any(compares), "{found:?}");
+    }
+}
+
+#[test]
 fn states_may_differ_in_keys_and_types_or_be_missing() {
     let calls = |random: &mut Rng| {
         let step = |_| match random.u32(..4) {

@@ -14,6 +14,8 @@ pub(super) const FEW: usize = 4;
 const STEADY: usize = 16;
 /// A relation that this share of shuffled rows meets says little about the pair.
 const UNREMARKABLE: f64 = 0.9;
+/// The share of its range within which a quantity is near zero.
+const NEAR: f64 = 1.0 / 8.0;
 
 /// What is asked of the invariants of one level.
 pub(super) struct Standard {
@@ -95,11 +97,25 @@ impl Evidence<'_, '_> {
     /// Whether a quantity that is never negative is common near zero, so that something
     /// seems to stop it there. The thin tail of a bell is not.
     pub fn crowds_zero(&self, terms: &[Term], quantity: &[(Moment, f64)]) -> bool {
-        const NEAR: f64 = 1.0 / 8.0;
-        let reach = NEAR * quantity.iter().fold(0.0, |most, it| it.1.max(most));
+        let reach = reach(quantity);
         let near = Vec::from_iter(quantity.iter().filter(|it| it.1 <= reach).map(|it| it.0));
         near.len() as f64 >= quantity.len() as f64 * NEAR / 2.0
             && self.independent(terms, &near) >= PILE_UP
+    }
+
+    /// Whether a gap keeps coming back to near zero, or starts there in many traces. That of
+    /// two counters that drift apart is small only once.
+    pub fn returns_to_zero(&self, gaps: &[(Moment, f64)]) -> bool {
+        let (reach, mut returns, mut latest) = (reach(gaps), 0, None);
+        for &(moment, gap) in gaps {
+            if gap <= reach {
+                let stayed = latest.is_some_and(|it| self.timeline.share_trace(it, moment));
+                (returns, latest) = (returns + usize::from(!stayed), Some(moment));
+            } else if gap > 2.0 * reach {
+                latest = None;
+            }
+        }
+        returns >= PILE_UP
     }
 
     /// Counts the moments at which some term had a chance to differ from the one before.
@@ -109,4 +125,9 @@ impl Evidence<'_, '_> {
         };
         moments.len().min(1) + moments.windows(2).filter(is_fresh).count()
     }
+}
+
+/// How far from zero a quantity is still near it.
+fn reach(quantity: &[(Moment, f64)]) -> f64 {
+    NEAR * quantity.iter().fold(0.0, |most, it| it.1.max(most))
 }

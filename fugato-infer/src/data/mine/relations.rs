@@ -58,8 +58,11 @@ impl Guesses<'_, '_> {
             if extreme.float() * inward >= 0.0 && least < most {
                 self.offer_if(ordered(x, op, y, Number::ZERO), |form| {
                     let gaps = Vec::from_iter(gaps.iter().map(|it| (it.0, it.1.float().abs())));
-                    (x.aged() == y || self.evidence.crowds_zero(&[x, y], &gaps))
-                        && self.evidence.supports(form)
+                    let is_held_back = || {
+                        self.evidence.crowds_zero(&[x, y], &gaps)
+                            && self.evidence.returns_to_zero(&gaps)
+                    };
+                    (x.aged() == y || is_held_back()) && self.evidence.supports(form)
                 });
             }
         }

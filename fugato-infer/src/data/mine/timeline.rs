@@ -132,6 +132,10 @@ impl<'a> Timeline<'a> {
         (0..self.states.len()).filter(|&moment| self.has_state(moment))
     }
 
+    pub fn share_trace(&self, earlier: Moment, later: Moment) -> bool {
+        !self.starts.contains_any_in_range(earlier + 1..later + 1)
+    }
+
     pub fn has_state(&self, moment: Moment) -> bool {
         self.states[moment].is_some()
     }

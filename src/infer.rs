@@ -14,7 +14,8 @@ pub struct Observed<S, F> {
 
 impl<S, F: FnMut(&S) -> State> Observed<S, F> {
     /// After each event of `system`, checks what `observe` gives against the event's
-    /// constraints. Those about a variable that it leaves out are not checked.
+    /// constraints. Those about a variable that it leaves out are not checked, but a state
+    /// whose variables are all unknown to the model is a failure.
     pub fn new(system: S, mut observe: F) -> Self {
         let latest = observe(&system);
         Self {

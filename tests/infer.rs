@@ -142,3 +142,31 @@ fn a_path_that_the_data_rule_out_has_no_values() {
     );
     assert_eq!(test.unconstrained(1).unwrap().len(), 5);
 }
+
+#[test]
+fn a_state_with_no_variable_of_the_model_is_no_pass() {
+    let misspelt = |stack: &Stack| State::from_iter([("sise", stack.size.into())]);
+    let failure = Check::with(model().generator())
+        .seed(1)
+        .try_sequential(|_| Observed::new(Stack::default(), misspelt))
+        .unwrap_err();
+    assert_contains(
+        &failure.to_string(),
+        &["none of the variables of {sise: 0}"],
+    );
+}
+
+#[test]
+fn a_written_case_shrinks_only_to_cases_whose_values_fit() {
+    let pushes = [
+        "size = 1, value = 5",
+        "size = 2, value = 5",
+        "size = 3, value = 5",
+    ];
+    let events = [("open", "size = 0")]
+        .into_iter()
+        .chain(pushes.map(|it| ("push", it)));
+    let case = model().written("", events).unwrap();
+    let is_deep = |event: &Event| event.values().get("size") == Some(&3.into());
+    assert_eq!(case.minimize(|it| it.iter().any(is_deep)).len(), 4);
+}

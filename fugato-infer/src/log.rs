@@ -94,10 +94,15 @@ impl Log {
         sighting.map(|sighting| &self.states[sighting.state as usize])
     }
 
+    /// About the whole of it.
+    pub(crate) fn error(&self, cause: impl fmt::Display) -> Error {
+        Error::Log(format!("{}: {cause}", self.files.join(", ")))
+    }
+
     pub(crate) fn too_varied(&self) -> Error {
-        let (files, types) = (self.files.join(", "), self.types.len());
-        Error::Log(format!(
-            "{files}: {types} event types in so many orders would need over 1 GiB"
+        let types = self.types.len();
+        self.error(format!(
+            "{types} event types in so many orders would need over 1 GiB"
         ))
     }
 

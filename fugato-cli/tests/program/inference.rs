@@ -154,6 +154,9 @@ fn conform_names_the_first_line_that_departs() {
         );
     }
     conform("data.log --no-data").success();
+    folder.write("bare.log", "open\npush\nclose\n");
+    conform("bare.log").assert_fails(2, "none of the model's variables");
+    conform("bare.log --no-data").success();
     folder
         .run("conform --model absent.json stack.log")
         .assert_fails(2, "absent.json");

@@ -86,10 +86,7 @@ pub(crate) fn resolve(mut log: Log, mut stamps: Stamps) -> Result<Log, Error> {
     let events = traces.iter().flat_map(|trace| &trace.events);
     let pairs = BTreeSet::from_iter(events.map(|it| it.kind as usize).zip(owners.concat()));
     if pairs.len() > MAX_TYPES {
-        let files = log.files.join(", ");
-        return Err(Error::Log(format!(
-            "{files}: the processes have over {MAX_TYPES} event types"
-        )));
+        return Err(log.error(format!("the processes have over {MAX_TYPES} event types")));
     }
     let mut processes = Vec::from_iter(pairs.iter().map(|pair| stamps.names[pair.1].clone()));
     processes.sort_by_key(|name| (name.parse::<u64>().ok(), name.clone()));

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::number::Number;
 use super::term::Kind;
-use crate::Value;
+use crate::{State, Value};
 
 /// The most texts that are kept of one variable. One with more may hold ids or secrets.
 const MAX_TEXTS: usize = 12;
@@ -23,6 +23,15 @@ pub(crate) struct Domains(pub(super) BTreeMap<String, Domain>);
 static UNKNOWN: LazyLock<Domain> = LazyLock::new(Domain::default);
 
 impl Domains {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether a state has any of the variables. If not, every invariant is true of it.
+    pub fn overlap(&self, state: &State) -> bool {
+        state.iter().any(|(name, _)| self.0.contains_key(name))
+    }
+
     pub(super) fn of(&self, name: &str) -> &Domain {
         self.0.get(name).unwrap_or(&UNKNOWN)
     }

@@ -1,6 +1,6 @@
 //! Checks a log against a model.
 
-use crate::data::Constraint;
+use crate::data::{Constraint, Domains};
 use crate::log::{Event, Line, Sighting, Trace};
 use crate::{Error, Inferred, Log};
 
@@ -9,9 +9,11 @@ impl Inferred {
     ///
     /// # Errors
     ///
-    /// With the first line that departs from the model.
+    /// With the first line that departs from the model, or if the model has variables and
+    /// the log shows none of them.
     pub fn check(&self, log: &Log) -> Result<(), Error> {
-        self.conform(log, true)
+        self.conform(log, true)?;
+        shows_variables(log, std::slice::from_ref(self))
     }
 
     /// Like [`check`](Self::check), for the order of events alone.
@@ -25,10 +27,7 @@ impl Inferred {
 
     fn conform(&self, log: &Log, with_data: bool) -> Result<(), Error> {
         if log.is_distributed() {
-            let files = log.files.join(", ");
-            return Err(Error::Log(format!(
-                "{files}: the log has vector clocks, and the model does not"
-            )));
+            return Err(log.error("the log has vector clocks, and the model does not"));
         }
         let follow = |trace| self.follow(log, trace, with_data, Line::default()).err();
         first_departure(log, log.traces.iter().filter_map(follow).collect())
@@ -78,6 +77,17 @@ impl Inferred {
             ),
         })
     }
+}
+
+/// A log that was read without its states would pass every data invariant.
+pub(crate) fn shows_variables(log: &Log, models: &[Inferred]) -> Result<(), Error> {
+    let mut domains = models.iter().map(|model| &model.0.data.domains);
+    if domains.clone().all(Domains::is_empty)
+        || domains.any(|it| log.states.iter().any(|state| it.overlap(state)))
+    {
+        return Ok(());
+    }
+    Err(log.error("the log shows none of the model's variables; read its states, or check the order alone (--no-data)"))
 }
 
 /// The verdict on a log, given where each of its traces that departs does so.

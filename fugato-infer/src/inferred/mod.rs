@@ -37,10 +37,7 @@ impl Inferred {
     /// need over 1 GiB.
     pub fn new(log: &Log) -> Result<Self, Error> {
         if log.is_distributed() {
-            let files = log.files.join(", ");
-            return Err(Error::Log(format!(
-                "{files}: a log with vector clocks makes a `Network`"
-            )));
+            return Err(log.error("a log with vector clocks makes a `Network`"));
         }
         let machine = Sample::of(log).smallest().ok_or_else(|| log.too_varied())?;
         let seen = log.traces().map(|trace| Seen::digest(trace.map(|it| it.0)));

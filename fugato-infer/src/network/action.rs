@@ -188,8 +188,7 @@ impl Network {
                 .ok_or_else(expected)?;
             let (stage, edge) = scene.edge(kind);
             let event = self.0.processes[moves[kind].process].event(edge, values.parse()?);
-            (event.check(Some(stage.values()), event.values()))
-                .map_err(|it| refuse(it.to_string()))?;
+            (event.fits(stage.values())).map_err(|it| refuse(it.to_string()))?;
             let action = scene.action(kind, event);
             action.next_state(&mut scene);
             actions.push(action);

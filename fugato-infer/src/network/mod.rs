@@ -1,6 +1,7 @@
 //! Communicating machines: one for each process, joined by channels.
 
 mod action;
+mod conform;
 mod interleaving;
 mod joint;
 mod refine;
@@ -17,8 +18,6 @@ use refine::Refiner;
 use verify::Claim;
 
 use crate::clocks::{self, Topology};
-use crate::inferred::conform::first_departure;
-use crate::log::{Line, Trace};
 use crate::machine::{Memory, Sample};
 use crate::seen::Seen;
 use crate::{Error, Inferred, Log};
@@ -86,9 +85,8 @@ impl Network {
         };
         let machines = samples.iter().map(machine).collect::<Option<Vec<_>>>();
         let machines = machines.ok_or_else(|| match options.history {
-            Some(events) => Error::Log(format!(
-                "{}: a history of {events} events would need over 1 GiB",
-                log.files.join(", ")
+            Some(events) => log.error(format!(
+                "a history of {events} events would need over 1 GiB"
             )),
             None => log.too_varied(),
         })?;
@@ -158,57 +156,6 @@ impl Network {
         &self.0.unestablished
     }
 
-    /// Checks that each process's machine allows its part of every trace of a log, with
-    /// its states.
-    ///
-    /// # Errors
-    ///
-    /// With the first line that departs from the machines.
-    pub fn check(&self, log: &Log) -> Result<(), Error> {
-        self.conform(log, true)
-    }
-
-    /// Like [`check`](Self::check), for the order of events alone.
-    ///
-    /// # Errors
-    ///
-    /// With the first line that departs from the machines.
-    pub fn check_order(&self, log: &Log) -> Result<(), Error> {
-        self.conform(log, false)
-    }
-
-    fn conform(&self, log: &Log, with_data: bool) -> Result<(), Error> {
-        let topology = topology(log)?;
-        let stranger = |trace: &Trace| {
-            let owners = trace.events.iter().map(|it| {
-                (
-                    it.line,
-                    &topology.processes[topology.owners[it.kind as usize].0],
-                )
-            });
-            let (line, name) = owners.filter(|it| !self.0.names.contains(it.1)).min()?;
-            Some((line, format!("the model has no process {name}")))
-        };
-        let mut departures = Vec::from_iter(log.traces.iter().map(stranger));
-        for (name, machine) in self.processes() {
-            let process = topology.processes.iter().position(|it| it == name);
-            let own = log.projection(topology, process.unwrap_or(usize::MAX));
-            for ((whole, part), first) in log.traces.iter().zip(&own.traces).zip(&mut departures) {
-                let last = whole
-                    .events
-                    .iter()
-                    .map(|it| it.line)
-                    .max()
-                    .unwrap_or(Line::default());
-                let found = machine.follow(&own, part, with_data, last).err();
-                let found =
-                    found.map(|(line, cause)| (line, format!("in process {name}, {cause}")));
-                *first = first.take().into_iter().chain(found).min();
-            }
-        }
-        first_departure(log, departures.into_iter().flatten().collect())
-    }
-
     /// Such as `"ack" (e3) of 1`.
     fn title(&self, Move { process, edge, .. }: Move) -> String {
         format!(
@@ -248,8 +195,7 @@ impl Network {
 }
 
 fn topology(log: &Log) -> Result<&Topology, Error> {
-    let refuse = || format!("{}: the events have no vector clocks", log.files.join(", "));
-    log.topology.as_ref().ok_or_else(|| Error::Log(refuse()))
+    (log.topology.as_ref()).ok_or_else(|| log.error("the events have no vector clocks"))
 }
 
 /// A digest of each process's events, which is the same for all their interleavings.

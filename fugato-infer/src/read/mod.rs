@@ -138,10 +138,7 @@ impl LogReader {
         if let Syntax::Json(json) = &self.syntax
             && let Some(field) = json.unseen_state_field()
         {
-            let files = log.files.join(", ");
-            return Err(Error::Log(format!(
-                "{files}: no record has a state in `{field}`"
-            )));
+            return Err(log.error(format!("no record has a state in `{field}`")));
         }
         Ok(log)
     }

@@ -55,8 +55,23 @@ impl Event {
     ///
     /// # Errors
     ///
-    /// With the first of the constraints that they break.
+    /// With the first of the constraints that they break, or if `after` has variables and
+    /// the model knows none of them.
     pub fn check(&self, before: Option<&State>, after: &State) -> Result<(), Error> {
+        if !after.is_empty() && !self.model.0.data.domains.overlap(after) {
+            return Err(Error::Departure(format!(
+                "the model has none of the variables of {after:?}"
+            )));
+        }
+        self.judge(before, after)
+    }
+
+    /// Checks its own values.
+    pub(crate) fn fits(&self, before: &State) -> Result<(), Error> {
+        self.judge(Some(before), &self.values)
+    }
+
+    fn judge(&self, before: Option<&State>, after: &State) -> Result<(), Error> {
         let constraint = self.model.edge(self.edge).constraint();
         (constraint.violation(before, after)).map_or(Ok(()), |it| Err(Error::Departure(it)))
     }
@@ -158,8 +173,7 @@ impl Inferred {
             states.push(values.parse()?);
         }
         let event = |index: usize, edge| self.event(edge, states[index + 1].clone());
-        let check =
-            |index: usize, edge| event(index, edge).check(Some(&states[index]), &states[index + 1]);
+        let check = |index: usize, edge| event(index, edge).fits(&states[index]);
         let (machine, kinds) = (&self.0.machine, names.iter().map(|name| self.kind(name)));
         let run = machine.run(kinds, |index, edge| check(index, edge).is_ok());
         if let Some(name) = names.get(run.length) {
@@ -242,9 +256,7 @@ impl Model for Event {
             (self.drawn_after.as_ref()).is_some_and(|it| Arc::ptr_eq(it, &stage.values.values));
         // A written case shrinks by deletion, which leaves later values as they were.
         Arc::ptr_eq(&self.model.0, &stage.model.0)
-            && (is_in_place
-                || !stage.is_constrained
-                || self.check(Some(&stage.values), &self.values).is_ok())
+            && (is_in_place || !stage.is_constrained || self.fits(&stage.values).is_ok())
     }
 
     fn next_state(&self, stage: &mut Stage) {

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use fugato_graph::{Document, Graph, Options};
-use fugato_infer::{Inferred, Log, Network, NetworkOptions};
+use fugato_infer::{Format, Inferred, Log, Network, NetworkOptions};
 
 use crate::execution::{self, CHANNELS, Execution};
 use crate::referee::{self, assert_kept, replayed};
@@ -193,4 +193,46 @@ fn a_new_log_is_checked_process_by_process() {
         departure("1,0 M!x").starts_with("log:1: in process 1, the trace ends after the start")
     );
     assert!(departure("0,0,1 hi; 1,0,0 M!x").starts_with("log:1: the model has no process 2"));
+}
+
+#[test]
+fn a_message_that_is_never_received_departs() {
+    let log = |lines| read("M:0->1", lines).unwrap();
+    let (once, twice) = ("1,0 M!x; 1,1 M?x", "1,0 M!x; 2,0 M!x; 1,1 M?x; 2,2 M?x");
+    let (drained, lossy) = (format!("{once}; --; {twice}"), "1,0 M!x; 2,0 M!x; 1,1 M?x");
+    let network = Network::new(&log(&drained)).unwrap();
+    let departure = network.check(&log(lossy)).unwrap_err().to_string();
+    assert!(
+        departure.starts_with("log:2: M!x is never received"),
+        "{departure}"
+    );
+    Network::new(&log(lossy))
+        .unwrap()
+        .check(&log(lossy))
+        .unwrap();
+}
+
+#[test]
+fn concrete_executions_keep_each_process_s_data() {
+    // The receiver stops after exactly five messages, which only its count shows.
+    let mut text = String::new();
+    for _ in 0..40 {
+        for count in 1..=5 {
+            text += &format!("{count},0 M!x\n{count},{count} M?x\ngot={count}\n");
+        }
+        text += "5,6 stop\ngot=5\n--\n";
+    }
+    let format = Format::new()
+        .pattern("(?<STATE>got=.*)")
+        .pattern("(?<VTIME>)(?<TYPE>)");
+    let log = format.separator("--").channels("M:0->1").read_str(&text);
+    let network = Network::new(&log.unwrap()).unwrap();
+    let random = network.concrete_random(1).unwrap().take(10);
+    for case in random
+        .map(Result::unwrap)
+        .chain(network.concrete_tour(1).unwrap())
+    {
+        let count = |name| case.iter().filter(|it| it.name() == name).count();
+        assert_eq!(["M!x", "M?x", "stop"].map(count), [5, 5, 1]);
+    }
 }

@@ -1,0 +1,86 @@
+//! Checks a log with vector clocks against communicating machines.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use super::{Network, topology};
+use crate::clocks::Topology;
+use crate::inferred::conform::{first_departure, shows_variables};
+use crate::log::{Line, Trace};
+use crate::{Error, Log, Transfer};
+
+impl Network {
+    /// Checks that each process's machine allows its part of every trace of a log, with
+    /// its states, and that no message is left in a channel that the first logs always emptied.
+    ///
+    /// # Errors
+    ///
+    /// With the first line that departs from the machines, or if they have variables and the
+    /// log shows none of them.
+    pub fn check(&self, log: &Log) -> Result<(), Error> {
+        self.conform(log, true)?;
+        shows_variables(log, &self.0.processes)
+    }
+
+    /// Like [`check`](Self::check), for the order of events alone.
+    ///
+    /// # Errors
+    ///
+    /// With the first line that departs from the machines.
+    pub fn check_order(&self, log: &Log) -> Result<(), Error> {
+        self.conform(log, false)
+    }
+
+    fn conform(&self, log: &Log, with_data: bool) -> Result<(), Error> {
+        let topology = topology(log)?;
+        let stranger = |trace: &Trace| {
+            let owners = trace.events.iter().map(|it| {
+                (
+                    it.line,
+                    &topology.processes[topology.owners[it.kind as usize].0],
+                )
+            });
+            let (line, name) = owners.filter(|it| !self.0.names.contains(it.1)).min()?;
+            Some((line, format!("the model has no process {name}")))
+        };
+        let mut departures = Vec::from_iter(log.traces.iter().map(stranger));
+        for (name, machine) in self.processes() {
+            let process = topology.processes.iter().position(|it| it == name);
+            let own = log.projection(topology, process.unwrap_or(usize::MAX));
+            for ((whole, part), first) in log.traces.iter().zip(&own.traces).zip(&mut departures) {
+                let last = whole
+                    .events
+                    .iter()
+                    .map(|it| it.line)
+                    .max()
+                    .unwrap_or(Line::default());
+                let found = machine.follow(&own, part, with_data, last).err();
+                let found =
+                    found.map(|(line, cause)| (line, format!("in process {name}, {cause}")));
+                *first = first.take().into_iter().chain(found).min();
+            }
+        }
+        let departures = departures.into_iter().zip(&log.traces);
+        let departures = departures
+            .filter_map(|(first, trace)| first.or_else(|| self.leftover(topology, trace)));
+        first_departure(log, departures.collect())
+    }
+
+    /// The first message that a trace should have received by its end, and did not.
+    fn leftover(&self, topology: &Topology, trace: &Trace) -> Option<(Line, String)> {
+        let draining = self.0.wiring.channels.iter().filter(|it| it.drains);
+        let mut queues = BTreeMap::from_iter(draining.map(|it| (&*it.name, VecDeque::new())));
+        for event in &trace.events {
+            let name = &topology.owners[event.kind as usize].1;
+            if let Some(transfer) = Transfer::of(name)
+                && let Some(queue) = queues.get_mut(transfer.channel)
+            {
+                match transfer.is_send {
+                    true => queue.push_back((event.line, name)),
+                    false => _ = queue.pop_front(),
+                }
+            }
+        }
+        let (line, name) = queues.into_values().flatten().min()?;
+        Some((line, format!("{name} is never received")))
+    }
+}

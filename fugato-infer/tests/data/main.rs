@@ -7,3 +7,4 @@ mod facts;
 mod scale;
 mod systems;
 mod text;
+mod whole;

@@ -13,9 +13,6 @@ use serde::Serialize;
 use crate::failure::Failure;
 use crate::inferred::Learned;
 
-/// How many predicted tests in a row may have no values before the search ends.
-const MAX_SKIPPED: usize = 1000;
-
 #[derive(Args)]
 #[command(group = ArgGroup::new("kind").args(["random", "tour", "predicted"]).required(true))]
 pub struct Tests {
@@ -89,10 +86,7 @@ impl Tests {
             (Some(_), _, false) => self.print(model.random(seed).map(bare), out),
             (Some(_), _, true) => self.print(model.concrete_random(seed).map(concrete), out),
             (_, Some(_), false) => self.print(model.predicted().map(bare), out),
-            (_, Some(_), true) => self.print(
-                with_values(model.predicted(), Test::concrete, seed).map(concrete),
-                out,
-            ),
+            (_, Some(_), true) => self.print(model.concrete_predicted(seed).map(concrete), out),
             (.., false) => self.print(model.tour()?.into_iter().map(bare), out),
             (.., true) => self.print(
                 model.concrete_tour(seed)?.into_iter().map(Ok).map(concrete),
@@ -123,10 +117,7 @@ impl Tests {
             (Some(_), _, false) => self.print(network.random(seed)?.map(bare), out),
             (Some(_), _, true) => self.print(network.concrete_random(seed)?.map(concrete), out),
             (_, Some(_), false) => self.print(network.predicted()?.map(bare), out),
-            (_, Some(_), true) => self.print(
-                with_values(network.predicted()?, Interleaving::concrete, seed).map(concrete),
-                out,
-            ),
+            (_, Some(_), true) => self.print(network.concrete_predicted(seed)?.map(concrete), out),
             (.., false) => self.print(network.tour()?.into_iter().map(bare), out),
             (.., true) => self.print(
                 network
@@ -152,27 +143,6 @@ impl Tests {
         }
         Ok(())
     }
-}
-
-/// Passes over the tests that have no values.
-fn with_values<T, C>(
-    tests: impl Iterator<Item = T>,
-    concrete: impl Fn(&T, u64) -> Result<C, Error>,
-    seed: u64,
-) -> impl Iterator<Item = Result<C, Error>> {
-    let (mut seeds, mut skipped) = (fastrand::Rng::with_seed(seed), 0);
-    tests.filter_map(move |test| {
-        let case = concrete(&test, seeds.u64(..));
-        skipped = if case.is_ok() { 0 } else { skipped + 1 };
-        match case {
-            Err(Error::Unsatisfiable(cause)) => (skipped == MAX_SKIPPED).then(|| {
-                Err(Error::Unsatisfiable(format!(
-                    "no values were found for {MAX_SKIPPED} tests in a row; the last: {cause}"
-                )))
-            }),
-            case => Some(case),
-        }
-    })
 }
 
 fn step(process: Option<&str>, event: &str, constraints: &[Invariant]) -> Step {

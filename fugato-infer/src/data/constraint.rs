@@ -107,9 +107,7 @@ impl Constraint {
         let step = self.step(Some(before));
         let miss = |form: &Form| {
             let (addends, constant) = form.difference()?;
-            let add = |sum, (factor, term)| Some(sum + factor * step.cell(term).number()?);
-            let sum: Number = addends.into_iter().try_fold(constant, add)?;
-            Some(sum.float().abs())
+            Some(step.sum(&addends, constant)?.float().abs())
         };
         let verdicts = step.table.forms.iter().zip(step.verdicts());
         let broken = verdicts.filter(|it| !it.1.holds());
@@ -204,7 +202,7 @@ impl Step<'_> {
         form.judge(&|term| self.cell(term))
     }
 
-    pub fn verdicts(&self) -> impl Iterator<Item = Verdict> {
+    fn verdicts(&self) -> impl Iterator<Item = Verdict> {
         self.table.forms.iter().map(|form| self.judge(form))
     }
 
@@ -232,12 +230,15 @@ impl Step<'_> {
         match side {
             Side::Value(value) => Some(value.clone()),
             Side::Term(term) => self.value(*term),
+            // A sum of floats may be a little off, so it leaves a choice.
             Side::Sum(addends, constant) => {
-                let add = |sum, &(factor, term)| Some(sum + factor * self.cell(term).number()?);
-                let sum: Number = addends.iter().try_fold(*constant, add)?;
-                // A sum of floats may be a little off, so it leaves a choice.
-                Some(sum.value()).filter(|it| matches!(it, Value::Int(_)))
+                Some(self.sum(addends, *constant)?.value()).filter(|it| matches!(it, Value::Int(_)))
             }
         }
+    }
+
+    fn sum(&self, addends: &[(Number, Term)], constant: Number) -> Option<Number> {
+        let add = |sum, &(factor, term)| Some(sum + factor * self.cell(term).number()?);
+        addends.iter().try_fold(constant, add)
     }
 }

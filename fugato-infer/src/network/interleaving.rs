@@ -13,7 +13,7 @@ use super::{Action, Network, digest};
 use crate::machine::Machine;
 use crate::suite::predict::Paths;
 use crate::suite::search::Search;
-use crate::suite::{covering, with_values};
+use crate::suite::{covering, those_with_values, with_values};
 use crate::{Error, Invariant};
 
 /// An abstract test of a [`Network`]: a whole execution, in an order that the channels allow.
@@ -204,5 +204,22 @@ impl Network {
         let tests = Paths::new(Arc::clone(&distinct))
             .map(move |it| self.interleaving(joint, &distinct, &it));
         Ok(tests.filter(|test| !self.0.seen.contains(test.digest())))
+    }
+
+    /// The [predicted](Self::predicted) executions for which values are found. If the search
+    /// for the next one is given up, the last item is an error.
+    ///
+    /// # Errors
+    ///
+    /// As for [`predicted`](Self::predicted).
+    pub fn concrete_predicted(
+        &self,
+        seed: u64,
+    ) -> Result<impl Iterator<Item = Result<Commands<Action>, Error>>, Error> {
+        Ok(those_with_values(
+            self.predicted()?.map(Ok),
+            Interleaving::concrete,
+            seed,
+        ))
     }
 }

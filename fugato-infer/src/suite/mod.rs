@@ -1,6 +1,7 @@
 //! Tests from an inferred model.
 
 mod event;
+mod feasible;
 pub(crate) mod predict;
 pub(crate) mod search;
 
@@ -12,6 +13,7 @@ use fugato_core::{Commands, Generator, Model};
 use fugato_graph::{Document, Graph, Options};
 
 pub use event::{Event, Stage};
+use feasible::Feasible;
 use search::Search;
 
 use crate::machine::drawing;
@@ -20,6 +22,8 @@ use crate::{Error, Inferred, Invariant, State};
 
 /// How often to draw a test's values afresh, since early ones can rule out later ones.
 const DRAWS: u64 = 16;
+/// How many predicted tests in a row may have no values before the search ends.
+const MAX_SKIPPED: usize = 1000;
 /// The most edges that an error names.
 const LISTED: usize = 20;
 
@@ -50,8 +54,7 @@ impl Test {
     /// allow what the data rule out, such as more pops than pushes.
     pub fn concrete(&self, seed: u64) -> Result<Commands<Event>, Error> {
         // What the equations rule out needs no draws to tell.
-        let mut known =
-            (self.model.0.data.initial.consequences(&State::default())).unwrap_or_default();
+        let mut known = self.model.certain_start();
         for (number, edge) in (1..).zip(self.edges.iter().map(|&it| self.model.edge(it))) {
             known = edge.constraint().consequences(&known).map_err(|broken| {
                 let event = edge.event();
@@ -71,6 +74,10 @@ impl Test {
     pub fn unconstrained(&self, seed: u64) -> Result<Commands<Event>, Error> {
         with_values(&self.model.generator_with(false), &self.edges, seed)
     }
+
+    fn is_new(&self) -> bool {
+        !self.model.0.seen.contains(Seen::digest(self.events()))
+    }
 }
 
 /// A sequence of these kinds, with values that fit.
@@ -82,6 +89,34 @@ pub(crate) fn with_values<C: Model>(
     let draw = |attempt| generator.following(kinds.iter().copied(), chain(seed, attempt));
     let found = (1..DRAWS).fold(draw(0), |found, attempt| found.or_else(|_| draw(attempt)));
     found.map_err(|error| Error::Unsatisfiable(format!("no values fit the test: {error}")))
+}
+
+/// Passes over the tests that have no values, and ends after an error.
+pub(crate) fn those_with_values<T, C>(
+    mut tests: impl Iterator<Item = Result<T, Error>>,
+    concrete: impl Fn(&T, u64) -> Result<C, Error>,
+    seed: u64,
+) -> impl Iterator<Item = Result<C, Error>> {
+    let mut seeds = Rng::with_seed(seed);
+    let mut next = move || {
+        let mut cause = None;
+        for _ in 0..MAX_SKIPPED {
+            match tests.next()?.map(|test| concrete(&test, seeds.u64(..))) {
+                Ok(Err(error)) => cause = Some(error),
+                found => return Some(found.flatten()),
+            }
+        }
+        Some(Err(Error::Unsatisfiable(format!(
+            "no values were found for {MAX_SKIPPED} tests in a row; the last: {}",
+            cause?
+        ))))
+    };
+    let mut has_failed = false;
+    std::iter::from_fn(move || {
+        (!has_failed)
+            .then(&mut next)?
+            .inspect(|it| has_failed = it.is_err())
+    })
 }
 
 /// The cases of a tour, unless some edges were missed.
@@ -104,6 +139,11 @@ impl Inferred {
     fn test(&self, edges: Vec<usize>) -> Test {
         let model = self.clone();
         Test { model, edges }
+    }
+
+    /// The initial values that leave no choice.
+    fn certain_start(&self) -> State {
+        (self.0.data.initial.consequences(&State::default())).unwrap_or_default()
     }
 
     /// Endless random traces, by the observed probabilities.
@@ -166,6 +206,18 @@ impl Inferred {
     /// is no end to them if the model has a loop.
     pub fn predicted(&self) -> impl Iterator<Item = Test> {
         let tests = predict::Paths::new(&self.0.machine).map(|edges| self.test(edges));
-        tests.filter(|test| !self.0.seen.contains(Seen::digest(test.events())))
+        tests.filter(Test::is_new)
+    }
+
+    /// The [predicted](Self::predicted) traces for which values are found, shortest first.
+    ///
+    /// If the search for the next one is given up, the last item is an error.
+    pub fn concrete_predicted(
+        &self,
+        seed: u64,
+    ) -> impl Iterator<Item = Result<Commands<Event>, Error>> {
+        let tests = Feasible::new(self).map(|path| path.map(|edges| self.test(edges)));
+        let tests = tests.filter(|test| test.as_ref().map_or(true, Test::is_new));
+        those_with_values(tests, Test::concrete, seed)
     }
 }

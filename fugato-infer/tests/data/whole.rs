@@ -92,6 +92,28 @@ fn a_trace_ends_when_its_drawn_amounts_add_up() {
 }
 
 #[test]
+fn concrete_predictions_are_the_predictions_that_have_values() {
+    let model = Inferred::new(&log(brackets, 3000, 1)).unwrap();
+    let events = |case: Commands<Event>| Vec::from_iter(case.iter().map(Event::kind));
+    let short = model.predicted().take_while(|it| it.events().len() <= 8);
+    let expected = BTreeSet::from_iter(short.filter_map(|it| it.concrete(1).ok()).map(events));
+    let found = model.concrete_predicted(1).map(Result::unwrap).map(events);
+    let mut found = Vec::from_iter(found.take_while(|it| it.len() <= 8));
+    found.sort();
+    assert!(found.len() > 20 && found.iter().eq(&expected));
+}
+
+#[test]
+fn concrete_predictions_pass_over_all_the_traces_that_are_too_short() {
+    let model = Inferred::new(&log(download, 3000, 1)).unwrap();
+    let cases = model.concrete_predicted(1).take(10).map(Result::unwrap);
+    assert_eq!(
+        Vec::from_iter(cases.map(|case| count(&case, "chunk"))),
+        [30; 10]
+    );
+}
+
+#[test]
 fn without_data_random_tests_follow_the_probabilities() {
     let trace = |last| vec![("open", String::new()), (last, String::new())];
     let model = Inferred::new(&log_of(["a", "a", "a", "b"].map(trace))).unwrap();
@@ -114,6 +136,7 @@ fn an_end_that_no_values_reach_is_an_error() {
     let model = Inferred::from_document(&document).unwrap();
     let error = model.concrete_random(1).next().unwrap().unwrap_err();
     assert!(error.to_string().contains("lead to the end"), "{error}");
+    assert!(model.concrete_predicted(1).all(|case| case.is_err()));
     let error = model.concrete_tour(1).unwrap_err();
     assert!(error.to_string().contains("edges [\"end\""), "{error}");
 }

@@ -262,8 +262,7 @@ impl Prover {
 /// Whether one fact about a term settles another, with no arithmetic.
 fn settles(known: &Form, wanted: &Form) -> bool {
     let values = match known {
-        Form::Compare(_, Op::Equal, Side::Value(value)) => std::slice::from_ref(value),
-        Form::OneOf(_, values) => values,
+        Form::Compare(_, Op::Equal, Side::Value(_)) | Form::OneOf(..) => known.values(),
         Form::Compare(_, op, _) if op.is_order() && matches!(wanted, Form::Is(_, Kind::Number)) => {
             return true;
         }

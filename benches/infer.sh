@@ -34,3 +34,10 @@ for events in 1000 10000 100000 1000000; do
         echo "| make_log $state | $events | $(measure -c "$corpus/make_log.args.txt" "$scratch/log") |"
     done
 done
+python3 - "$scratch/log" >"$scratch/ids" <<'PYTHON'
+import random, sys
+random.seed(1)
+for line in open(sys.argv[1]):
+    print(line.replace("}", f", id={random.getrandbits(64):016x}}}") if "}" in line else line, end="")
+PYTHON
+echo "| make_log --state, with ids | 1000000 | $(measure -c "$corpus/make_log.args.txt" "$scratch/ids") |"

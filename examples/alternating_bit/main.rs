@@ -98,8 +98,7 @@ fn main() -> Result<(), Error> {
         log.event_count()
     );
 
-    let tour = network.tour()?.into_iter().map(|test| test.concrete(0));
-    let check = Check::with(network.generator()?).given(tour.collect::<Result<Vec<_>, _>>()?);
+    let check = Check::with(network.generator()?).given(network.concrete_tour(0)?);
     let check = check.name("alternating bit").cover_all();
     println!("{}\n", check.sequential(|_| Pair::new(false)));
     println!("{}", check.try_sequential(|_| Pair::new(true)).unwrap_err());

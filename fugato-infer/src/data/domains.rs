@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::number::Number;
 use super::term::Kind;
-use crate::Value;
+use crate::{State, Value};
 
 /// The most texts that are kept of one variable. One with more may hold ids or secrets.
 const MAX_TEXTS: usize = 12;
@@ -19,11 +19,21 @@ const TEXT_RETURNS: usize = 2;
 #[serde(transparent)]
 pub(crate) struct Domains(pub(super) BTreeMap<String, Domain>);
 
+/// For a variable that the log does not have.
+static UNKNOWN: LazyLock<Domain> = LazyLock::new(Domain::default);
+
 impl Domains {
-    /// For a variable that the log does not have.
-    pub(super) fn unknown() -> &'static Domain {
-        static UNKNOWN: LazyLock<Domain> = LazyLock::new(Domain::default);
-        &UNKNOWN
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether a state has any of the variables. If not, every invariant is true of it.
+    pub fn overlap(&self, state: &State) -> bool {
+        state.iter().any(|(name, _)| self.0.contains_key(name))
+    }
+
+    pub(super) fn of(&self, name: &str) -> &Domain {
+        self.0.get(name).unwrap_or(&UNKNOWN)
     }
 }
 
@@ -52,6 +62,11 @@ pub(super) struct Domain {
 }
 
 impl Domain {
+    /// That of its elements.
+    pub fn inner(&self) -> &Self {
+        self.elements.as_deref().unwrap_or(&UNKNOWN)
+    }
+
     pub fn numbers(&self) -> Option<(Number, Number)> {
         let [low, high] = self.range.as_ref()?;
         Number::of(low).zip(Number::of(high))

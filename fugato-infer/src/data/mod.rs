@@ -1,5 +1,6 @@
 //! Data invariants: what the states around an event have in common, and new states like them.
 
+mod constraint;
 mod domains;
 mod draw;
 mod form;
@@ -10,21 +11,12 @@ mod secrets;
 mod term;
 mod text;
 
-use serde::{Deserialize, Serialize};
-
+pub(crate) use constraint::Constraint;
 pub(crate) use domains::Domains;
 pub use invariant::Invariant;
 
 use crate::Log;
-
-/// What is known of the states at one place in a model. It needs no other to be whole.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Constraint {
-    pub invariants: Vec<Invariant>,
-    /// Those that states here have, sorted.
-    pub variables: Vec<String>,
-}
+use crate::machine::Machine;
 
 /// All that a log's states show.
 pub(crate) struct Findings {
@@ -37,8 +29,8 @@ pub(crate) struct Findings {
 }
 
 /// `paths` has, for each trace, the edge of each event.
-pub(crate) fn infer(log: &Log, paths: &[Vec<u32>], edge_count: usize) -> Findings {
-    let mut findings = mine::infer(log, paths, edge_count);
+pub(crate) fn infer(log: &Log, machine: &Machine, paths: &[Vec<u32>]) -> Findings {
+    let mut findings = mine::infer(log, machine, paths);
     secrets::redact(&mut findings, log);
     findings
 }

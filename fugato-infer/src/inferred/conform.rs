@@ -1,16 +1,19 @@
 //! Checks a log against a model.
 
+use crate::data::{Constraint, Domains};
 use crate::log::{Event, Line, Sighting, Trace};
-use crate::{Error, Inferred, Invariant, Log, State};
+use crate::{Error, Inferred, Log};
 
 impl Inferred {
     /// Checks that the model allows every trace of a log, and every state in them.
     ///
     /// # Errors
     ///
-    /// With the first line that departs from the model.
+    /// With the first line that departs from the model, or if the model has variables and
+    /// the log shows none of them.
     pub fn check(&self, log: &Log) -> Result<(), Error> {
-        self.conform(log, true)
+        self.conform(log, true)?;
+        shows_variables(log, std::slice::from_ref(self))
     }
 
     /// Like [`check`](Self::check), for the order of events alone.
@@ -24,10 +27,7 @@ impl Inferred {
 
     fn conform(&self, log: &Log, with_data: bool) -> Result<(), Error> {
         if log.is_distributed() {
-            let files = log.files.join(", ");
-            return Err(Error::Log(format!(
-                "{files}: the log has vector clocks, and the model does not"
-            )));
+            return Err(log.error("the log has vector clocks, and the model does not"));
         }
         let follow = |trace| self.follow(log, trace, with_data, Line::default()).err();
         first_departure(log, log.traces.iter().filter_map(follow).collect())
@@ -44,19 +44,15 @@ impl Inferred {
         let name = |event: &Event| log.types[event.kind as usize].as_str();
         let kinds = trace.events.iter().map(|event| self.kind(name(event)));
         let (run, mut before) = (self.0.machine.run(kinds, |_, _| true), trace.initial);
-        let judge = |invariants, before, after: Option<Sighting>| {
+        let judge = |constraint: &Constraint, before, after: Option<Sighting>| {
             let state = log.state(after).filter(|_| with_data)?;
-            Some((
-                after?.line,
-                violation(invariants, log.state(before), state)?,
-            ))
+            Some((after?.line, constraint.violation(log.state(before), state)?))
         };
-        if let Some((line, cause)) = judge(&self.0.data.initial.invariants, None, before) {
+        if let Some((line, cause)) = judge(&self.0.data.initial, None, before) {
             return Err((line, format!("at the start, {cause}")));
         }
         for (event, edges) in trace.events.iter().zip(run.levels()) {
-            let faults =
-                edges.map(|edge| judge(self.edge(edge).constraints(), before, event.after));
+            let faults = edges.map(|edge| judge(self.edge(edge).constraint(), before, event.after));
             if let Some(Some((line, cause))) = faults.min() {
                 return Err((line, format!("after {:?}, {cause}", name(event))));
             }
@@ -83,6 +79,17 @@ impl Inferred {
     }
 }
 
+/// A log that was read without its states would pass every data invariant.
+pub(crate) fn shows_variables(log: &Log, models: &[Inferred]) -> Result<(), Error> {
+    let mut domains = models.iter().map(|model| &model.0.data.domains);
+    if domains.clone().all(Domains::is_empty)
+        || domains.any(|it| log.states.iter().any(|state| it.overlap(state)))
+    {
+        return Ok(());
+    }
+    Err(log.error("the log shows none of the model's variables; read its states, or check the order alone (--no-data)"))
+}
+
 /// The verdict on a log, given where each of its traces that departs does so.
 pub(crate) fn first_departure(log: &Log, departures: Vec<(Line, String)>) -> Result<(), Error> {
     let Some((line, cause)) = departures.iter().min() else {
@@ -92,18 +99,4 @@ pub(crate) fn first_departure(log: &Log, departures: Vec<(Line, String)>) -> Res
     Err(Error::Departure(format!(
         "{place}: {cause}\n{count} of {all} traces depart from the model"
     )))
-}
-
-/// The first invariant that some states break, in words.
-pub(crate) fn violation(
-    invariants: &[Invariant],
-    before: Option<&State>,
-    after: &State,
-) -> Option<String> {
-    let broken = invariants.iter().find(|it| !it.holds(before, after))?;
-    // Without the old state it holds exactly if it is about that.
-    Some(match before.filter(|_| broken.holds(None, after)) {
-        Some(before) => format!("`{broken}` is false of {after:?}, which was {before:?}"),
-        None => format!("`{broken}` is false of {after:?}"),
-    })
 }

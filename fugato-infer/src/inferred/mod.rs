@@ -37,10 +37,7 @@ impl Inferred {
     /// need over 1 GiB.
     pub fn new(log: &Log) -> Result<Self, Error> {
         if log.is_distributed() {
-            let files = log.files.join(", ");
-            return Err(Error::Log(format!(
-                "{files}: a log with vector clocks makes a `Network`"
-            )));
+            return Err(log.error("a log with vector clocks makes a `Network`"));
         }
         let machine = Sample::of(log).smallest().ok_or_else(|| log.too_varied())?;
         let seen = log.traces().map(|trace| Seen::digest(trace.map(|it| it.0)));
@@ -52,7 +49,7 @@ impl Inferred {
         let paths = machine.weigh(&log.kinds());
         Self(Arc::new(Tables {
             types: log.types.clone(),
-            data: data::infer(log, &paths, machine.edges.len()),
+            data: data::infer(log, &machine, &paths),
             machine,
             seen,
         }))
@@ -163,7 +160,7 @@ impl<'m> Transition<'m> {
     /// The data invariants of the state after it, and of that before.
     #[must_use]
     pub fn constraints(self) -> &'m [Invariant] {
-        &self.constraint().invariants
+        self.constraint().invariants()
     }
 
     pub(crate) fn constraint(self) -> &'m Constraint {

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use fugato_core::__private::Spell;
 use fugato_core::{Commands, Draw, Generator, Key, Landmark, Model, fail};
 
+use super::search::Mapped;
 use crate::data::Constraint;
-use crate::inferred::conform::violation;
-use crate::{Error, Inferred, Invariant, State};
+use crate::machine::Machine;
+use crate::{Error, Inferred, Invariant, State, Value};
 
 /// A command of an [`Inferred`] model: an event, with the state to have after it.
 #[derive(Clone)]
@@ -17,6 +18,8 @@ pub struct Event {
     model: Inferred,
     edge: usize,
     values: State,
+    /// The values that these were drawn to follow, so that they need no check there.
+    drawn_after: Option<Arc<[Value]>>,
 }
 
 /// Where a test of an [`Inferred`] model stands: the state of [`Event`].
@@ -52,9 +55,25 @@ impl Event {
     ///
     /// # Errors
     ///
-    /// With the first of the constraints that they break.
+    /// With the first of the constraints that they break, or if `after` has variables and
+    /// the model knows none of them.
     pub fn check(&self, before: Option<&State>, after: &State) -> Result<(), Error> {
-        violation(self.constraints(), before, after).map_or(Ok(()), |it| Err(Error::Departure(it)))
+        if !after.is_empty() && !self.model.0.data.domains.overlap(after) {
+            return Err(Error::Departure(format!(
+                "the model has none of the variables of {after:?}"
+            )));
+        }
+        self.judge(before, after)
+    }
+
+    /// Checks its own values.
+    pub(crate) fn fits(&self, before: &State) -> Result<(), Error> {
+        self.judge(Some(before), &self.values)
+    }
+
+    fn judge(&self, before: Option<&State>, after: &State) -> Result<(), Error> {
+        let constraint = self.model.edge(self.edge).constraint();
+        (constraint.violation(before, after)).map_or(Ok(()), |it| Err(Error::Departure(it)))
     }
 }
 
@@ -73,19 +92,10 @@ impl Stage {
 
     fn draw(&self, constraint: &Constraint, draw: &mut Draw) -> State {
         let domains = &self.model.0.data.domains;
-        if self.is_constrained {
-            return constraint.draw(domains, self.before(), draw);
+        match self.is_constrained {
+            true => constraint.draw(domains, Some(&self.values), draw),
+            false => constraint.filtered(|_| false).draw(domains, None, draw),
         }
-        let (invariants, variables) = (Vec::new(), constraint.variables.clone());
-        Constraint {
-            invariants,
-            variables,
-        }
-        .draw(domains, None, draw)
-    }
-
-    fn before(&self) -> Option<&State> {
-        Some(&self.values).filter(|values| !values.is_empty())
     }
 }
 
@@ -142,6 +152,7 @@ impl Inferred {
             model,
             edge,
             values,
+            drawn_after: None,
         }
     }
 
@@ -162,8 +173,7 @@ impl Inferred {
             states.push(values.parse()?);
         }
         let event = |index: usize, edge| self.event(edge, states[index + 1].clone());
-        let check =
-            |index: usize, edge| event(index, edge).check(Some(&states[index]), &states[index + 1]);
+        let check = |index: usize, edge| event(index, edge).fits(&states[index]);
         let (machine, kinds) = (&self.0.machine, names.iter().map(|name| self.kind(name)));
         let run = machine.run(kinds, |index, edge| check(index, edge).is_ok());
         if let Some(name) = names.get(run.length) {
@@ -185,6 +195,16 @@ impl Inferred {
             .map(|(index, edge)| event(index, edge));
         let commands = Commands::new(self.start(states[0].clone(), true), commands);
         commands.map_err(|error| Error::Departure(error.to_string()))
+    }
+}
+
+impl Mapped for Event {
+    fn kind_of(_: &Machine, edge: usize) -> usize {
+        edge
+    }
+
+    fn gap(stage: &Stage, kind: usize) -> f64 {
+        stage.model.edge(kind).constraint().gap(&stage.values)
     }
 }
 
@@ -223,11 +243,20 @@ impl Model for Event {
 
     fn args(stage: &Stage, kind: usize, draw: &mut Draw) -> Self {
         let values = stage.draw(stage.model.edge(kind).constraint(), draw);
-        stage.model.event(kind, values)
+        Self {
+            drawn_after: stage
+                .is_constrained
+                .then(|| Arc::clone(&stage.values.values)),
+            ..stage.model.event(kind, values)
+        }
     }
 
     fn valid(&self, stage: &Stage) -> bool {
+        let is_in_place =
+            (self.drawn_after.as_ref()).is_some_and(|it| Arc::ptr_eq(it, &stage.values.values));
+        // A written case shrinks by deletion, which leaves later values as they were.
         Arc::ptr_eq(&self.model.0, &stage.model.0)
+            && (is_in_place || !stage.is_constrained || self.fits(&stage.values).is_ok())
     }
 
     fn next_state(&self, stage: &mut Stage) {

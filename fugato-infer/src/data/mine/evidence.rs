@@ -14,11 +14,13 @@ pub(super) const FEW: usize = 4;
 const STEADY: usize = 16;
 /// A relation that this share of shuffled rows meets says little about the pair.
 const UNREMARKABLE: f64 = 0.9;
+/// The share of its range within which a quantity is near zero.
+const NEAR: f64 = 1.0 / 8.0;
 
 /// What is asked of the invariants of one level.
-struct Standard {
+pub(super) struct Standard {
     /// The greatest probability that it held by chance.
-    chance: f64,
+    pub chance: f64,
     /// The least base rate that is believed, so that a rare value needs several samples too.
     least_rate: f64,
 }
@@ -28,14 +30,14 @@ const OF_TYPES: Standard = Standard {
     least_rate: 0.25,
 };
 /// Edges are many and differ from their type by degrees, so they are asked for more.
-const OF_EDGES: Standard = Standard {
+pub(super) const OF_EDGES: Standard = Standard {
     chance: 1e-5,
     least_rate: 0.6,
 };
 
 pub(super) struct Evidence<'a, 'b> {
     pub timeline: &'b Timeline<'a>,
-    pub level: Level,
+    pub level: Level<'b>,
     /// The group, and a sample of it.
     pub moments: &'b [Moment],
     pub sample: &'b Sample<'a>,
@@ -49,17 +51,14 @@ impl Evidence<'_, '_> {
         let (terms, witnesses) = (form.terms(), self.sample.witnesses(form));
         let is_frame =
             matches!(form, Form::Compare(new, Op::Equal, Side::Term(old)) if new.aged() == *old);
+        let is_of_edge = matches!(self.level, Level::Edge(..));
         // Every event is a chance for a variable to change.
-        let count = match is_frame && self.level != Level::Edge {
+        let count = match is_frame && !is_of_edge {
             true if witnesses.len() >= STEADY => return true,
             true => witnesses.len(),
             false => self.independent(&terms, &witnesses),
         };
-        let standard = if self.level == Level::Edge {
-            OF_EDGES
-        } else {
-            OF_TYPES
-        };
+        let standard = if is_of_edge { OF_EDGES } else { OF_TYPES };
         let convinces =
             |rate: f64| rate.max(standard.least_rate).powi(count as i32) <= standard.chance;
         if !convinces(0.0) {
@@ -98,11 +97,25 @@ impl Evidence<'_, '_> {
     /// Whether a quantity that is never negative is common near zero, so that something
     /// seems to stop it there. The thin tail of a bell is not.
     pub fn crowds_zero(&self, terms: &[Term], quantity: &[(Moment, f64)]) -> bool {
-        const NEAR: f64 = 1.0 / 8.0;
-        let reach = NEAR * quantity.iter().fold(0.0, |most, it| it.1.max(most));
+        let reach = reach(quantity);
         let near = Vec::from_iter(quantity.iter().filter(|it| it.1 <= reach).map(|it| it.0));
         near.len() as f64 >= quantity.len() as f64 * NEAR / 2.0
             && self.independent(terms, &near) >= PILE_UP
+    }
+
+    /// Whether a gap keeps coming back to near zero, or starts there in many traces. That of
+    /// two counters that drift apart is small only once.
+    pub fn returns_to_zero(&self, gaps: &[(Moment, f64)]) -> bool {
+        let (reach, mut returns, mut latest) = (reach(gaps), 0, None);
+        for &(moment, gap) in gaps {
+            if gap <= reach {
+                let stayed = latest.is_some_and(|it| self.timeline.share_trace(it, moment));
+                (returns, latest) = (returns + usize::from(!stayed), Some(moment));
+            } else if gap > 2.0 * reach {
+                latest = None;
+            }
+        }
+        returns >= PILE_UP
     }
 
     /// Counts the moments at which some term had a chance to differ from the one before.
@@ -112,4 +125,9 @@ impl Evidence<'_, '_> {
         };
         moments.len().min(1) + moments.windows(2).filter(is_fresh).count()
     }
+}
+
+/// How far from zero a quantity is still near it.
+fn reach(quantity: &[(Moment, f64)]) -> f64 {
+    NEAR * quantity.iter().fold(0.0, |most, it| it.1.max(most))
 }

@@ -12,6 +12,9 @@ use super::summary::Summary;
 use crate::data::form::{Form, Verdict};
 use crate::data::term::Term;
 
+/// The rows that a guess must pass before it is worth a proof.
+const GLANCE: usize = 32;
+
 pub(super) struct Guesses<'a, 'b> {
     pub evidence: Evidence<'a, 'b>,
     /// Of the terms that the group has.
@@ -20,10 +23,13 @@ pub(super) struct Guesses<'a, 'b> {
     /// Knows what the group inherits, and the guesses so far.
     pub prover: RefCell<Prover>,
     pub accepted: RefCell<Vec<Form>>,
+    /// Those that had the evidence, but for an exception that can reach the edge.
+    pub doubted: RefCell<Vec<Form>>,
 }
 
 impl Guesses<'_, '_> {
-    pub fn make(self) -> Vec<Form> {
+    /// Those accepted, and those doubted.
+    pub fn make(self) -> (Vec<Form>, Vec<Form>) {
         self.summaries.iter().for_each(|it| self.constant(it));
         let classes = self.ties();
         self.sums(&classes.leaders);
@@ -32,7 +38,7 @@ impl Guesses<'_, '_> {
         (self.summaries.iter().filter(stands_alone)).for_each(|it| self.single(it));
         self.orders(&classes.leaders);
         self.arrays(&classes.leaders);
-        self.accepted.into_inner()
+        (self.accepted.into_inner(), self.doubted.into_inner())
     }
 
     /// Accepts it if it holds of the sample, is news and has the evidence. Returns whether
@@ -42,7 +48,15 @@ impl Guesses<'_, '_> {
     }
 
     pub fn offer_if(&self, form: Form, is_supported: impl FnOnce(&Form) -> bool) -> bool {
-        if !self.evidence.sample.verdicts(&form).all(Verdict::holds) {
+        // Most guesses fail at once, and most of the rest are inherited.
+        let holds = |rows| {
+            self.evidence
+                .sample
+                .verdicts(&form)
+                .take(rows)
+                .all(Verdict::holds)
+        };
+        if !holds(GLANCE) {
             return false;
         }
         let mut prover = self.prover.borrow_mut();
@@ -50,12 +64,17 @@ impl Guesses<'_, '_> {
             return true;
         }
         // What is true of all old states is said of all states.
-        let is_echo = self.evidence.level == Level::Log && form.terms().iter().all(|it| it.old);
-        if is_echo || !is_supported(&form) {
+        let is_echo =
+            matches!(self.evidence.level, Level::Log) && form.terms().iter().all(|it| it.old);
+        if is_echo || !holds(usize::MAX) || !is_supported(&form) {
             return false;
         }
         match self.evidence.level {
             Level::Log => prover.assume_always(&form),
+            Level::Edge(edge, upstream) if upstream.threatens(edge, &form) => {
+                self.doubted.borrow_mut().push(form);
+                return false;
+            }
             _ => prover.assume(&form),
         }
         self.accepted.borrow_mut().push(form);

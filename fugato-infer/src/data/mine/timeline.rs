@@ -1,11 +1,14 @@
 //! The traces laid end to end, with their variables numbered.
 
+use std::sync::Arc;
+
 use fixedbitset::FixedBitSet;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
 use crate::data::domains::{Domain, Domains};
 use crate::data::term::{Cell, Kind, Term, View};
+use crate::state::Names;
 use crate::{Log, State, Value};
 
 /// The most variables that are followed. Those in the most distinct states are preferred.
@@ -33,7 +36,7 @@ pub(super) struct Variable<'a> {
     pub name: &'a str,
     pub domain: Domain,
     /// The moments at which it is not as in the trace's previous state.
-    changes: FixedBitSet,
+    pub changes: FixedBitSet,
 }
 
 /// The values of all variables after an event, and before it.
@@ -129,8 +132,16 @@ impl<'a> Timeline<'a> {
         (0..self.states.len()).filter(|&moment| self.has_state(moment))
     }
 
+    pub fn share_trace(&self, earlier: Moment, later: Moment) -> bool {
+        !self.starts.contains_any_in_range(earlier + 1..later + 1)
+    }
+
     pub fn has_state(&self, moment: Moment) -> bool {
         self.states[moment].is_some()
+    }
+
+    pub fn value(&self, moment: Moment, variable: usize) -> Option<&'a Value> {
+        self.log.states[self.states[moment]? as usize].get(self.variables[variable].name)
     }
 
     /// A row to [`load`](Self::load).
@@ -148,7 +159,7 @@ impl<'a> Timeline<'a> {
         values.fill(None);
         let Some(state) = state else { return };
         let layout = &self.layouts[self.layout_of[state as usize] as usize];
-        for (variable, (_, value)) in layout.iter().zip(self.log.states[state as usize].iter()) {
+        for (variable, value) in layout.iter().zip(&*self.log.states[state as usize].values) {
             if let Some(variable) = *variable {
                 values[variable] = Some(value);
             }
@@ -166,15 +177,16 @@ impl<'a> Timeline<'a> {
 
 /// Each state's layout, the layouts, and the names of the variables that they refer to.
 fn lay_out(states: &[State]) -> (Vec<u32>, Vec<Layout>, Vec<&str>) {
-    let mut layouts = IndexMap::<Vec<&str>, usize, FxBuildHasher>::default();
-    let mut names = Vec::new();
-    let layout_of = Vec::from_iter(states.iter().map(|state| {
-        names.clear();
-        names.extend(state.iter().map(|it| it.0));
-        let known = layouts.get_index_of(&names);
-        let layout = known.unwrap_or_else(|| layouts.insert_full(names.clone(), 0).0);
-        layouts[layout] += 1;
-        layout as u32
+    let mut layouts = IndexMap::<&Names, usize, FxBuildHasher>::default();
+    let mut latest = 0;
+    let layout_of = Vec::from_iter(states.iter().map(|State { names, .. }| {
+        if !(layouts.get_index(latest)).is_some_and(|it| Arc::ptr_eq(it.0, names)) {
+            let entry = layouts.entry(names);
+            latest = entry.index();
+            entry.or_default();
+        }
+        layouts[latest] += 1;
+        latest as u32
     }));
     let mut uses = IndexMap::<&str, usize, FxBuildHasher>::default();
     for (names, count) in &layouts {
@@ -183,7 +195,7 @@ fn lay_out(states: &[State]) -> (Vec<u32>, Vec<Layout>, Vec<&str>) {
     uses.sort_unstable_by(|a, a_uses, b, b_uses| (b_uses, a).cmp(&(a_uses, b)));
     let mut kept = IndexSet::<_, FxBuildHasher>::from_iter(uses.into_keys().take(MAX_VARIABLES));
     kept.sort_unstable();
-    let numbered = |names: &Vec<&str>| names.iter().map(|it| kept.get_index_of(it)).collect();
+    let numbered = |names: &&Names| names.iter().map(|it| kept.get_index_of(&**it)).collect();
     let layouts = layouts.keys().map(numbered).collect();
     (layout_of, layouts, kept.into_iter().collect())
 }

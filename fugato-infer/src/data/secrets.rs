@@ -19,7 +19,11 @@ const NAMES: [&str; 10] = [
     "cookie",
     "credential",
 ];
-/// So is text this long that has letters and digits and no spaces.
+/// So is one whose name ends in one of these.
+const ENDINGS: [&str; 4] = ["pin", "passcode", "otp", "cvv"];
+/// A smaller number is a count or a flag, and no secret.
+const LEAST_CODE: i64 = 100;
+/// Text this long that has letters and digits and no spaces is secret anywhere.
 const KEY_LENGTH: usize = 20;
 
 fn looks_like_a_key(text: &str) -> bool {
@@ -29,52 +33,97 @@ fn looks_like_a_key(text: &str) -> bool {
         && text.contains(char::is_alphabetic)
 }
 
-fn texts<'a>(value: &'a Value, found: &mut impl FnMut(&'a str)) {
+/// Whether a variable's texts are secret, and whether its numbers are. Those of `tokens` or
+/// `secret_count` are not.
+fn secrecy(name: &str) -> (bool, bool) {
+    let letters = name
+        .replace(|c: char| !c.is_alphabetic(), "")
+        .to_lowercase();
+    let is_code = NAMES
+        .iter()
+        .chain(&ENDINGS)
+        .any(|word| letters.ends_with(word));
+    (
+        is_code || NAMES.iter().any(|word| letters.contains(word)),
+        is_code,
+    )
+}
+
+/// Visits a value, or each that an array holds.
+fn scalars<'a>(value: &'a Value, found: &mut impl FnMut(&'a Value)) {
     match value {
-        Value::Text(text) => found(text),
-        Value::Array(elements) => elements.iter().for_each(|it| texts(it, found)),
-        _ => {}
+        Value::Array(elements) => elements.iter().for_each(|it| scalars(it, found)),
+        _ => found(value),
     }
 }
 
-/// Drops the invariants and remembered texts that would give a secret away.
-pub(super) fn redact(findings: &mut Findings, log: &Log) {
-    let is_secret = |name: &&String| {
-        let letters = name
-            .replace(|c: char| !c.is_alphabetic(), "")
-            .to_lowercase();
-        NAMES.iter().any(|word| letters.contains(word))
-    };
-    let names = Vec::from_iter(findings.domains.0.keys().filter(is_secret));
-    let mut secrets = FxHashSet::default();
-    let values = log
-        .states
-        .iter()
-        .flat_map(|it| names.iter().filter_map(|name| it.get(name)));
-    values.for_each(|value| {
-        texts(value, &mut |text| {
-            secrets.extend((!text.is_empty()).then_some(text))
-        })
-    });
-    let is_private = |text: &str| secrets.contains(text) || looks_like_a_key(text);
+/// The values of the secret variables, which are as secret in any other.
+#[derive(Default)]
+struct Secrets<'a> {
+    texts: FxHashSet<&'a str>,
+    codes: FxHashSet<i64>,
+}
 
-    let is_safe = |invariant: &Invariant| {
-        let mut is_safe = true;
-        for value in invariant.form.values() {
-            texts(value, &mut |text| is_safe &= !is_private(text));
+impl<'a> Secrets<'a> {
+    fn of<'n>(log: &'a Log, names: impl Iterator<Item = &'n String>) -> Self {
+        let mut secrets = Self::default();
+        for name in names {
+            let (true, has_codes) = secrecy(name) else {
+                continue;
+            };
+            for value in log.states.iter().filter_map(|state| state.get(name)) {
+                scalars(value, &mut |value| match *value {
+                    Value::Text(ref text) if !text.is_empty() => _ = secrets.texts.insert(text),
+                    Value::Int(code @ LEAST_CODE..) if has_codes => _ = secrets.codes.insert(code),
+                    _ => {}
+                });
+            }
         }
-        is_safe
-    };
+        secrets
+    }
+
+    fn has_text(&self, text: &str) -> bool {
+        self.texts.contains(text) || looks_like_a_key(text)
+    }
+
+    fn are_in(&self, value: &Value) -> bool {
+        let mut found = false;
+        scalars(value, &mut |value| {
+            found |= match value {
+                Value::Text(text) => self.has_text(text),
+                _ => value.as_int().is_some_and(|int| self.codes.contains(&int)),
+            }
+        });
+        found
+    }
+}
+
+/// Drops the invariants and remembered values that would give a secret away.
+pub(super) fn redact(findings: &mut Findings, log: &Log) {
+    let secrets = Secrets::of(log, findings.domains.0.keys());
+    let is_safe = |it: &Invariant| !it.form.values().iter().any(|value| secrets.are_in(value));
     findings.everywhere.retain(is_safe);
     for constraint in findings.edges.iter_mut().chain([&mut findings.initial]) {
         *constraint = constraint.filtered(is_safe);
     }
     for mut domain in findings.domains.0.values_mut().map(Some) {
         while let Some(Domain {
-            texts, elements, ..
+            texts,
+            range,
+            elements,
+            ..
         }) = domain
         {
-            texts.retain(|text| !is_private(text));
+            texts.retain(|text| !secrets.has_text(text));
+            if let Some([low, high]) = range {
+                if secrets.are_in(low) {
+                    *low = Value::Int(0);
+                }
+                if let Some(code) = high.as_int().filter(|_| secrets.are_in(high)) {
+                    // Only the number of its digits shows.
+                    *high = Value::Int(10i64.saturating_pow(code.ilog10() + 1) - 1);
+                }
+            }
             domain = elements.as_deref_mut();
         }
     }

@@ -100,8 +100,7 @@ fn an_edit_is_followed_or_refused() {
 #[test]
 fn secrets_stay_out_of_the_file() {
     let mut log = LogBuilder::new();
-    let state =
-        r#"API_Key = "hunter\"2", copy = "hunter\"2", ids = [a1b2c3d4e5f6a7b8c9d0e], role = admin"#;
+    let state = r#"API_Key = "hunter\"2", copy = "hunter\"2", ids = [a1b2c3d4e5f6a7b8c9d0e], role = admin, userPin = 48213, typed = 48213, tokens = 7654"#;
     for trace in (0..50).map(|it| it.to_string()) {
         log.event(&trace, "call").unwrap();
         log.state(&trace, state.parse().unwrap()).unwrap();
@@ -111,6 +110,10 @@ fn secrets_stay_out_of_the_file() {
     let file = model.to_document().to_json();
     assert!(
         !file.contains("hunter") && !file.contains("a1b2") && file.contains("admin"),
+        "{file}"
+    );
+    assert!(
+        !file.contains("4821") && file.contains("tokens == 7654"),
         "{file}"
     );
     model.check(&log).unwrap();

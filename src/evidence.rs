@@ -19,10 +19,12 @@ pub(crate) enum Stage {
     TearDown,
     Client,
     Property,
+    /// Generating or shrinking.
+    Model,
 }
 
 impl Stage {
-    pub const ALL: [(Self, &str); 9] = [
+    pub const ALL: [(Self, &str); 10] = [
         (Self::Idle, "the case"),
         (Self::SetUp, "set-up"),
         (Self::Apply, "the command"),
@@ -32,6 +34,7 @@ impl Stage {
         (Self::TearDown, "tear-down"),
         (Self::Client, "client"),
         (Self::Property, "the property"),
+        (Self::Model, "the model"),
     ];
 
     pub fn name(self) -> &'static str {

@@ -165,10 +165,9 @@ impl Watchdog {
             if now != seen || position.stage == Stage::Idle {
                 (seen, since) = (now, Instant::now());
             }
-            if self
-                .exit_after
-                .is_some_and(|limit| since.elapsed() >= limit)
-            {
+            // The timeout is for the system.
+            let exit_after = self.exit_after.filter(|_| position.stage != Stage::Model);
+            if exit_after.is_some_and(|limit| since.elapsed() >= limit) {
                 let ending = "It cannot be stopped, so the test program exits.";
                 print(&self.hang(&status, position, since.elapsed(), ending));
                 std::process::exit(FAILED);

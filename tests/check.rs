@@ -299,7 +299,10 @@ fn a_slow_command_fails_under_a_timeout() {
         .try_sequential(|_| Calls(naps));
     assert_contains(
         &failure.unwrap_err().to_string(),
-        &["Read(0)\n     the command timed out: the limit is 300ms"],
+        &[
+            "Read(0)\n     the command timed out: the limit is 300ms",
+            "]).timeout(std::time::Duration::from_millis(300)).sequential(set_up);",
+        ],
     );
 }
 

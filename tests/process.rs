@@ -69,6 +69,15 @@ mod child {
             Check::<Op>::new().cases(1).property(|ops| ops.len() <= 100);
         }
 
+        fn dawdles() {
+            let slow = Generator::<Op>::new().init(|_| {
+                std::thread::sleep(Duration::from_secs(2));
+                Totals::default()
+            });
+            let check = Check::with(slow).seed(5).cases(1).hang_time(Duration::from_millis(300));
+            check.timeout(Duration::from_millis(500)).property(|_| true);
+        }
+
         fn lists() {
             let mut cases = String::new();
             let note = |ops: &fugato::Commands<Op>| cases += &format!("\ncase {:?}", ops.as_slice());
@@ -144,6 +153,12 @@ fn the_last_failure_is_tried_first() {
     assert_contains(
         &run("remembers", &[]).1,
         &["failed on the case that failed last time"],
+    );
+    // The case may be another shard's, so the line that repeats it names none.
+    let text = run("remembers", &[("FUGATO_SHARD", "2/3")]).1;
+    assert!(
+        text.contains("last time") && !text.contains("FUGATO_SHARD"),
+        "{text}"
     );
     assert_eq!(run("remembers", &[("FUGATO_SEED", "1")]).0, Some(0));
 }
@@ -255,4 +270,17 @@ fn every_shard_gets_long_cases_and_names_itself() {
         let text = run("fails_late", &[("FUGATO_SHARD", shard)]).1;
         assert_contains(&text, &[&format!("0001 FUGATO_SHARD={shard} cargo test")]);
     }
+}
+
+#[test]
+fn a_model_that_hangs_is_named_and_waited_for() {
+    let (code, text) = run("dawdles", &[]);
+    assert_contains(
+        &text,
+        &[
+            "hangs: the model has not returned",
+            "FUGATO_SEED=0000000000000005",
+        ],
+    );
+    assert_eq!(code, Some(0));
 }

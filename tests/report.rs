@@ -3,6 +3,7 @@
 mod support;
 
 use std::collections::{BTreeMap, HashMap};
+use std::num::{NonZeroU32, Wrapping};
 use std::time::Duration;
 
 use fugato::{Check, Generator, Model, Var, Verdict, ensure_eq};
@@ -137,6 +138,8 @@ enum Rich {
     },
     #[model(args = |_, _| unreachable!())]
     Few(Box<Side>, Var, Duration, char),
+    #[model(args = |_, _| unreachable!())]
+    Numbers(Option<NonZeroU32>, Wrapping<i8>),
 }
 
 /// Gives the value of some Rust, and its text without spaces.
@@ -161,6 +164,7 @@ fn the_kept_sequence_is_rust_for_the_same_values() {
             std::time::Duration::from_nanos(1500000),
             '\''
         ),
+        Rich::Numbers(Some("7".parse().unwrap()), Wrapping(-1)),
     ]);
     let kept = |generator: Generator<Rich>| {
         Check::with(generator)

@@ -321,3 +321,38 @@ fn a_large_drawn_state_is_cleared_in_few_executions() {
     );
     assert!(runs < 200, "{runs}");
 }
+
+#[test]
+fn the_model_is_never_given_a_fresh_var_that_it_holds() {
+    static STALE: std::sync::Mutex<Vec<Var>> = std::sync::Mutex::new(Vec::new());
+    #[derive(Clone, Debug, Model)]
+    #[model(state = std::collections::BTreeSet<Var>)]
+    enum File {
+        #[model(next_state = |open, file| STALE.lock().unwrap().extend(open.replace(*file)))]
+        Open(Var),
+        #[model(args = |open, draw| *draw.pick(open))]
+        Read(Var),
+        #[model(args = |open, draw| *draw.pick(open), next_state = |open, file| open.remove(file))]
+        Close(Var),
+    }
+    let fails = |files: &Commands<File>| {
+        (files.steps()).any(|step| matches!(step.command, File::Read(_)) && step.before.len() > 2)
+    };
+    for failure in failures(20, fails) {
+        assert_eq!(failure.minimize(fails).len(), 4);
+    }
+    assert_eq!(*STALE.lock().unwrap(), []);
+}
+
+#[test]
+fn a_sum_within_one_command_splits_the_same_way() {
+    #[derive(Clone, Debug, Model)]
+    #[model(state = ())]
+    enum Sum {
+        Add(u32, u32),
+    }
+    assert_minimum("Add(1, 4294967295)", |sums: &Commands<Sum>| {
+        sums.iter()
+            .any(|Sum::Add(a, b)| a.checked_add(*b).is_none())
+    });
+}

@@ -41,6 +41,16 @@ impl Record {
         )
     }
 
+    /// The `Var`s that it makes.
+    pub fn vars(&self) -> impl Iterator<Item = Var> {
+        self.choices
+            .iter()
+            .filter_map(|choice| match choice.answer {
+                Answer::Fresh(var) => Some(var),
+                _ => None,
+            })
+    }
+
     pub fn set(&mut self, index: usize, answer: Answer) {
         Arc::make_mut(&mut self.choices)[index].answer = answer;
         self.made = None;

@@ -1,5 +1,7 @@
 //! The call that a report offers to paste into a test.
 
+use std::time::Duration;
+
 use fugato_core::__private::short_name;
 
 use super::source;
@@ -14,9 +16,19 @@ pub(crate) struct Keep {
     pub method: &'static str,
     /// Whether the initial state can go unsaid.
     pub usual_start: bool,
+    /// Without it, a call that was too slow would pass.
+    pub timeout: Option<Duration>,
 }
 
 impl Keep {
+    /// What follows the sequence.
+    fn call(&self) -> String {
+        let timeout = self
+            .timeout
+            .map(|limit| format!("timeout({}).", source::duration(limit)));
+        timeout.unwrap_or_default() + self.method
+    }
+
     pub(super) fn source<C: Model>(&self, commands: &Commands<C>) -> Option<String> {
         let Some(check) = C::__keep(
             commands.as_slice(),
@@ -27,7 +39,7 @@ impl Keep {
         };
         // The model's own text has no branches, and without them a race would pass.
         (commands.__lanes().iter().all(|&lane| lane == 0))
-            .then(|| format!("keep:    {check}.{};", self.method))
+            .then(|| format!("keep:    {check}.{};", self.call()))
     }
 
     fn replay_call<C: Model>(&self, commands: &Commands<C>) -> String {
@@ -54,7 +66,7 @@ impl Keep {
             let parts = parts.map(|part| format!("{INDENT}    {part},")).concat();
             return format!(
                 "keep:    {check}.replay_concurrent({parts}{INDENT}).{};",
-                self.method
+                self.call()
             );
         }
         // A long sequence fills its lines.
@@ -72,7 +84,7 @@ impl Keep {
         format!(
             "keep:    {check}.replay([{}{INDENT}]).{};",
             lines.concat(),
-            self.method
+            self.call()
         )
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 use std::net::{IpAddr, SocketAddr};
+use std::time::Duration;
 
 use fugato_core::__private::{Erased, short_name};
 
@@ -51,6 +52,13 @@ pub(super) fn state<S: Debug>(state: &S) -> String {
     expression(&Node::parse(&format!("{state:?}")), own_type(bare(&name)))
 }
 
+pub(super) fn duration(time: Duration) -> String {
+    match time.subsec_nanos() % 1_000_000 {
+        0 => format!("std::time::Duration::from_millis({})", time.as_millis()),
+        _ => format!("std::time::Duration::from_nanos({})", time.as_nanos()),
+    }
+}
+
 /// The one type in a written type that is the user's own, if there is just one.
 fn own_type(written: &str) -> Option<&str> {
     let paths = written.split(|c: char| !c.is_alphanumeric() && c != '_' && c != ':');
@@ -97,6 +105,14 @@ fn expression(node: &Node<'_>, owner: Option<&str>) -> String {
     }
     if let Some(literal) = literal(head) {
         return literal;
+    }
+    // These print as bare numbers.
+    match owner.filter(|_| head.parse::<f64>().is_ok()) {
+        Some(owner) if last_segment(owner).starts_with("NonZero") => {
+            return format!("{head:?}.parse().unwrap()");
+        }
+        Some(owner) if last_segment(owner) == "Wrapping" => return format!("{owner}({head})"),
+        _ => {}
     }
     let is_own = head.starts_with(char::is_uppercase) && !STANDARD.contains(&head);
     let (outer, inner) = if is_own { (owner, None) } else { (None, owner) };

@@ -9,7 +9,7 @@ use super::Kept;
 use crate::Var;
 use crate::hash::{StableSet, chain, complexity, identity};
 use crate::record::{
-    Answer, Choice, Float, Item, Menu, Number, Pick, Role, Site, elements, past, siblings,
+    Answer, Choice, Float, Item, Menu, Number, Pick, Record, Role, Site, elements, past, siblings,
 };
 use crate::unwind::impossible;
 
@@ -42,7 +42,7 @@ pub(crate) struct Script {
     lists: Vec<bool>,
     vars: StableSet<Var>,
     /// The number of a `Var` that has no usable record.
-    next_var: u32,
+    pub next_var: u32,
 }
 
 /// What the record says about a draw.
@@ -64,13 +64,9 @@ impl Script {
         }
     }
 
-    /// Notes the `Var`s of a record that is kept without being replayed.
-    pub fn reserve_vars(&mut self, record: &[Choice]) {
-        self.vars
-            .extend(record.iter().filter_map(|choice| match choice.answer {
-                Answer::Fresh(var) => Some(var),
-                _ => None,
-            }));
+    /// Notes the `Var`s of a record that is not replayed, so that none is made again.
+    pub fn reserve_vars(&mut self, record: &Record) {
+        self.vars.extend(record.vars());
     }
 
     /// The number above those of all the `Var`s made.

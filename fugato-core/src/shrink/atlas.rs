@@ -73,13 +73,17 @@ impl Atlas {
 
         let print = |state: &C::State| print_state::<C>(state).map(|print| print.hash);
         let mut known = StableMap::from_iter(print(initial).map(|hash| (hash, 0)));
-        let mut queue = VecDeque::from([(0, 1, initial.clone())]);
+        // Each state comes with the records that made its `Var`s.
+        let mut queue = VecDeque::from([(0, 1, initial.clone(), vec![view.record(0).clone()])]);
         let (mut states, mut budget) = (vec![Vec::new()], BUDGET);
-        while let Some((from, length, state)) = queue.pop_front() {
+        while let Some((from, length, state, makers)) = queue.pop_front() {
             for kind in C::offered(&state).take(budget) {
                 budget -= 1;
                 let step = guard(|| {
                     let mut draw = scripted(&view.trace, Fit::Nearest, false);
+                    makers
+                        .iter()
+                        .for_each(|record| draw.script().reserve_vars(record));
                     let like = latest.get(&family(kind)).copied();
                     let (command, record) = model.invent(&state, kind, like, &mut draw)?;
                     let mut next = state.clone();
@@ -94,7 +98,11 @@ impl Atlas {
                 let to = print(&next).map_or(new, |hash| *known.entry(hash).or_insert(new));
                 if to == new {
                     states.push(Vec::new());
-                    queue.extend((length + 1 < view.len()).then_some((to, length + 1, next)));
+                    if length + 1 < view.len() {
+                        let mut makers = makers.clone();
+                        makers.extend(record.vars().next().map(|_| record.clone()));
+                        queue.push_back((to, length + 1, next, makers));
+                    }
                 }
                 states[from].push(Move { record, to, ends });
             }

@@ -120,20 +120,21 @@ impl<C: Model> Replayer<C> {
     ) -> Option<(C, Record)> {
         self.allows(state, kind).then_some(())?;
         let fit = std::mem::replace(&mut draw.script().fit, Fit::Nearest);
+        let next_var = draw.script().next_var;
         let mut make = |choices| self.command(state, &Record::new(kind, choices), draw);
         let step = (like.and_then(|like| make(Arc::clone(&like.choices))))
             .or_else(|| make(Arc::default()))
-            .or_else(|| make(random_choices::<C>(state, kind)?));
+            .or_else(|| make(random_choices::<C>(state, kind, next_var)?));
         draw.script().fit = fit;
         step
     }
 }
 
 /// Draws that gave a valid command. The seeds are fixed, so that shrinking repeats.
-fn random_choices<C: Model>(state: &C::State, kind: usize) -> Option<Arc<[Choice]>> {
+fn random_choices<C: Model>(state: &C::State, kind: usize, next_var: u32) -> Option<Arc<[Choice]>> {
     for seed in 0..RANDOM_TRIES {
         let mut draw = Draw {
-            source: Source::Dice(Dice::new(Random::new(seed), false, 0)),
+            source: Source::Dice(Dice::new(Random::new(seed), false, next_var)),
         };
         let command = attempt(|| C::args(state, kind, &mut draw));
         let tape = &draw.dice().tape;

@@ -1,10 +1,11 @@
 //! The making of a sequence with branches, from one without.
 
+use std::cell::Cell;
 use std::fmt::Debug;
 
 use super::edit::Edit;
 use super::interleave::MAX_NODES;
-use super::replay::{Replay, Replayer};
+use super::replay::Replayer;
 use super::view::sort_by_number;
 use crate::draw::Random;
 use crate::fingerprint::Fingerprint;
@@ -48,6 +49,8 @@ pub(crate) fn deal<C: Model>(
 
     let mut edit = Edit::nearest();
     let mut best = replayer.replay(&trace, &edit.clone().without_all(pool.clone()))?;
+    // Finding that out again for each command that is left would take longest.
+    let is_full = Cell::new(false);
     let mut add = |edit: &mut Edit, index: usize, source: usize, lane: u8| {
         let wider = edit
             .clone()
@@ -57,13 +60,16 @@ pub(crate) fn deal<C: Model>(
             &trace,
             &wider.clone().without_all(index + 1..trace.len() + 1),
         );
-        let fits = |replay: &Replay<C>| {
-            replay.trace.len() > best.trace.len() && replayer.is_race_free(replay, nodes)
+        let Some(replay) = replay.filter(|replay| replay.trace.len() > best.trace.len()) else {
+            return false;
         };
-        replay
-            .filter(fits)
-            .map(|replay| (*edit, best) = (wider, replay))
-            .is_some()
+        let count = replayer.count_states(&replay, nodes);
+        is_full.set(count > Some(nodes));
+        let fits = count.is_some() && !is_full.get();
+        if fits {
+            (*edit, best) = (wider, replay);
+        }
+        fits
     };
 
     let (mut previous, mut used) = (None, 0u32);
@@ -78,7 +84,7 @@ pub(crate) fn deal<C: Model>(
         });
         match lanes
             .into_iter()
-            .find(|&lane| add(&mut edit, index, source, lane))
+            .find(|&lane| !is_full.get() && add(&mut edit, index, source, lane))
         {
             Some(lane) => {
                 room[usize::from(lane - 1)] -= 1;
@@ -86,13 +92,17 @@ pub(crate) fn deal<C: Model>(
             }
             None => edit = edit.without(index),
         }
-        if room.iter().all(|&room| room == 0) {
+        if is_full.get() || room.iter().all(|&room| room == 0) {
             break;
         }
     }
+    is_full.set(false);
     for index in pool.take(random.below(SUFFIX as u64 + 1) as usize) {
         if !add(&mut edit, index, index, 0) {
             edit = edit.without(index);
+        }
+        if is_full.get() {
+            break;
         }
     }
     Some(Commands::from_sequence(replayer.sequence(best)))

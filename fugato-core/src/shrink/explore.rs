@@ -89,7 +89,7 @@ impl<C: Model> Explore for Replayer<C> {
             let mut state = C::State::clone(&self.initial);
             let commands = self.commands().iter().take(count);
             commands.for_each(|command| command.next_state(&mut state));
-            self.moves(view, &state)
+            self.moves(view, &state, &view.trace.records[..=count])
         });
         (moves.unwrap_or_default().into_iter())
             .map(|(_, record)| record)
@@ -118,9 +118,18 @@ struct Node<S> {
 
 impl<C: Model> Replayer<C> {
     /// Commands that are possible in `state`: those of the trace, and for each
-    /// kind its combinations of options and of values that the trace uses.
-    fn moves(&self, view: &View, state: &C::State) -> Vec<(C, Record)> {
+    /// kind its combinations of options and of values that the trace uses. `earlier` are the
+    /// records that led to the state.
+    fn moves<'a>(
+        &self,
+        view: &View,
+        state: &C::State,
+        earlier: impl IntoIterator<Item = &'a Record>,
+    ) -> Vec<(C, Record)> {
         let mut draw = scripted(&view.trace, Fit::Nearest, true);
+        earlier
+            .into_iter()
+            .for_each(|record| draw.script().reserve_vars(record));
         let (mut moves, mut seen) = (Vec::new(), StableSet::default());
         for kind in C::offered(state).filter(|&kind| self.allows(state, kind)) {
             let own = view.trace.records[1..]
@@ -194,7 +203,9 @@ impl<C: Model> Replayer<C> {
         let mut budget = (SEARCH_BUDGET.0 * view.len()).min(SEARCH_BUDGET.1);
         while let Some(Reverse((_, parent))) = queue.pop().filter(|_| budget > 0) {
             let cost = nodes[parent].cost + 1;
-            let moves = self.moves(view, &nodes[parent].state);
+            let way = shortcut(&nodes, parent, 0);
+            let earlier = view.trace.records[..=way.from].iter().chain(&way.records);
+            let moves = self.moves(view, &nodes[parent].state, earlier);
             budget = budget.saturating_sub(moves.len() + 1);
             for (command, record) in moves {
                 let mut state = nodes[parent].state.clone();

@@ -11,7 +11,6 @@ use super::replay::{Replay, Replayer, print, scripted};
 use super::trace::Trace;
 use crate::draw::Fit;
 use crate::hash::{StableMap, identity};
-use crate::record::Answer;
 use crate::unwind::guard;
 use crate::{Commands, Model};
 
@@ -64,6 +63,7 @@ pub fn interleavings<C: Model>(commands: &Commands<C>) -> Option<Interleavings<C
         States::Kept,
         MAX_NODES,
     )?;
+    (forks.len() <= MAX_NODES).then_some(())?;
     let node = |(state, next): Fork<C::State>| {
         Some(Node {
             state: state?,
@@ -86,20 +86,31 @@ enum States {
 }
 
 impl<C: Model> Replayer<C> {
-    /// Whether a sequence is legal in all its interleavings, and they have at most `most` states.
-    pub(super) fn is_race_free(&self, replay: &Replay<C>, most: usize) -> bool {
+    /// The number of states in a sequence's interleavings, or more than `most` if it is.
+    /// `None` if a command is not legal in one of those.
+    pub(super) fn count_states(&self, replay: &Replay<C>, most: usize) -> Option<usize> {
         let Replay {
             trace,
             initial,
             commands,
             ..
         } = replay;
-        trace.parallel().is_empty()
-            || (self.forks(trace, initial, commands, States::HandedOn, most)).is_some()
+        if trace.parallel().is_empty() {
+            return Some(1);
+        }
+        Some(
+            self.forks(trace, initial, commands, States::HandedOn, most)?
+                .len(),
+        )
+    }
+
+    pub(super) fn is_race_free(&self, replay: &Replay<C>) -> bool {
+        self.count_states(replay, MAX_NODES)
+            .is_some_and(|count| count <= MAX_NODES)
     }
 
     /// The one check of legality: in every interleaving, each record replays
-    /// exactly and gives the same command.
+    /// exactly and gives the same command. It stops early once it has over `most` nodes.
     fn forks(
         &self,
         trace: &Trace,
@@ -130,7 +141,9 @@ impl<C: Model> Replayer<C> {
             let mut waiting = vec![Vec::from_iter(part.start..commands.len())];
             let mut known = StableMap::default();
             let mut at = 0;
-            while let Some(left) = waiting.get_mut(at).map(std::mem::take) {
+            while nodes.len() <= most
+                && let Some(left) = waiting.get_mut(at).map(std::mem::take)
+            {
                 let is_ready = |&(place, &index): &(usize, &usize)| {
                     let blocked = |&earlier: &usize| {
                         index >= part.end || records[earlier].lane == records[index].lane
@@ -140,8 +153,7 @@ impl<C: Model> Replayer<C> {
                 let mut ready = left.iter().enumerate().filter(is_ready).peekable();
                 while let Some((place, &index)) = ready.next() {
                     let again = self.make(nodes[at].0.as_ref()?, &records[index], &mut draw)?;
-                    (print(&again) == prints[index - part.start] && nodes.len() < most)
-                        .then_some(())?;
+                    (print(&again) == prints[index - part.start]).then_some(())?;
                     let mut state = match (states, ready.peek()) {
                         (States::HandedOn, None) => nodes[at].0.take()?,
                         _ => nodes[at].0.clone()?,
@@ -173,10 +185,7 @@ fn shares_vars<C: Model>(trace: &Trace, commands: &[C]) -> bool {
     steps()
         .filter(|(record, _)| record.lane != 0)
         .any(|(maker, _)| {
-            maker.choices.iter().any(|choice| {
-                let Answer::Fresh(var) = choice.answer else {
-                    return false;
-                };
+            maker.vars().any(|var| {
                 let name = format!("{var:?}");
                 steps().any(|(user, command)| {
                     user.lane != maker.lane && format!("{command:?}").contains(&name)

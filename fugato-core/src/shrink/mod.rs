@@ -150,10 +150,8 @@ impl<C: Model> Search<C> {
             && replay.trace.len() == trace.len()
             && replay.trace.kinds().ne(trace.kinds());
         let good = allowed && !sideways && replay.trace.is_smaller_than(trace);
-        (good
-            && !cursor.offered.contains(&replay.id())
-            && self.replayer.is_race_free(&replay, interleave::MAX_NODES))
-        .then_some(replay)
+        (good && !cursor.offered.contains(&replay.id()) && self.replayer.is_race_free(&replay))
+            .then_some(replay)
     }
 
     /// The edits at the cursor's spot, or `None` at the end of the pass.

@@ -141,7 +141,7 @@ impl<C: Model> Replayer<C> {
             records.push(init);
             let mut state = C::State::clone(&initial);
             for (command, record) in self.commands().iter().take(unchanged).zip(&mut plan) {
-                draw.script().reserve_vars(&record.choices);
+                draw.script().reserve_vars(&record);
                 command.next_state(&mut state);
                 commands.push(command.clone());
                 records.push(record.into_owned());
@@ -185,7 +185,7 @@ impl<C: Model> Replayer<C> {
 
     fn init(&self, record: Cow<'_, Record>, draw: &mut Draw) -> Option<(Arc<C::State>, Record)> {
         if record.choices.is_empty() || matches!(record, Cow::Borrowed(_)) {
-            draw.script().reserve_vars(&record.choices);
+            draw.script().reserve_vars(&record);
             return Some((Arc::clone(&self.initial), record.into_owned()));
         }
         draw.script().load(&record.choices);

@@ -134,11 +134,11 @@ pub(super) fn close_gaps(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec
     None
 }
 
-/// Moves as much as fits from a number to the next that the same call drew, so
-/// that a sum always splits the same way.
+/// Moves as much as fits from a number to the last that the same call drew, or to the last
+/// of its command and range, so that a sum always splits the same way.
 pub(super) fn move_amount(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
     let (&from, later) = view.slots().get(spot.position..)?.split_first()?;
-    let Some(giver) = view.amount(from) else {
+    let Some(giver) = view.amount(from).filter(|it| it.value != it.origin()) else {
         return Some(Vec::new());
     };
     let takers = later
@@ -152,7 +152,10 @@ pub(super) fn move_amount(view: &View, _: &dyn Explore, spot: Spot) -> Option<Ve
         let edit = Edit::nearest().set(to, taker.with(taker.value + moved));
         (moved != 0).then(|| edit.set(from, giver.with(giver.value - moved)))
     };
-    Some(takers.filter_map(transfer).take(1).collect())
+    let own = &later[..later.partition_point(|to| to.record == from.record)];
+    let peer = (own.iter()).rfind(|&&to| view.answer(to).range() == view.answer(from).range());
+    let moves = [takers.filter_map(transfer).next(), peer.and_then(transfer)];
+    Some(moves.into_iter().flatten().collect())
 }
 
 /// Numbers the `Var`s in the order that they are made.

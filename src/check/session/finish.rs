@@ -126,6 +126,7 @@ impl<C: Model> Session<'_, C> {
         if kind != FailureKind::SetUp {
             report.keep = Some(Keep {
                 method: self.method,
+                timeout: self.cases.options.timeout,
                 usual_start: starts_as(&Generator::new(), &case),
             });
         }

@@ -95,7 +95,7 @@ impl<'a, C: Model> Session<'a, C> {
         if cases.options.seed.is_none() {
             cases.remembered = memory.as_ref().and_then(Memory::load);
         }
-        Ok(Self {
+        let session = Self {
             check,
             method,
             summary: Summary::new::<C>(check.labels.iter().map(|label| label.name.as_str())),
@@ -109,7 +109,16 @@ impl<'a, C: Model> Session<'a, C> {
             last_inconclusive: None,
             unsettled: None,
             pulse,
-        })
+        };
+        // For a model that hangs before there is a case.
+        let repeat = session.repeater(Some(CaseId {
+            seed: session.cases.seed,
+            index: 0,
+        }));
+        session.pulse.status().describe = Some(Box::new(move |position| {
+            hang::describe(&[], position, &repeat())
+        }));
+        Ok(session)
     }
 
     pub fn pulse(&self) -> &Pulse {
@@ -164,6 +173,7 @@ impl<'a, C: Model> Session<'a, C> {
 
     /// The case to run next, or `None` when the check is over.
     pub fn next(&mut self) -> Option<Commands<C>> {
+        self.pulse.enter(0, Stage::Model);
         let next = || {
             let commands = self.search.next(&mut self.cases)?;
             if !std::mem::replace(&mut self.begun, true) {
@@ -172,7 +182,9 @@ impl<'a, C: Model> Session<'a, C> {
             Some(commands)
         };
         // A model that panics on replay only loses a candidate, so it is muted.
-        let commands = catch(next).unwrap_or_else(|fault| {
+        let commands = catch(next);
+        self.pulse.enter(0, Stage::Idle);
+        let commands = commands.unwrap_or_else(|fault| {
             self.cases.error = Some(fault.to_string());
             None
         })?;
@@ -242,9 +254,9 @@ impl<'a, C: Model> Session<'a, C> {
     fn repeater(&self, id: Option<CaseId>) -> impl Fn() -> String + Send + use<C> {
         let invocation = self.invocation.clone();
         let far = id.filter(|id| !reaches(&self.check.options, id.index));
-        let shard = id
-            .and(Some(self.cases.options.shard))
-            .filter(|it| *it != Shard::WHOLE);
+        // A remembered case may be another shard's.
+        let is_dealt = matches!(self.cases.source, Source::Generated(_));
+        let shard = Some(self.cases.options.shard).filter(|it| is_dealt && *it != Shard::WHOLE);
         move || {
             let shard = shard.map(|shard| format!("FUGATO_SHARD={shard} "));
             let seed = id.map(|id| format!("FUGATO_SEED={:016x} ", id.seed));

@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 use rquickjs::context::EvalOptions;
 use rquickjs::{Array, CatchResultExt, CaughtError, Coerced, Context, Ctx, FromJs, Function};
 use rquickjs::{IntoJs, Persistent, Runtime, Type};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{Script, ScriptId, Value};
 
-const TIME_LIMIT: Duration = Duration::from_secs(2);
+pub(super) const TIME_LIMIT: Duration = Duration::from_secs(2);
 const MEMORY_LIMIT: usize = 64 << 20;
 /// A quarter of a test thread's stack.
 const STACK_LIMIT: usize = 512 << 10;
@@ -30,24 +30,22 @@ pub(super) struct Engine {
     stack_top: usize,
     /// When the running script was first seen to take a while.
     since: Rc<Cell<Option<Instant>>>,
-    /// A search would otherwise wait for these again and again.
-    endless: FxHashSet<ScriptId>,
 }
 
 /// What a script is run on.
-pub(super) struct Input<'a> {
-    pub values: &'a [Value],
+pub(super) struct Input {
+    pub values: Vec<Value>,
     pub luck: u32,
     /// The objects, if the script may use any.
-    pub heap: Option<&'a str>,
+    pub heap: Option<Arc<String>>,
     /// The variables that `values` belong to, if more than the script names.
-    pub names: Option<&'a [String]>,
+    pub names: Option<Vec<String>>,
 }
 
 pub(super) enum Output {
     Test(Value),
-    /// The action made an object, and has to be run again with the heap.
-    NeedsHeap,
+    /// The script was not run, or it made an object and has to be run again with the heap.
+    Nothing,
     Action {
         values: Vec<Value>,
         heap: Option<String>,
@@ -88,7 +86,6 @@ impl Engine {
             context,
             stack_top: stack_position(),
             since,
-            endless: FxHashSet::default(),
         })
     }
 
@@ -97,16 +94,12 @@ impl Engine {
         &mut self,
         id: ScriptId,
         script: &Script,
-        input: Option<&Input<'_>>,
+        input: Option<Input>,
     ) -> Result<Output, String> {
-        let too_slow = || format!("it ran for over {} s", TIME_LIMIT.as_secs());
-        if self.endless.contains(&id) {
-            return Err(too_slow());
-        }
         self.follow_stack()?;
         self.since.set(None);
         let result = self.context.with(|ctx| {
-            let mut run = || {
+            let run = || {
                 let function = match self.compiled.get(&id) {
                     Some(function) => function.clone().restore(&ctx)?,
                     None => {
@@ -118,13 +111,12 @@ impl Engine {
                 };
                 match input {
                     Some(input) => call(&ctx, &function, script.is_test, input),
-                    None => Ok(Output::NeedsHeap),
+                    None => Ok(Output::Nothing),
                 }
             };
             run().catch(&ctx).map_err(|error| describe(&ctx, error))
         });
         if result.is_err() && (self.since.get()).is_some_and(|at| at.elapsed() > TIME_LIMIT) {
-            self.endless.insert(id);
             return Err(too_slow());
         }
         result
@@ -135,15 +127,18 @@ impl Engine {
     fn follow_stack(&mut self) -> Result<(), String> {
         match (self.stack_top + STACK_LIMIT).checked_sub(stack_position()) {
             Some(limit @ 1..=MAX_STACK_LIMIT) => self.context.runtime().set_max_stack_size(limit),
-            _ => self.endless = std::mem::replace(self, Self::new()?).endless,
+            _ => *self = Self::new()?,
         }
         Ok(())
     }
 
     pub fn forget(&mut self, id: ScriptId) {
         self.compiled.remove(&id);
-        self.endless.remove(&id);
     }
+}
+
+pub(super) fn too_slow() -> String {
+    format!("it ran for over {} s", TIME_LIMIT.as_secs())
 }
 
 fn stack_position() -> usize {
@@ -160,7 +155,7 @@ fn call<'js>(
     ctx: &Ctx<'js>,
     function: &Function<'js>,
     is_test: bool,
-    input: &Input<'_>,
+    input: Input,
 ) -> rquickjs::Result<Output> {
     let values = Array::new(ctx.clone())?;
     for (index, value) in input.values.iter().enumerate() {
@@ -174,12 +169,13 @@ fn call<'js>(
         };
         values.set(index, value)?;
     }
-    let arguments = (values, input.luck, input.heap, input.names.map(Vec::from));
+    let heap = input.heap.as_deref().map(String::as_str);
+    let arguments = (values, input.luck, heap, input.names);
     if is_test {
         return function.call(arguments).map(Output::Test);
     }
     let Some(result) = function.call::<_, Option<Array>>(arguments)? else {
-        return Ok(Output::NeedsHeap);
+        return Ok(Output::Nothing);
     };
     let others = result.get::<Option<Vec<Array>>>(2)?.unwrap_or_default();
     let pair = |pair: &Array| Ok((pair.get(0)?, pair.get(1)?));

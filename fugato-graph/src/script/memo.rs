@@ -7,7 +7,8 @@ use fugato_core::__private::chain;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::engine::{Engine, Input, Output};
+use super::engine::{Input, Output};
+use super::runner::Runner;
 use super::{HEAP, LUCK, Script, ScriptId, Scripts, Slot, Value, Variables};
 
 /// Roughly how many bytes of runs to remember for one graph on one thread.
@@ -18,8 +19,9 @@ thread_local! {
     static MEMOS: RefCell<Vec<(Weak<()>, Memo)>> = const { RefCell::new(Vec::new()) };
 }
 
+#[derive(Default)]
 pub(super) struct Memo {
-    pub engine: Engine,
+    pub runner: Runner,
     runs: IndexMap<u64, Run, FxBuildHasher>,
     bytes: usize,
 }
@@ -47,27 +49,22 @@ impl Memo {
             let is_ours = |(key, _): &(Weak<()>, _)| key.as_ptr() == Arc::as_ptr(owner);
             let index = match memos.iter().rposition(is_ours) {
                 Some(index) => index,
-                None => Self::open(memos, owner)?,
+                None => Self::open(memos, owner),
             };
             task(&mut memos[index].1)
         })
     }
 
     #[cold]
-    fn open(memos: &mut Vec<(Weak<()>, Self)>, owner: &Arc<()>) -> Result<usize, String> {
+    fn open(memos: &mut Vec<(Weak<()>, Self)>, owner: &Arc<()>) -> usize {
         memos.retain(|(key, _)| key.strong_count() > 0);
-        let memo = Self {
-            engine: Engine::new()?,
-            runs: IndexMap::default(),
-            bytes: 0,
-        };
-        memos.push((Arc::downgrade(owner), memo));
-        Ok(memos.len() - 1)
+        memos.push((Arc::downgrade(owner), Self::default()));
+        memos.len() - 1
     }
 
     /// Lets a script's number be used for another.
     pub fn forget(&mut self, id: ScriptId) {
-        self.engine.forget(id);
+        self.runner.forget(id);
         self.runs.retain(|_, run| run.script != id);
     }
 
@@ -122,16 +119,16 @@ impl Memo {
         let inputs: Box<[Value]> = inputs().cloned().collect();
         let luck = variables.get(LUCK).digest(id as u64);
         let heap = (slots.last() == Some(&HEAP)).then(|| match variables.get(HEAP) {
-            Value::Text(heap) => heap.as_str(),
-            _ => "",
+            Value::Text(heap) => Arc::clone(heap),
+            _ => Arc::default(),
         });
         let input = Input {
-            values: &inputs[..names.unwrap_or(&script.names).len()],
+            values: inputs[..names.unwrap_or(&script.names).len()].to_vec(),
             luck: luck as u32,
             heap,
-            names,
+            names: names.map(Vec::from),
         };
-        let output = self.engine.run(id, script, Some(&input));
+        let output = self.runner.run(id, script, Some(input));
         let effect = output.map_or_else(Effect::Fails, |output| {
             interpret(scripts, output, slots, variables)
         });
@@ -166,7 +163,7 @@ impl Memo {
 fn interpret(scripts: &Scripts, output: Output, slots: &[Slot], before: &Variables) -> Effect {
     let (values, heap, others) = match output {
         Output::Test(value) => return Effect::Gives(value),
-        Output::NeedsHeap => return Effect::NeedsHeap,
+        Output::Nothing => return Effect::NeedsHeap,
         Output::Action {
             values,
             heap,

@@ -6,6 +6,7 @@
 mod engine;
 mod memo;
 mod outline;
+mod runner;
 mod value;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -28,6 +29,7 @@ const HEAP: Slot = 0;
 /// The slot that seeds `Math.random`. It changes with every step.
 pub(crate) const LUCK: Slot = 1;
 
+#[derive(Clone)]
 pub(crate) struct Script {
     pub text: String,
     /// The index of its model.
@@ -36,6 +38,8 @@ pub(crate) struct Script {
     declares: bool,
     /// Whether it can reach variables that it does not name.
     is_reflective: bool,
+    /// Whether its text shows that it is quick on anything but objects.
+    is_plain: bool,
     names: Vec<String>,
     /// The slot of each name, and then [`LUCK`] if it needs that.
     pub slots: Vec<Slot>,
@@ -108,6 +112,7 @@ impl Scripts {
             is_test,
             declares: outline.declares(),
             is_reflective: outline.is_reflective(),
+            is_plain: outline.is_plain(),
             names: outline.names().into_iter().map(str::to_owned).collect(),
             slots: self.slots_in(scope, text),
             clauses: Vec::new(),
@@ -291,7 +296,7 @@ impl Scripts {
     /// What is wrong with a script, as far as shows without running it.
     pub fn review(&self, id: ScriptId) -> Result<(), String> {
         let script = &self[id];
-        Memo::with(&self.identity, |memo| memo.engine.run(id, script, None))?;
+        Memo::with(&self.identity, |memo| memo.runner.run(id, script, None))?;
         if script.is_test && Outline::new(&script.text).assigns() {
             return Err("it assigns to a variable, which has no effect in a guard".into());
         }

@@ -14,6 +14,10 @@ const DECLARING: [&str; 5] = ["var", "let", "const", "function", "class"];
 /// Words that tie a statement to the next.
 const JOINING: [&str; 2] = ["else", "do"];
 
+/// What begins a loop, a function, an array, a template, an escape or a comment.
+const UNPLAIN_WORDS: [&str; 6] = ["for", "while", "do", "function", "class", "new"];
+const UNPLAIN_SIGNS: [&str; 8] = ["=>", "[", "`", "\\", "//", "/*", "<!--", "-->"];
+
 /// The prefix of a shared variable's name.
 pub(super) const SHARED: &str = "global.";
 
@@ -83,6 +87,30 @@ impl<'a> Outline<'a> {
 
     pub fn is_reflective(&self) -> bool {
         self.has(&REFLECTIVE) || self.text.contains("\\u")
+    }
+
+    /// Whether it has only operators, branches and `Math`: no loop, object or `BigInt`.
+    pub fn is_plain(&self) -> bool {
+        let is_path = |c| is_letter(c) || c == '.';
+        let is_variable = |path: &str| {
+            let name = (path.strip_prefix(SHARED).or(path.strip_prefix("Math."))).unwrap_or(path);
+            !name.starts_with(|c: char| c.is_ascii_digit())
+                && !name.trim_end_matches(".length").contains('.')
+        };
+        let only_groups = |(at, bracket): (usize, &str)| {
+            let before = self.code[..at].trim_end();
+            let word = &before[before.trim_end_matches(is_path).len()..];
+            match bracket {
+                "{" => before.ends_with(')') || word == "else",
+                _ if word.is_empty() => !before.ends_with([')', '}']),
+                _ => word == "if" || word.starts_with("Math."),
+            }
+        };
+        let mut paths = self.code.split(|c| !is_path(c));
+        paths.all(|path| path.parse::<f64>().is_ok() || is_variable(path))
+            && self.code.match_indices(['(', '{']).all(only_groups)
+            && !self.has(&UNPLAIN_WORDS)
+            && !UNPLAIN_SIGNS.iter().any(|sign| self.code.contains(sign))
     }
 
     pub fn declares(&self) -> bool {

@@ -1,0 +1,101 @@
+//! Keeps scripts to their time limit.
+//!
+//! QuickJS looks at the time only every 10,000 calls or turns of a loop, and never within
+//! `join`, `sort`, a search of a string or `BigInt` arithmetic. Nothing can stop those, so
+//! a script that might use one runs on another thread, which the caller can give up on.
+
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::Duration;
+
+use rustc_hash::FxHashSet;
+
+use super::engine::{Engine, Input, Output, TIME_LIMIT, too_slow};
+use super::{Script, ScriptId};
+
+/// How long the engine has, past the limit, to stop a script by itself.
+const GRACE: Duration = Duration::from_millis(500);
+/// Room for a script's own limit, whatever `RUST_MIN_STACK` says.
+const STACK_SIZE: usize = 2 << 20;
+
+type Outcome = Result<Output, String>;
+type Job = Box<dyn FnOnce(&mut Engine) -> Outcome + Send>;
+
+#[derive(Default)]
+pub(super) struct Runner {
+    /// For plain scripts, which are most, and cost less than a change of thread.
+    engine: Option<Engine>,
+    worker: Option<Worker>,
+    /// A search would otherwise wait for these again and again.
+    endless: FxHashSet<ScriptId>,
+}
+
+impl Runner {
+    /// Runs a script, or with no input only compiles it.
+    pub fn run(&mut self, id: ScriptId, script: &Script, input: Option<Input>) -> Outcome {
+        if self.endless.contains(&id) {
+            return Err(too_slow());
+        }
+        // An operator on an object calls its `toString`.
+        let outcome = if script.is_plain && input.as_ref().is_none_or(|it| it.heap.is_none()) {
+            let engine = match &mut self.engine {
+                Some(engine) => engine,
+                none => none.insert(Engine::new()?),
+            };
+            engine.run(id, script, input)
+        } else {
+            let script = script.clone();
+            self.delegate(Box::new(move |engine| engine.run(id, &script, input)))
+        };
+        if outcome.as_ref().is_err_and(|cause| *cause == too_slow()) {
+            self.endless.insert(id);
+        }
+        outcome
+    }
+
+    fn delegate(&mut self, job: Job) -> Outcome {
+        let worker = self.worker.take().map_or_else(Worker::start, Ok)?;
+        // If the thread is gone, the next line says so.
+        _ = worker.jobs.send(job);
+        let outcome = (worker.outcomes.recv_timeout(TIME_LIMIT + GRACE)).map_err(|it| match it {
+            RecvTimeoutError::Timeout => too_slow(),
+            RecvTimeoutError::Disconnected => "the script engine has stopped".into(),
+        })?;
+        self.worker = Some(worker);
+        outcome
+    }
+
+    /// Lets a script's number be used for another.
+    pub fn forget(&mut self, id: ScriptId) {
+        self.endless.remove(&id);
+        self.engine.iter_mut().for_each(|engine| engine.forget(id));
+        if self.worker.is_some() {
+            _ = self.delegate(Box::new(move |engine| {
+                engine.forget(id);
+                Ok(Output::Nothing)
+            }));
+        }
+    }
+}
+
+/// A thread with an engine. Once this is dropped, it ends as soon as its script lets it.
+struct Worker {
+    jobs: Sender<Job>,
+    outcomes: Receiver<Outcome>,
+}
+
+impl Worker {
+    fn start() -> Result<Self, String> {
+        let ((jobs, inbox), (outbox, outcomes)) = (mpsc::channel::<Job>(), mpsc::channel());
+        let serve = move || {
+            let mut engine = Engine::new();
+            for job in inbox {
+                _ = outbox.send(engine.as_mut().map_err(|it| it.clone()).and_then(job));
+            }
+        };
+        let thread = thread::Builder::new().name("fugato scripts".into());
+        (thread.stack_size(STACK_SIZE).spawn(serve))
+            .map_err(|error| format!("the script engine did not start: {error}"))?;
+        Ok(Self { jobs, outcomes })
+    }
+}

@@ -10,6 +10,7 @@ mod errand;
 mod exact;
 mod explain;
 mod flow;
+mod nearby;
 mod postman;
 mod pursuit;
 mod router;

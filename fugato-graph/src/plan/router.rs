@@ -42,6 +42,8 @@ pub(crate) struct Router<'g> {
     pub(super) effort: usize,
     /// Whether the latest search met a link that was given up on, and may yet be open.
     pub(super) has_doubts: bool,
+    /// Scratch space for [`Self::nearby`]: the edges to each vertex, or the most.
+    pub(super) depths: Vec<usize>,
 }
 
 impl<'g> Router<'g> {
@@ -55,6 +57,7 @@ impl<'g> Router<'g> {
             patience: PATIENCE,
             effort: 0,
             has_doubts: false,
+            depths: Vec::new(),
         }
     }
 

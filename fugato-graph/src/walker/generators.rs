@@ -106,17 +106,8 @@ impl Pilot<'_> {
         let (layout, from, steering) = (self.layout, now.position, &self.steering);
         let is_trap = |link| steering.as_ref().is_some_and(|it| it.is_trap(link));
         let is_new = |link: LinkId| layout.links[link].elements().any(|it| now.visits[it] == 0);
-        let mut nearest = self.random.usize(..NEAREST);
-        let mut route = None;
-        while route.is_none() {
-            let mut seen = 0;
-            let mut is_chosen = |link| is_new(link) && (seen += 1, seen > nearest).1;
-            route = self.router.direct(from, &mut is_chosen, &is_trap)?;
-            if seen == 0 {
-                break;
-            }
-            nearest = self.random.usize(..seen);
-        }
+        let rank = self.random.usize(..NEAREST);
+        let mut route = self.router.nearby(from, rank, is_new, is_trap)?;
         if route.is_none() {
             route = self.router.route(from, &is_new, &is_trap)?;
         }

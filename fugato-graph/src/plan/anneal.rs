@@ -11,6 +11,7 @@ use std::ops::Range;
 use fastrand::Rng;
 
 use super::errand::Errand;
+use super::trial::Trials;
 use crate::Error;
 use crate::goal::WantId;
 use crate::graph::{ElementId, Layout, Link, LinkId, Position, VertexId};
@@ -20,6 +21,8 @@ use crate::graph::{ElementId, Layout, Link, LinkId, Position, VertexId};
 const EFFORT: (usize, usize) = (400, 24_000_000);
 /// What thinking of a move counts for.
 const MOVE_EFFORT: usize = 6;
+/// The most checkpoints in a tour. Each is a copy of the variables and of what is covered.
+const CHECKPOINTS: usize = 24;
 /// At first, one move in about `e` to the power of 1 over this may add an edge.
 const TEMPERATURE: f64 = 0.35;
 
@@ -97,6 +100,7 @@ pub(super) fn anneal(
     let layout = errand.layout;
     let budget = (EFFORT.0.saturating_mul(tour.len().pow(2))).min(EFFORT.1);
     let mut annealer = Annealer::new(from, errand);
+    let mut trials = Trials::new(from, errand, tour.len() / CHECKPOINTS + 1);
     let (mut best, mut candidate) = (tour.clone(), tour);
     annealer.adopt(&mut candidate);
     let (mut best_cost, mut best_edges) = (annealer.cost(), layout.edges_in(&best));
@@ -109,7 +113,7 @@ pub(super) fn anneal(
         {
             continue;
         }
-        if let Some(length) = errand.trial(from, &candidate, &mut annealer.effort)? {
+        if let Some(length) = trials.run(&candidate, &mut annealer.effort)? {
             candidate.truncate(length);
             annealer.adopt(&mut candidate);
             if annealer.cost() < best_cost {

@@ -6,9 +6,8 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Error;
 use crate::goal::{Goal, Tally, Test, WantId};
-use crate::graph::{ElementId, Layout, LinkId, Position, VertexId};
+use crate::graph::{ElementId, Layout, LinkId, VertexId};
 
 #[derive(Clone)]
 pub(crate) struct Errand<'g> {
@@ -216,68 +215,5 @@ impl<'g> Errand<'g> {
             }
         }
         verdict
-    }
-
-    /// The place in `links` of each clause that is false in its turn, if they are no more
-    /// than `limit` and the links finish the errand.
-    pub fn refusals(
-        &self,
-        from: &Position,
-        links: &[LinkId],
-        limit: usize,
-        effort: &mut usize,
-    ) -> Option<Vec<usize>> {
-        let (scripts, mut position, mut places) = (&self.layout.scripts, from.clone(), Vec::new());
-        for (place, &link) in links.iter().enumerate() {
-            *effort += 1;
-            let clauses = self.layout.links[link]
-                .guard
-                .iter()
-                .flat_map(|&it| &scripts[it].clauses);
-            places.extend(
-                clauses
-                    .filter(|&&it| !scripts.allows(it, &position.variables))
-                    .map(|_| place),
-            );
-            (places.len() <= limit).then_some(())?;
-            // An action may rely on a guard that is false, so its error is one more refusal.
-            places.extend(
-                self.layout
-                    .advance(link, &mut position)
-                    .err()
-                    .map(|_| place),
-            );
-        }
-        let is_done = self.can_be_met_by(links.iter().copied())
-            && self.end.is_none_or(|it| it == position.vertex);
-        (is_done && places.len() <= limit).then_some(places)
-    }
-
-    /// After how many of these links the errand is done, if they are legal that far.
-    /// `effort` grows by the number that were looked at.
-    pub fn trial(
-        &self,
-        from: &Position,
-        links: &[LinkId],
-        effort: &mut usize,
-    ) -> Result<Option<usize>, Error> {
-        let (mut position, mut tally) = (from.clone(), self.tally.clone());
-        let mut covered = self.is_covered();
-        for (index, &link) in links.iter().enumerate() {
-            *effort += 1;
-            if !self.layout.is_open(link, &position.variables)? {
-                return Ok(None);
-            }
-            self.layout.advance(link, &mut position)?;
-            let mut progress = false;
-            for element in self.layout.links[link].elements() {
-                progress |= self.goal.count(&mut tally, element);
-            }
-            covered = covered || (progress && self.holds(&tally.missing));
-            if covered && self.end.is_none_or(|end| end == position.vertex) {
-                return Ok(Some(index + 1));
-            }
-        }
-        Ok(None)
     }
 }

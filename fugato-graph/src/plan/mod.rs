@@ -15,6 +15,7 @@ mod postman;
 mod pursuit;
 mod router;
 mod search;
+mod trial;
 
 pub(crate) use errand::Errand;
 use exact::Verdict;
@@ -44,7 +45,7 @@ pub(crate) fn tour(from: &Position, errand: &Errand<'_>) -> Result<(Vec<LinkId>,
     let Trails { walks, strays } = trails(from, errand)?;
     let order = [walks[0].as_slice(), &strays].concat();
     if strays.is_empty()
-        && let Some(length) = errand.trial(from, &order, &mut 0)?
+        && let Some(length) = errand.trial(from, &order)?
     {
         return Ok((order[..length].to_vec(), true));
     }
@@ -59,7 +60,7 @@ pub(crate) fn tour(from: &Position, errand: &Errand<'_>) -> Result<(Vec<LinkId>,
         && strays.is_empty()
         && !draft.is_hopeless
         && let Some(mut links) = anneal::legalise(from, errand, order)
-        && let Some(length) = errand.trial(from, &links, &mut 0)?
+        && let Some(length) = errand.trial(from, &links)?
     {
         links.truncate(length);
         return Ok((shorten(from, errand, links, bound)?, true));

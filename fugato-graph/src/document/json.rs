@@ -1,6 +1,7 @@
 //! Reads GraphWalker's JSON.
 
 use std::io::Read;
+use std::mem::take;
 
 use json_comments::CommentSettings;
 use serde::Deserialize;
@@ -141,35 +142,46 @@ struct RawModel {
     other: Properties,
 }
 
-// The fields of a label are spelled out twice: errors in a flattened struct would all
-// point at the end of the element.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", expecting = "a vertex object")]
-struct RawVertex {
-    id: Id,
-    name: Option<String>,
-    #[serde(deserialize_with = "lenient::list")]
-    actions: Vec<String>,
-    #[serde(deserialize_with = "lenient::list")]
-    requirements: Vec<String>,
-    #[serde(deserialize_with = "lenient::properties")]
-    properties: Properties,
-    shared_state: Option<String>,
-    #[serde(flatten)]
-    other: Properties,
+/// Declares a struct with the fields of a label and its own. Errors in a flattened struct
+/// would all point at the end of the element.
+macro_rules! labelled {
+    ($raw:ident, $expecting:literal, { $($own:tt)* }) => {
+        #[derive(Default, Deserialize)]
+        #[serde(default, rename_all = "camelCase", expecting = $expecting)]
+        struct $raw {
+            id: Id,
+            name: Option<String>,
+            #[serde(deserialize_with = "lenient::list")]
+            actions: Vec<String>,
+            #[serde(deserialize_with = "lenient::list")]
+            requirements: Vec<String>,
+            #[serde(deserialize_with = "lenient::properties")]
+            properties: Properties,
+            $($own)*
+            #[serde(flatten)]
+            other: Properties,
+        }
+
+        impl $raw {
+            fn take_label(&mut self) -> Label {
+                Label {
+                    id: take(&mut self.id.0),
+                    name: self.name.take().unwrap_or_default(),
+                    actions: take(&mut self.actions),
+                    requirements: take(&mut self.requirements),
+                    properties: take(&mut self.properties),
+                    other: take(&mut self.other),
+                }
+            }
+        }
+    };
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", expecting = "an edge object")]
-struct RawEdge {
-    id: Id,
-    name: Option<String>,
-    #[serde(deserialize_with = "lenient::list")]
-    actions: Vec<String>,
-    #[serde(deserialize_with = "lenient::list")]
-    requirements: Vec<String>,
-    #[serde(deserialize_with = "lenient::properties")]
-    properties: Properties,
+labelled!(RawVertex, "a vertex object", {
+    shared_state: Option<String>,
+});
+
+labelled!(RawEdge, "an edge object", {
     source_vertex_id: Id,
     target_vertex_id: Id,
     guard: Option<String>,
@@ -177,9 +189,7 @@ struct RawEdge {
     weight: Weight,
     #[serde(deserialize_with = "lenient::dependency")]
     dependency: u32,
-    #[serde(flatten)]
-    other: Properties,
-}
+});
 
 impl From<RawModel> for Model {
     fn from(raw: RawModel) -> Self {
@@ -201,32 +211,18 @@ impl From<RawModel> for Model {
 }
 
 impl From<RawVertex> for Vertex {
-    fn from(raw: RawVertex) -> Self {
+    fn from(mut raw: RawVertex) -> Self {
         Self {
-            label: Label {
-                id: raw.id.0,
-                name: raw.name.unwrap_or_default(),
-                actions: raw.actions,
-                requirements: raw.requirements,
-                properties: raw.properties,
-                other: raw.other,
-            },
+            label: raw.take_label(),
             shared_state: raw.shared_state.unwrap_or_default(),
         }
     }
 }
 
 impl From<RawEdge> for Edge {
-    fn from(raw: RawEdge) -> Self {
+    fn from(mut raw: RawEdge) -> Self {
         Self {
-            label: Label {
-                id: raw.id.0,
-                name: raw.name.unwrap_or_default(),
-                actions: raw.actions,
-                requirements: raw.requirements,
-                properties: raw.properties,
-                other: raw.other,
-            },
+            label: raw.take_label(),
             source: raw.source_vertex_id.0,
             target: raw.target_vertex_id.0,
             guard: raw.guard.unwrap_or_default(),

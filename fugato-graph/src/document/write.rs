@@ -1,7 +1,6 @@
 //! Writes GraphWalker's JSON.
 
-use serde::Serialize;
-use serde_json::Value;
+use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::{Document, Edge, Label, Model, Properties, Vertex, Weight};
 
@@ -10,155 +9,105 @@ const INFALLIBLE: &str = "every key is a string";
 impl Document {
     /// The document as one line of JSON, which [`Document::from_json`] reads back whole.
     pub fn to_json(&self) -> String {
-        serde_json::to_string(&FileView::from(self)).expect(INFALLIBLE)
+        serde_json::to_string(&Json(self)).expect(INFALLIBLE)
     }
 
     /// The same as [`Document::to_json`], indented.
     pub fn to_json_pretty(&self) -> String {
-        serde_json::to_string_pretty(&FileView::from(self)).expect(INFALLIBLE)
+        serde_json::to_string_pretty(&Json(self)).expect(INFALLIBLE)
     }
 }
 
-#[derive(Serialize)]
-struct FileView<'d> {
-    #[serde(skip_serializing_if = "str::is_empty")]
-    name: &'d str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    seed: Option<i64>,
-    models: Vec<ModelView<'d>>,
-    #[serde(flatten)]
-    other: &'d Properties,
+/// Keeps serde out of the public types.
+struct Json<'d, T>(&'d T);
+
+trait Object {
+    fn members<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error>;
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct ModelView<'d> {
-    #[serde(skip_serializing_if = "str::is_empty")]
-    name: &'d str,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    id: &'d str,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    generator: &'d str,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    start_element_id: &'d str,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    actions: &'d [String],
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    requirements: &'d [String],
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    predefined_path_edge_ids: &'d [String],
-    #[serde(skip_serializing_if = "Properties::is_empty")]
-    properties: &'d Properties,
-    vertices: Vec<VertexView<'d>>,
-    edges: Vec<EdgeView<'d>>,
-    #[serde(flatten)]
-    other: &'d Properties,
-}
-
-#[derive(Serialize)]
-struct LabelView<'d> {
-    #[serde(skip_serializing_if = "str::is_empty")]
-    id: &'d str,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    name: &'d str,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    actions: &'d [String],
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    requirements: &'d [String],
-    #[serde(skip_serializing_if = "Properties::is_empty")]
-    properties: &'d Properties,
-    #[serde(flatten)]
-    other: &'d Properties,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct VertexView<'d> {
-    #[serde(flatten)]
-    label: LabelView<'d>,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    shared_state: &'d str,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct EdgeView<'d> {
-    #[serde(flatten)]
-    label: LabelView<'d>,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    source_vertex_id: &'d str,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    target_vertex_id: &'d str,
-    #[serde(skip_serializing_if = "str::is_empty")]
-    guard: &'d str,
-    weight: Value,
-    dependency: u32,
-}
-
-impl<'d> From<&'d Document> for FileView<'d> {
-    fn from(document: &'d Document) -> Self {
-        Self {
-            name: &document.name,
-            seed: document.seed,
-            models: document.models.iter().map(Into::into).collect(),
-            other: &document.other,
-        }
+impl<T: Object> Serialize for Json<'_, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        self.0.members(&mut map)?;
+        map.end()
     }
 }
 
-impl<'d> From<&'d Model> for ModelView<'d> {
-    fn from(model: &'d Model) -> Self {
-        Self {
-            name: &model.name,
-            id: &model.id,
-            generator: &model.generator,
-            start_element_id: &model.start,
-            actions: &model.actions,
-            requirements: &model.requirements,
-            predefined_path_edge_ids: &model.predefined_path,
-            properties: &model.properties,
-            vertices: model.vertices.iter().map(Into::into).collect(),
-            edges: model.edges.iter().map(Into::into).collect(),
-            other: &model.other,
-        }
+/// Writes a member, unless it is empty.
+fn optional<M: SerializeMap, T>(map: &mut M, key: &str, value: &T) -> Result<(), M::Error>
+where
+    T: Serialize + Default + PartialEq,
+{
+    match *value == T::default() {
+        true => Ok(()),
+        false => map.serialize_entry(key, value),
     }
 }
 
-impl<'d> From<&'d Label> for LabelView<'d> {
-    fn from(label: &'d Label) -> Self {
-        Self {
-            id: &label.id,
-            name: &label.name,
-            actions: &label.actions,
-            requirements: &label.requirements,
-            properties: &label.properties,
-            other: &label.other,
-        }
+fn list<M: SerializeMap>(map: &mut M, key: &str, items: &[impl Object]) -> Result<(), M::Error> {
+    map.serialize_entry(key, &Vec::from_iter(items.iter().map(Json)))
+}
+
+impl Object for Properties {
+    fn members<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
+        (self.iter()).try_for_each(|(key, value)| map.serialize_entry(key, value))
     }
 }
 
-impl<'d> From<&'d Vertex> for VertexView<'d> {
-    fn from(vertex: &'d Vertex) -> Self {
-        Self {
-            label: (&vertex.label).into(),
-            shared_state: &vertex.shared_state,
-        }
+impl Object for Document {
+    fn members<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
+        optional(map, "name", &self.name)?;
+        optional(map, "seed", &self.seed)?;
+        list(map, "models", &self.models)?;
+        self.other.members(map)
     }
 }
 
-impl<'d> From<&'d Edge> for EdgeView<'d> {
-    fn from(edge: &'d Edge) -> Self {
-        Self {
-            label: (&edge.label).into(),
-            source_vertex_id: &edge.source,
-            target_vertex_id: &edge.target,
-            guard: &edge.guard,
-            weight: match edge.weight {
-                Weight::Rest => 0.0.into(),
-                Weight::Chance(chance) => chance.into(),
-                Weight::Never => "never".into(),
-            },
-            dependency: edge.dependency,
-        }
+impl Object for Model {
+    fn members<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
+        optional(map, "name", &self.name)?;
+        optional(map, "id", &self.id)?;
+        optional(map, "generator", &self.generator)?;
+        optional(map, "startElementId", &self.start)?;
+        optional(map, "actions", &self.actions)?;
+        optional(map, "requirements", &self.requirements)?;
+        optional(map, "predefinedPathEdgeIds", &self.predefined_path)?;
+        optional(map, "properties", &self.properties)?;
+        list(map, "vertices", &self.vertices)?;
+        list(map, "edges", &self.edges)?;
+        self.other.members(map)
+    }
+}
+
+impl Object for Label {
+    fn members<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
+        optional(map, "id", &self.id)?;
+        optional(map, "name", &self.name)?;
+        optional(map, "actions", &self.actions)?;
+        optional(map, "requirements", &self.requirements)?;
+        optional(map, "properties", &self.properties)?;
+        self.other.members(map)
+    }
+}
+
+impl Object for Vertex {
+    fn members<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
+        self.label.members(map)?;
+        optional(map, "sharedState", &self.shared_state)
+    }
+}
+
+impl Object for Edge {
+    fn members<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
+        self.label.members(map)?;
+        optional(map, "sourceVertexId", &self.source)?;
+        optional(map, "targetVertexId", &self.target)?;
+        optional(map, "guard", &self.guard)?;
+        match self.weight {
+            Weight::Rest => map.serialize_entry("weight", &0.0),
+            Weight::Chance(chance) => map.serialize_entry("weight", &chance),
+            Weight::Never => map.serialize_entry("weight", "never"),
+        }?;
+        map.serialize_entry("dependency", &self.dependency)
     }
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::document::Weight;
-use crate::graph::{ElementId, Layout, build};
+use crate::graph::{ElementId, Entries, Layout, build};
 use crate::plan::{Reach, Router};
 use crate::script::{ScriptId, Variables};
 use crate::strategy::{Condition, Method};
@@ -17,7 +17,7 @@ const PROBE_BUDGET: (usize, usize) = (100_000, 20_000);
 /// scripts that fail on some walk, elements that no walk reaches, and traps.
 #[must_use]
 pub fn check(documents: &[Document], options: &Options) -> Vec<String> {
-    let (layout, flaws) = match build(documents, options) {
+    let (layout, flaws) = match build(documents, options, Entries::Apart) {
         Ok(built) => built,
         Err(error) => return vec![error.to_string()],
     };
@@ -36,7 +36,11 @@ pub fn check(documents: &[Document], options: &Options) -> Vec<String> {
             findings.push(fault);
         }
     }
-    let walks = walks(&layout).unwrap_or_else(|error| vec![error.to_string()]);
+    let walks = match layout.exits(layout.origin()).len() {
+        0 | 1 => walks(&layout),
+        _ => build(documents, options, Entries::InTurn).and_then(|built| walks(&built.0)),
+    };
+    let walks = walks.unwrap_or_else(|error| vec![error.to_string()]);
     findings.extend((walks.into_iter()).filter(|it| blamed.insert(subject(it).to_owned())));
     findings.extend(traps(&layout));
     findings

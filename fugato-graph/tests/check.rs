@@ -119,3 +119,25 @@ fn traps() {
         &["The model has one cul-de-sacs", "might not work"],
     );
 }
+
+#[test]
+fn a_model_that_no_jump_reaches_sees_what_earlier_ones_set() {
+    let project = |action: &str| {
+        let first = [
+            "/ global.n = 0",
+            "a -> b e_On",
+            &format!("b -> a e_Set / {action}"),
+        ];
+        let second = ["c -> c e_Use [global.n == 1]", "c -> c e_Stay"];
+        let mut models = vec![support::model("A", &first), support::model("B", &second)];
+        (models[0].start, models[1].start) = ("a".into(), "c".into());
+        support::generated::document(models)
+    };
+    assert_eq!(findings(project("global.n = 1")), [""; 0]);
+    only(project("global.n = 2"), &["e_Use", "no route opens"]);
+
+    let graph = support::with(&project("global.n = 1"), "postman(edge_coverage(100))");
+    graph.walker(1).unwrap().for_each(|step| _ = step.unwrap());
+    let error = graph.suite("edge_coverage(100)").unwrap_err().to_string();
+    assert_has(&error, &["e_Use", "cannot use what other models set"]);
+}

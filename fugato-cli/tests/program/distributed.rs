@@ -32,7 +32,7 @@ fn machines_are_inferred_tested_and_never_walked_alone() {
     assert!(departure.status == 1 && departure.out.starts_with("odd.log:3: in process 1"));
 
     let walk = run("offline -m ping.json");
-    assert!(walk.status == 2 && walk.errors.contains("communicate over channels"));
+    assert!(walk.status == 2 && walk.errors.matches("communicate over").count() == 1);
     write("hidden.log", "1,0 a\n1,1 b\n");
     let open = run(&format!("infer {FORMAT} hidden.log"));
     assert!(open.status == 0 && open.errors.contains("not established: a\tAP\tb\n"));

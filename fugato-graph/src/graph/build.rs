@@ -23,10 +23,20 @@ struct Builder {
     flaws: Vec<Error>,
 }
 
+/// How a walk gets to a model that no jump reaches.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Entries {
+    /// From the origin.
+    Apart,
+    /// Also from anywhere in the models before it, as a walker does once they are finished.
+    InTurn,
+}
+
 /// The layout of some documents, and its flaws.
 pub(crate) fn build(
     documents: &[Document],
     options: &Options,
+    entries: Entries,
 ) -> Result<(Layout, Vec<Error>), Error> {
     let unblocked: Vec<_>;
     let documents = if options.keep_blocked {
@@ -55,7 +65,7 @@ pub(crate) fn build(
     let declared: Vec<_> = declared.collect();
     builder.layout.scripts.finish();
     let starts = builder.starts(&declared, models(), options)?;
-    builder.link(&starts)?;
+    builder.link(&starts, entries)?;
     builder.excuse_skipped_starts(&declared);
     builder.weigh();
     builder.find_components();
@@ -244,19 +254,28 @@ impl Builder {
         Ok(jumps)
     }
 
-    fn link(&mut self, starts: &[ElementId]) -> Result<(), Error> {
+    /// Sorts links by source: edges as they come, and then jumps by target.
+    fn index(&mut self, mut links: Vec<Link>) {
+        let origin = self.layout.origin();
+        let is_jump = |link: &Link| link.edge.is_none() && link.from != origin;
+        links.sort_by_key(|link| (link.from, is_jump(link).then_some(link.to)));
+        let first = |vertex| links.partition_point(|link| link.from < vertex);
+        self.layout.first_link = (0..=origin + 1).map(first).collect();
+        self.layout.links = links;
+    }
+
+    fn link(&mut self, starts: &[ElementId], entries: Entries) -> Result<(), Error> {
         let origin = self.layout.origin();
         let edges = (self.ends.iter().enumerate())
             .filter_map(|(id, &(from, to))| Some(self.new_link(from?, to?, Some(id))));
         let counts = |link: &Link| link.edge.is_some_and(|id| self.layout.elements[id].counts);
         let (mut links, mut spare): (Vec<_>, Vec<_>) = edges.partition(counts);
         links.extend(self.jumps()?);
-        links.sort_by_key(|link| link.from);
-        let first = |vertex| links.partition_point(|link| link.from < vertex);
-        self.layout.first_link = (0..=origin + 1).map(first).collect();
-        self.layout.links = links;
+        self.index(links);
 
-        let mut reached = vec![false; origin];
+        let (mut reached, mut handovers) = (vec![false; origin], Vec::new());
+        // The vertices that only the latest entry reaches.
+        let mut latest = Vec::new();
         for &start in starts {
             let entry = match self.ends[start].1 {
                 _ if start < origin => self.new_link(origin, start, None),
@@ -269,10 +288,23 @@ impl Builder {
             }
             self.layout.links.push(entry);
             self.layout.first_link[origin + 1] += 1;
-            reached[entry.to] = true;
-            for link in self.layout.downstream(entry.to) {
-                reached[self.layout.links[link].to] = true;
+            if entries == Entries::InTurn {
+                // With `acts`, a search looks at every jump that can follow.
+                let acts = true;
+                handovers.extend(latest.iter().map(|&from| Link {
+                    from,
+                    acts,
+                    ..entry
+                }));
             }
+            let ahead = self.layout.downstream(entry.to).into_iter();
+            let ahead = ahead
+                .map(|link| self.layout.links[link].to)
+                .chain([entry.to]);
+            latest = Vec::from_iter(ahead.filter(|&it| !std::mem::replace(&mut reached[it], true)));
+        }
+        if !handovers.is_empty() {
+            self.index([self.layout.links.as_slice(), &handovers].concat());
         }
         let layout = &mut self.layout;
         layout.links.extend(spare);
@@ -281,8 +313,10 @@ impl Builder {
                 _ if link.from == origin => {
                     layout.models[layout.elements[link.to].model].entry = Some(id);
                 }
-                Some(edge) => layout.elements[edge].link = Some(id),
-                None => {}
+                Some(edge) if self.ends[edge].0 == Some(link.from) => {
+                    layout.elements[edge].link = Some(id)
+                }
+                _ => {}
             }
         }
         Ok(())

@@ -257,9 +257,10 @@ impl Layout {
         let link = &self.links[link];
         position.vertex = link.to;
         if link.acts {
-            for element in link.elements() {
-                self.visit(element, &mut position.variables)?;
+            if let Some(edge) = link.edge {
+                self.visit(edge, &mut position.variables)?;
             }
+            self.visit(link.to, &mut position.variables)?;
         }
         Ok(())
     }
@@ -296,6 +297,10 @@ impl Layout {
         let role = if script.is_test { "guard" } else { "action" };
         let (text, inputs) = (clip(&script.text), self.scripts.inputs(id, at));
         let cause = clip(cause);
+        // A script that only refuses would have its reason shown twice.
+        if text.starts_with("throw ") && text.contains(&cause) {
+            return Error::Script(format!("{place}: {cause}"));
+        }
         Error::Script(format!("{place}: {role} `{text}`: {cause}{inputs}"))
     }
 

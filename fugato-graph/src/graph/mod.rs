@@ -8,7 +8,7 @@ use std::fmt::{self, Debug};
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use build::build;
+pub(crate) use build::{Entries, build};
 pub use element::{Element, Part};
 pub(crate) use layout::{ElementId, Layout, Link, LinkId, PLAN_SEED, Position, VertexId};
 
@@ -55,7 +55,7 @@ impl Graph {
     /// a start, target or predefined path names nothing, or a model's own actions fail.
     /// Other scripts are not looked at until they run; [`check`](crate::check) looks at all of them.
     pub fn new(documents: &[Document], options: &Options) -> Result<Self, Error> {
-        let (mut layout, flaws) = build(documents, options)?;
+        let (mut layout, flaws) = build(documents, options, Entries::Apart)?;
         flaws.into_iter().next().map_or(Ok(()), Err)?;
         layout.start = layout.set_up(PLAN_SEED)?;
         Ok(Self(Arc::new(layout)))

@@ -56,6 +56,15 @@ impl<'a> Reach<'a> {
         self.blockers[element].is_some_and(|link| self.router.closed[&link] == Obstacle::Script)
     }
 
+    /// Whether a guard depends on shared variables, in a model that has to be entered anew.
+    fn may_need_an_earlier_model(&self, link: LinkId) -> bool {
+        let (layout, origin) = (self.layout, self.layout.origin());
+        let is_shared = |guard| layout.scripts.depends_on_shared(guard);
+        self.from.vertex == origin
+            && layout.links[link].guard.is_some_and(is_shared)
+            && !(layout.downstream(layout.links[layout.exits(origin).start].to)).contains(&link)
+    }
+
     /// Why no walk visits an element, unless one does.
     pub fn obstacle(&self, element: ElementId) -> Option<String> {
         let layout = self.layout;
@@ -79,6 +88,10 @@ impl<'a> Reach<'a> {
             Obstacle::TooManyStates => {
                 format!("there are too many states to find a route that opens its {guard}")
             }
+            Obstacle::Guard if self.may_need_an_earlier_model(link) => format!(
+                "no route from its model's start opens its {guard}; no jump leads there, so a \
+                 plan cannot use what other models set"
+            ),
             Obstacle::Guard if !guard.is_empty() => format!("no route opens its {guard}"),
             Obstacle::Guard => "no route opens all the guards on the way to it".into(),
             Obstacle::Script => "a script fails there".into(),

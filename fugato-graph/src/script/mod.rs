@@ -219,6 +219,11 @@ impl Scripts {
         (0..self.families.len()).filter(related)
     }
 
+    pub fn depends_on_shared(&self, id: ScriptId) -> bool {
+        let keys = self.keys();
+        (self.influences(id)).any(|slot| keys.by_slot[slot].starts_with(SHARED))
+    }
+
     pub fn horizon(&self, slot: Slot) -> f64 {
         self.horizons[self.families[slot]]
     }
@@ -349,7 +354,9 @@ fn key(scope: usize, name: &str) -> String {
 fn apply(effect: &Effect, variables: &mut Variables) -> Result<(), String> {
     match effect {
         Effect::Writes(writes) => {
-            (writes.iter()).for_each(|(slot, value)| variables.set(*slot, value.clone()));
+            for (slot, value) in writes {
+                variables.set(*slot, value.clone());
+            }
             Ok(())
         }
         Effect::Fails(cause) => Err(cause.clone()),

@@ -187,19 +187,30 @@ impl<'a, 'g> Annealer<'a, 'g> {
     fn adopt(&mut self, tour: &mut Vec<LinkId>) {
         std::mem::swap(&mut self.tour, tour);
         self.effort += self.tour.len() / 2 + self.uses.len() / 16;
-        self.stops.iter().for_each(|&it| self.places[it].clear());
+        let (links, wants) = (&*self.errand.layout.links, &*self.errand.goal.by_element);
+        let (places, uses, mut cost) = (&mut *self.places, &mut *self.uses, 0);
+        for &stop in &self.stops {
+            places[stop].clear();
+        }
         self.stops.truncate(1);
-        self.places[self.stops[0]].push(0);
+        places[self.stops[0]].push(0);
         self.costs.clear();
         self.costs.push(0);
-        self.uses.fill(0);
-        for (index, &link) in self.tour.iter().enumerate() {
-            let link = &self.errand.layout.links[link];
+        uses.fill(0);
+        let mut meet = |element: ElementId| {
+            for &want in &wants[element] {
+                uses[want] += 1;
+            }
+        };
+        for &link in &self.tour {
+            let link = &links[link];
+            cost += link.cost();
+            places[link.to].push(self.stops.len());
             self.stops.push(link.to);
-            self.costs.push(self.costs[index] + link.cost());
-            self.places[link.to].push(index + 1);
-            for element in link.elements() {
-                (self.errand.goal.by_element[element].iter()).for_each(|&it| self.uses[it] += 1);
+            self.costs.push(cost);
+            meet(link.to);
+            if let Some(edge) = link.edge {
+                meet(edge);
             }
         }
     }

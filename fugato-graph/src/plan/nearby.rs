@@ -43,7 +43,10 @@ impl Router<'_> {
             };
             // So that the order of the file does not decide among equally near links.
             let first = self.random.usize(own.start..=own.end);
-            for link in [first..own.end, own.start..first, back].into_iter().flatten() {
+            for link in [first..own.end, own.start..first, back]
+                .into_iter()
+                .flatten()
+            {
                 let (to, is_edge) = (layout.links[link].to, layout.links[link].edge.is_some());
                 let edges = edges + usize::from(is_edge);
                 let (is_goal, is_closer) = (is_wanted(link), edges < depths[to]);

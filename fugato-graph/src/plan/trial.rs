@@ -105,5 +105,4 @@ impl Errand<'_> {
             && self.end.is_none_or(|it| it == position.vertex);
         (is_done && places.len() <= limit).then_some(places)
     }
-
 }

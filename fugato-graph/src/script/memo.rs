@@ -4,8 +4,7 @@ use std::cell::RefCell;
 use std::sync::{Arc, Weak};
 
 use fugato_core::__private::chain;
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHashMap;
 
 use super::engine::{Input, Output};
 use super::runner::Runner;
@@ -13,16 +12,20 @@ use super::{HEAP, LUCK, Script, ScriptId, Scripts, Slot, Value, Variables};
 
 /// Roughly how many bytes of runs to remember for one graph on one thread.
 const CAPACITY: usize = 32 << 20;
+/// How many runs can be found without the hash map, which is slow in a debug build.
+const RECENT: usize = 1 << 10;
 
 thread_local! {
     /// An engine is not `Send`, so each thread has its own for each graph in use.
     static MEMOS: RefCell<Vec<(Weak<()>, Memo)>> = const { RefCell::new(Vec::new()) };
 }
 
-#[derive(Default)]
 pub(super) struct Memo {
     pub runner: Runner,
-    runs: IndexMap<u64, Run, FxBuildHasher>,
+    runs: Vec<Run>,
+    by_key: FxHashMap<u64, usize>,
+    /// By the low bits of a key, the run that is likely to be meant.
+    recent: Box<[usize; RECENT]>,
     bytes: usize,
 }
 
@@ -30,6 +33,20 @@ struct Run {
     script: ScriptId,
     inputs: Box<[Value]>,
     effect: Effect,
+}
+
+impl Run {
+    #[inline]
+    fn is_of(&self, script: ScriptId, slots: &[Slot], variables: &Variables) -> bool {
+        let (inputs, mut same) = (&*self.inputs, 0);
+        if self.script != script || inputs.len() != slots.len() {
+            return false;
+        }
+        while same < slots.len() && inputs[same] == *variables.get(slots[same]) {
+            same += 1;
+        }
+        same == slots.len()
+    }
 }
 
 pub(super) enum Effect {
@@ -47,10 +64,13 @@ impl Memo {
     ) -> Result<T, String> {
         MEMOS.with_borrow_mut(|memos| {
             let is_ours = |(key, _): &(Weak<()>, _)| key.as_ptr() == Arc::as_ptr(owner);
-            let index = match memos.iter().rposition(is_ours) {
-                Some(index) => index,
-                None => Self::open(memos, owner),
-            };
+            if let [.., last] = memos.as_mut_slice()
+                && is_ours(last)
+            {
+                return task(&mut last.1);
+            }
+            let index =
+                (memos.iter().position(is_ours)).unwrap_or_else(|| Self::open(memos, owner));
             task(&mut memos[index].1)
         })
     }
@@ -58,14 +78,22 @@ impl Memo {
     #[cold]
     fn open(memos: &mut Vec<(Weak<()>, Self)>, owner: &Arc<()>) -> usize {
         memos.retain(|(key, _)| key.strong_count() > 0);
-        memos.push((Arc::downgrade(owner), Self::default()));
+        let memo = Self {
+            runner: Runner::default(),
+            runs: Vec::new(),
+            by_key: FxHashMap::default(),
+            recent: Box::new([0; RECENT]),
+            bytes: 0,
+        };
+        memos.push((Arc::downgrade(owner), memo));
         memos.len() - 1
     }
 
     /// Lets a script's number be used for another.
     pub fn forget(&mut self, id: ScriptId) {
         self.runner.forget(id);
-        self.runs.retain(|_, run| run.script != id);
+        // Its runs are the latest, since it is forgotten as soon as it has run.
+        while self.runs.pop_if(|run| run.script == id).is_some() {}
     }
 
     /// What a script does to these variables.
@@ -76,9 +104,14 @@ impl Memo {
         (id, script): (ScriptId, &Script),
         variables: &Variables,
     ) -> &Effect {
-        let is_object = |&slot: &Slot| matches!(variables.get(slot), Value::Object(_));
-        if !script.is_reflective && !script.slots.iter().any(is_object) {
-            let run = self.recall(scripts, (id, script), variables, &script.slots, None);
+        let (slots, mut primitives) = (script.slots.as_slice(), 0);
+        while primitives < slots.len()
+            && !matches!(variables.get(slots[primitives]), Value::Object(_))
+        {
+            primitives += 1;
+        }
+        if !script.is_reflective && primitives == slots.len() {
+            let run = self.recall(scripts, (id, script), variables, slots, None);
             if !matches!(self.runs[run].effect, Effect::NeedsHeap) {
                 return &self.runs[run].effect;
             }
@@ -108,15 +141,23 @@ impl Memo {
         slots: &[Slot],
         names: Option<&[String]>,
     ) -> usize {
-        let inputs = || slots.iter().map(|&slot| variables.get(slot));
-        let key = inputs().fold(chain(id as u64, 0), |hash, value| value.digest(hash));
-        if let Some((index, _, run)) = self.runs.get_full(&key)
-            && run.script == id
-            && inputs().eq(&run.inputs)
-        {
-            return index;
+        let mut key = chain(id as u64, 0);
+        for &slot in slots {
+            key = variables.get(slot).digest(key);
         }
-        let inputs: Box<[Value]> = inputs().cloned().collect();
+        let (runs, recent) = (
+            self.runs.as_slice(),
+            &mut self.recent[key as usize % RECENT],
+        );
+        let is_meant = |run: usize| run < runs.len() && runs[run].is_of(id, slots, variables);
+        if is_meant(*recent) {
+            return *recent;
+        }
+        if let Some(&run) = self.by_key.get(&key).filter(|&&run| is_meant(run)) {
+            *recent = run;
+            return run;
+        }
+        let inputs: Box<[Value]> = slots.iter().map(|&it| variables.get(it).clone()).collect();
         let luck = variables.get(LUCK).digest(id as u64);
         let heap = (slots.last() == Some(&HEAP)).then(|| match variables.get(HEAP) {
             Value::Text(heap) => Arc::clone(heap),
@@ -149,6 +190,7 @@ impl Memo {
         self.bytes += 128 + written + inputs.iter().map(size).sum::<usize>();
         if self.bytes > CAPACITY {
             self.runs.clear();
+            self.by_key.clear();
             self.bytes = 0;
         }
         let run = Run {
@@ -156,7 +198,9 @@ impl Memo {
             inputs,
             effect,
         };
-        self.runs.insert_full(key, run).0
+        self.by_key.insert(key, self.runs.len());
+        self.runs.push(run);
+        self.runs.len() - 1
     }
 }
 

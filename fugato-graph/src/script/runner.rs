@@ -57,10 +57,11 @@ impl Runner {
         let worker = self.worker.take().map_or_else(Worker::start, Ok)?;
         // If the thread is gone, the next line says so.
         _ = worker.jobs.send(job);
-        let outcome = (worker.outcomes.recv_timeout(TIME_LIMIT + GRACE)).map_err(|it| match it {
-            RecvTimeoutError::Timeout => too_slow(),
-            RecvTimeoutError::Disconnected => "the script engine has stopped".into(),
-        })?;
+        let outcome =
+            (worker.outcomes.recv_timeout(TIME_LIMIT + GRACE)).map_err(|it| match it {
+                RecvTimeoutError::Timeout => too_slow(),
+                RecvTimeoutError::Disconnected => "the script engine has stopped".into(),
+            })?;
         self.worker = Some(worker);
         outcome
     }

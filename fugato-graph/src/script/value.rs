@@ -101,9 +101,10 @@ type Page = [Value; PAGE];
 impl Variables {
     #[inline]
     pub fn get(&self, slot: Slot) -> &Value {
-        match self.0.get(slot / PAGE) {
-            Some(page) => &page[slot % PAGE],
-            None => &Value::Unset,
+        let pages = &*self.0;
+        match slot / PAGE < pages.len() {
+            true => &pages[slot / PAGE][slot % PAGE],
+            false => &Value::Unset,
         }
     }
 
@@ -111,7 +112,7 @@ impl Variables {
         if self.0.len() <= slot / PAGE {
             self.resize(slot / PAGE + 1);
         }
-        let is_unset = |value: &Value| *value == Value::Unset;
+        let is_unset = |value: &Value| matches!(value, Value::Unset);
         let unsets = is_unset(&value);
         Arc::make_mut(&mut Arc::make_mut(&mut self.0)[slot / PAGE])[slot % PAGE] = value;
         if unsets {

@@ -1,10 +1,10 @@
-//! A breadth-first search for what is close, cheap enough to make before every move.
+//! Breadth-first searches, cheap enough to make before every move or for every candidate.
 
 use std::collections::VecDeque;
 
 use super::router::Router;
 use crate::Error;
-use crate::graph::{LinkId, Position};
+use crate::graph::{Layout, LinkId, Position, VertexId};
 
 struct Node {
     position: Position,
@@ -85,4 +85,43 @@ impl Router<'_> {
         links.reverse();
         Ok(last.map(|_| links))
     }
+}
+
+/// The cheapest way between two vertices, whatever the guards say.
+pub(super) fn unguarded(layout: &Layout, from: VertexId, to: VertexId) -> Option<Vec<LinkId>> {
+    // Costs begin at 1, so that 0 can mean unseen and a large graph's tables stay untouched.
+    let (mut costs, mut arrivals) = (vec![0; layout.origin() + 1], vec![0; layout.origin() + 1]);
+    let (links, costs, arrivals) = (&*layout.links, &mut *costs, &mut *arrivals);
+    costs[from] = 1;
+    let mut queue = VecDeque::from([from]);
+    while let Some(vertex) = queue.pop_front() {
+        if costs[to] != 0 && costs[vertex] >= costs[to] {
+            continue;
+        }
+        let exits = match vertex == from {
+            true => [layout.exits(vertex), 0..0],
+            false => layout.exits_after(arrivals[vertex]),
+        };
+        for range in &exits {
+            for id in range.start..range.end {
+                let link = &links[id];
+                let cost = costs[vertex] + link.cost();
+                if costs[link.to] == 0 || cost < costs[link.to] {
+                    (costs[link.to], arrivals[link.to]) = (cost, id);
+                    match link.edge {
+                        Some(_) => queue.push_back(link.to),
+                        None => queue.push_front(link.to),
+                    }
+                }
+            }
+        }
+    }
+    let (mut way, mut vertex) = (Vec::new(), to);
+    (costs[to] != 0).then_some(())?;
+    while vertex != from {
+        way.push(arrivals[vertex]);
+        vertex = links[arrivals[vertex]].from;
+    }
+    way.reverse();
+    Some(way)
 }

@@ -8,6 +8,7 @@ use std::cell::Cell;
 use fastrand::Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::nearby::unguarded;
 use super::search::{Focus, Outcome, Query};
 use crate::Error;
 use crate::graph::{Layout, LinkId, Position};
@@ -162,11 +163,18 @@ impl<'g> Router<'g> {
         target: LinkId,
     ) -> Result<Option<Vec<LinkId>>, Error> {
         let links = &self.layout.links;
+        let source = links[target].from;
+        let Some(mut way) = unguarded(self.layout, from.vertex, source) else {
+            return Ok(None);
+        };
+        way.push(target);
+        if self.first_refusal(from, &way)?.is_none() {
+            return Ok(Some(way));
+        }
         if links[target].edge.is_some() {
             return self.shortest_to(from, &|link| link == target);
         }
         // A search does not tell jumps to one vertex apart, so it looks for this one's source.
-        let source = links[target].from;
         let way = match from.vertex == source {
             true => Some(Vec::new()),
             false => self.shortest_to(from, &|link| links[link].to == source)?,

@@ -20,7 +20,16 @@ pub(super) struct Draft<'g> {
     position: Position,
 }
 
-impl Draft<'_> {
+impl<'g> Draft<'g> {
+    fn new(from: &Position, errand: &Errand<'g>) -> Self {
+        Self {
+            links: Vec::new(),
+            errand: errand.clone(),
+            is_hopeless: false,
+            position: from.clone(),
+        }
+    }
+
     pub fn is_complete(&self) -> bool {
         self.errand.is_done_at(self.position.vertex)
     }
@@ -135,12 +144,7 @@ pub(super) fn along(
     errand: &Errand<'_>,
     order: &[LinkId],
 ) -> Result<Vec<LinkId>, Error> {
-    let mut draft = Draft {
-        links: Vec::new(),
-        errand: errand.clone(),
-        is_hopeless: false,
-        position: from.clone(),
-    };
+    let mut draft = Draft::new(from, errand);
     draft.follow(&mut Router::new(errand.layout, 0).hasty(), order, &[])?;
     Ok(draft.links)
 }
@@ -174,12 +178,7 @@ impl<'g> Drafter<'_, 'g> {
 
     fn attempt(&mut self, prefix: &[LinkId], order: &[LinkId]) -> Result<Draft<'g>, Error> {
         self.rewind();
-        let mut draft = Draft {
-            links: Vec::new(),
-            errand: self.errand.clone(),
-            is_hopeless: false,
-            position: self.from.clone(),
-        };
+        let mut draft = Draft::new(self.from, self.errand);
         let (router, layout) = (&mut self.router, self.errand.layout);
         draft.append(prefix)?;
         if prefix.is_empty() {

@@ -143,9 +143,9 @@ impl Pursuit<'_, '_> {
             budget: 4 * layout.vertex_count + self.router.patience,
             is_barred: &is_barred,
         };
-        let mut is_target = |link| target.is_some_and(|it| layout.are_alike(it, link));
+        let is_target = |link| target.is_some_and(|it| layout.are_alike(it, link));
         Ok(
-            match self.router.search(&self.position, &query, &mut is_target)? {
+            match self.router.search(&self.position, &query, &is_target)? {
                 Outcome::Found(links) => Some(links),
                 Outcome::Failed(_) => None,
             },

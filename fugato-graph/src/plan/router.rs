@@ -92,7 +92,7 @@ impl<'g> Router<'g> {
     pub fn direct(
         &mut self,
         from: &Position,
-        is_wanted: &mut dyn FnMut(LinkId) -> bool,
+        is_wanted: &dyn Fn(LinkId) -> bool,
         is_barred: &dyn Fn(LinkId) -> bool,
     ) -> Result<Option<Vec<LinkId>>, Error> {
         self.blind(from, false, is_wanted, is_barred)
@@ -102,7 +102,7 @@ impl<'g> Router<'g> {
         &mut self,
         from: &Position,
         hopeful: bool,
-        is_wanted: &mut dyn FnMut(LinkId) -> bool,
+        is_wanted: &dyn Fn(LinkId) -> bool,
         is_barred: &dyn Fn(LinkId) -> bool,
     ) -> Result<Option<Vec<LinkId>>, Error> {
         let query = Query {
@@ -124,15 +124,14 @@ impl<'g> Router<'g> {
         is_wanted: &dyn Fn(LinkId) -> bool,
         is_barred: &dyn Fn(LinkId) -> bool,
     ) -> Result<Option<Vec<LinkId>>, Error> {
-        if let Some(links) = self.direct(from, &mut |link| is_wanted(link), is_barred)? {
+        if let Some(links) = self.direct(from, is_wanted, is_barred)? {
             return Ok(Some(links));
         }
         // What is closed only because of a bar may be open for the next call.
         let (met_bar, mut provisional) = (Cell::new(false), Vec::new());
         let is_barred = |link| is_barred(link) && (met_bar.set(true), true).1;
         let found = loop {
-            let Some(hope) = self.blind(from, true, &mut |link| is_wanted(link), &is_barred)?
-            else {
+            let Some(hope) = self.blind(from, true, is_wanted, &is_barred)? else {
                 break None;
             };
             // Ruling out the first guard rules out everything behind it at once.
@@ -197,7 +196,7 @@ impl<'g> Router<'g> {
                 budget,
                 is_barred: &|_| false,
             };
-            let hope = match self.search(from, &query, &mut { is_target })? {
+            let hope = match self.search(from, &query, is_target)? {
                 Outcome::Found(hope) => hope,
                 Outcome::Failed(Obstacle::TooManyStates) => break,
                 Outcome::Failed(_) => return Ok(None),
@@ -260,11 +259,11 @@ impl<'g> Router<'g> {
                 is_barred,
             };
             // This often gets past guards by luck, which keeps them out of focus.
-            if let found @ Outcome::Found(_) = self.search(from, &query, &mut { is_target })? {
+            if let found @ Outcome::Found(_) = self.search(from, &query, &is_target)? {
                 return Ok(found);
             }
             (query.hopeful, query.budget) = (true, least + patience);
-            let hope = match self.search(from, &query, &mut { is_target })? {
+            let hope = match self.search(from, &query, &is_target)? {
                 Outcome::Found(hope) => hope,
                 failed @ Outcome::Failed(_) => return Ok(failed),
             };
@@ -345,6 +344,6 @@ impl<'g> Router<'g> {
             budget,
             is_barred: &|_| false,
         };
-        self.search(from, &query, &mut |_| false).map(drop)
+        self.search(from, &query, &|_| false).map(drop)
     }
 }

@@ -138,7 +138,7 @@ impl Router<'_> {
         &mut self,
         from: &Position,
         query: &Query<'_>,
-        is_wanted: &mut dyn FnMut(LinkId) -> bool,
+        is_wanted: &dyn Fn(LinkId) -> bool,
     ) -> Result<Outcome, Error> {
         let (layout, focus) = (self.layout, query.focus);
         let mut nodes = vec![Node {

@@ -6,7 +6,7 @@
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
 
@@ -17,6 +17,10 @@ use super::{Script, ScriptId};
 const GRACE: Duration = Duration::from_millis(500);
 /// Room for a script's own limit, whatever `RUST_MIN_STACK` says.
 const STACK_SIZE: usize = 2 << 20;
+/// How long to watch for a message before sleeping. Waking costs more than most scripts.
+const SPIN: Duration = Duration::from_micros(100);
+/// The messages to sleep for after watching in vain, as on a busy machine.
+const REST: u32 = 32;
 
 type Outcome = Result<Output, String>;
 type Job = Box<dyn FnOnce(&mut Engine) -> Outcome + Send>;
@@ -54,14 +58,13 @@ impl Runner {
     }
 
     fn delegate(&mut self, job: Job) -> Outcome {
-        let worker = self.worker.take().map_or_else(Worker::start, Ok)?;
+        let mut worker = self.worker.take().map_or_else(Worker::start, Ok)?;
         // If the thread is gone, the next line says so.
         _ = worker.jobs.send(job);
-        let outcome =
-            (worker.outcomes.recv_timeout(TIME_LIMIT + GRACE)).map_err(|it| match it {
-                RecvTimeoutError::Timeout => too_slow(),
-                RecvTimeoutError::Disconnected => "the script engine has stopped".into(),
-            })?;
+        let outcome = (worker.outcomes.receive(TIME_LIMIT + GRACE)).map_err(|it| match it {
+            RecvTimeoutError::Timeout => too_slow(),
+            RecvTimeoutError::Disconnected => "the script engine has stopped".into(),
+        })?;
         self.worker = Some(worker);
         outcome
     }
@@ -82,21 +85,48 @@ impl Runner {
 /// A thread with an engine. Once this is dropped, it ends as soon as its script lets it.
 struct Worker {
     jobs: Sender<Job>,
-    outcomes: Receiver<Outcome>,
+    outcomes: Inbox<Outcome>,
 }
 
 impl Worker {
     fn start() -> Result<Self, String> {
         let ((jobs, inbox), (outbox, outcomes)) = (mpsc::channel::<Job>(), mpsc::channel());
         let serve = move || {
-            let mut engine = Engine::new();
-            for job in inbox {
+            let (mut engine, mut inbox) = (Engine::new(), Inbox::new(inbox));
+            while let Ok(job) = inbox.receive(Duration::MAX) {
                 _ = outbox.send(engine.as_mut().map_err(|it| it.clone()).and_then(job));
             }
         };
         let thread = thread::Builder::new().name("fugato scripts".into());
         (thread.stack_size(STACK_SIZE).spawn(serve))
             .map_err(|error| format!("the script engine did not start: {error}"))?;
+        let outcomes = Inbox::new(outcomes);
         Ok(Self { jobs, outcomes })
+    }
+}
+
+struct Inbox<T> {
+    messages: Receiver<T>,
+    rest: u32,
+}
+
+impl<T> Inbox<T> {
+    fn new(messages: Receiver<T>) -> Self {
+        Self { messages, rest: 0 }
+    }
+
+    fn receive(&mut self, timeout: Duration) -> Result<T, RecvTimeoutError> {
+        if self.rest == 0 {
+            let start = Instant::now();
+            while start.elapsed() < SPIN {
+                match self.messages.try_recv() {
+                    Ok(message) => return Ok(message),
+                    Err(_) => std::hint::spin_loop(),
+                }
+            }
+            self.rest = REST;
+        }
+        self.rest -= 1;
+        self.messages.recv_timeout(timeout)
     }
 }

@@ -69,7 +69,7 @@ impl Pilot<'_> {
         let layout = self.layout;
         let is_edge = |link: LinkId| layout.links[link].edge.is_some();
         let route = match self.way_to_progress(from)? {
-            None => self.router.direct(from, &mut { is_edge }, &|_| false)?,
+            None => self.router.direct(from, &is_edge, &|_| false)?,
             route => route,
         };
         if let Some(route) = route {

@@ -3,13 +3,16 @@
 
 Usage: program.py PROGRAM [FOLDER]. The inputs are kept if a folder is given.
 """
+import http.client
 import json
 import os
 import random
+import re
 import resource
 import subprocess
 import sys
 import tempfile
+import time
 
 CPU_LIMIT = 30
 LOGS = "--event event --trace trace --state state"
@@ -18,16 +21,20 @@ COMMANDS = [
     "offline -m {0}.json random(edge_coverage(100)) -d 1",
     "offline -m {0}.json quick_random(edge_coverage(100)) -d 1",
     "offline -m {0}.json postman(edge_coverage(100)) -d 1",
+    "offline -m {0}.json --suite -d 1",
     "offline -m {0}-dense.json quick_random(edge_coverage(100)) -d 1",
     "methods -m {0}.json",
     "requirements -m {0}.json",
     "convert -i {0}.json -f dot",
     "source -i {0}.json",
+    "view {0}.json",
     "infer {0}.jsonl -o {0}-model.json " + LOGS,
     "conform --model {0}-model.json {0}.jsonl " + LOGS,
     "tests --model {0}-model.json --tour --seed 1",
     "tests --model {0}-model.json --random 20 --concrete --seed 1",
 ]
+SERVICE = "online -m {0}.json quick_random(never) -d 1 -p 0 --verbose"
+REQUESTS = ["getNext", "getData", "getStatistics"]
 
 
 def ring(name, vertices, edges):
@@ -97,6 +104,22 @@ def measure(command):
     return f"{usage.ru_utime + usage.ru_stime:.2f}" + (f" (status {status})" if status else "")
 
 
+def rate(command, request):
+    """Requests a second, one after another on one connection."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
+        try:
+            connection = http.client.HTTPConnection(re.search("//(.*?)/", child.stdout.readline())[1])
+            count, start = 0, time.monotonic()
+            while (seconds := time.monotonic() - start) < 1:
+                connection.request("GET", f"/graphwalker/{request}")
+                reply = connection.getresponse().read()
+                assert b'"result":"ok"' in reply, reply
+                count += 1
+            return f"{count / seconds:.0f}"
+        finally:
+            child.kill()
+
+
 def main():
     program = os.path.abspath(sys.argv[1])
     with tempfile.TemporaryDirectory() as scratch:
@@ -108,6 +131,10 @@ def main():
         for command in COMMANDS:
             cells = [measure([program, *command.format(name).split()]) for name in sizes]
             print(f"| `{command.format('X')}` | {' | '.join(cells)} |", flush=True)
+        print("\n| requests a second | usual | large |\n| --- | ---: | ---: |")
+        for request in REQUESTS:
+            cells = [rate([program, *SERVICE.format(name).split()], request) for name in sizes]
+            print(f"| `{request}` | {' | '.join(cells)} |", flush=True)
 
 
 main()

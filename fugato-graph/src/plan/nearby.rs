@@ -103,7 +103,7 @@ pub(super) fn unguarded(layout: &Layout, from: VertexId, to: VertexId) -> Option
             false => layout.exits_after(arrivals[vertex]),
         };
         for range in &exits {
-            for id in range.start..range.end {
+            for id in range.clone() {
                 let link = &links[id];
                 let cost = costs[vertex] + link.cost();
                 if costs[link.to] == 0 || cost < costs[link.to] {

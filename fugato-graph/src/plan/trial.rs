@@ -57,7 +57,7 @@ impl<'a, 'g> Trials<'a, 'g> {
                 links[..length].clone_into(&mut self.tour);
                 return Ok(Some(length));
             }
-            if length % self.stride == 0 {
+            if length.is_multiple_of(self.stride) {
                 passed.push((position.clone(), tally.clone()));
             }
         }

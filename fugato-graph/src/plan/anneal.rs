@@ -11,6 +11,7 @@ use std::ops::Range;
 use fastrand::Rng;
 
 use super::errand::Errand;
+use super::trial::Trials;
 use crate::Error;
 use crate::goal::WantId;
 use crate::graph::{ElementId, Layout, Link, LinkId, Position, VertexId};
@@ -20,6 +21,8 @@ use crate::graph::{ElementId, Layout, Link, LinkId, Position, VertexId};
 const EFFORT: (usize, usize) = (400, 24_000_000);
 /// What thinking of a move counts for.
 const MOVE_EFFORT: usize = 6;
+/// The most checkpoints in a tour. Each is a copy of the variables and of what is covered.
+const CHECKPOINTS: usize = 24;
 /// At first, one move in about `e` to the power of 1 over this may add an edge.
 const TEMPERATURE: f64 = 0.35;
 
@@ -97,6 +100,7 @@ pub(super) fn anneal(
     let layout = errand.layout;
     let budget = (EFFORT.0.saturating_mul(tour.len().pow(2))).min(EFFORT.1);
     let mut annealer = Annealer::new(from, errand);
+    let mut trials = Trials::new(from, errand, tour.len() / CHECKPOINTS + 1);
     let (mut best, mut candidate) = (tour.clone(), tour);
     annealer.adopt(&mut candidate);
     let (mut best_cost, mut best_edges) = (annealer.cost(), layout.edges_in(&best));
@@ -109,7 +113,7 @@ pub(super) fn anneal(
         {
             continue;
         }
-        if let Some(length) = errand.trial(from, &candidate, &mut annealer.effort)? {
+        if let Some(length) = trials.run(&candidate, &mut annealer.effort)? {
             candidate.truncate(length);
             annealer.adopt(&mut candidate);
             if annealer.cost() < best_cost {
@@ -183,19 +187,30 @@ impl<'a, 'g> Annealer<'a, 'g> {
     fn adopt(&mut self, tour: &mut Vec<LinkId>) {
         std::mem::swap(&mut self.tour, tour);
         self.effort += self.tour.len() / 2 + self.uses.len() / 16;
-        self.stops.iter().for_each(|&it| self.places[it].clear());
+        let (links, wants) = (&*self.errand.layout.links, &*self.errand.goal.by_element);
+        let (places, uses, mut cost) = (&mut *self.places, &mut *self.uses, 0);
+        for &stop in &self.stops {
+            places[stop].clear();
+        }
         self.stops.truncate(1);
-        self.places[self.stops[0]].push(0);
+        places[self.stops[0]].push(0);
         self.costs.clear();
         self.costs.push(0);
-        self.uses.fill(0);
-        for (index, &link) in self.tour.iter().enumerate() {
-            let link = &self.errand.layout.links[link];
+        uses.fill(0);
+        let mut meet = |element: ElementId| {
+            for &want in &wants[element] {
+                uses[want] += 1;
+            }
+        };
+        for &link in &self.tour {
+            let link = &links[link];
+            cost += link.cost();
+            places[link.to].push(self.stops.len());
             self.stops.push(link.to);
-            self.costs.push(self.costs[index] + link.cost());
-            self.places[link.to].push(index + 1);
-            for element in link.elements() {
-                (self.errand.goal.by_element[element].iter()).for_each(|&it| self.uses[it] += 1);
+            self.costs.push(cost);
+            meet(link.to);
+            if let Some(edge) = link.edge {
+                meet(edge);
             }
         }
     }

@@ -8,6 +8,7 @@ use std::cell::Cell;
 use fastrand::Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::nearby::unguarded;
 use super::search::{Focus, Outcome, Query};
 use crate::Error;
 use crate::graph::{Layout, LinkId, Position};
@@ -42,6 +43,8 @@ pub(crate) struct Router<'g> {
     pub(super) effort: usize,
     /// Whether the latest search met a link that was given up on, and may yet be open.
     pub(super) has_doubts: bool,
+    /// Scratch space for [`Self::nearby`]: the edges to each vertex, or the most.
+    pub(super) depths: Vec<usize>,
 }
 
 impl<'g> Router<'g> {
@@ -55,6 +58,7 @@ impl<'g> Router<'g> {
             patience: PATIENCE,
             effort: 0,
             has_doubts: false,
+            depths: Vec::new(),
         }
     }
 
@@ -88,7 +92,7 @@ impl<'g> Router<'g> {
     pub fn direct(
         &mut self,
         from: &Position,
-        is_wanted: &mut dyn FnMut(LinkId) -> bool,
+        is_wanted: &dyn Fn(LinkId) -> bool,
         is_barred: &dyn Fn(LinkId) -> bool,
     ) -> Result<Option<Vec<LinkId>>, Error> {
         self.blind(from, false, is_wanted, is_barred)
@@ -98,7 +102,7 @@ impl<'g> Router<'g> {
         &mut self,
         from: &Position,
         hopeful: bool,
-        is_wanted: &mut dyn FnMut(LinkId) -> bool,
+        is_wanted: &dyn Fn(LinkId) -> bool,
         is_barred: &dyn Fn(LinkId) -> bool,
     ) -> Result<Option<Vec<LinkId>>, Error> {
         let query = Query {
@@ -120,15 +124,14 @@ impl<'g> Router<'g> {
         is_wanted: &dyn Fn(LinkId) -> bool,
         is_barred: &dyn Fn(LinkId) -> bool,
     ) -> Result<Option<Vec<LinkId>>, Error> {
-        if let Some(links) = self.direct(from, &mut |link| is_wanted(link), is_barred)? {
+        if let Some(links) = self.direct(from, is_wanted, is_barred)? {
             return Ok(Some(links));
         }
         // What is closed only because of a bar may be open for the next call.
         let (met_bar, mut provisional) = (Cell::new(false), Vec::new());
         let is_barred = |link| is_barred(link) && (met_bar.set(true), true).1;
         let found = loop {
-            let Some(hope) = self.blind(from, true, &mut |link| is_wanted(link), &is_barred)?
-            else {
+            let Some(hope) = self.blind(from, true, is_wanted, &is_barred)? else {
                 break None;
             };
             // Ruling out the first guard rules out everything behind it at once.
@@ -159,11 +162,18 @@ impl<'g> Router<'g> {
         target: LinkId,
     ) -> Result<Option<Vec<LinkId>>, Error> {
         let links = &self.layout.links;
+        let source = links[target].from;
+        let Some(mut way) = unguarded(self.layout, from.vertex, source) else {
+            return Ok(None);
+        };
+        way.push(target);
+        if self.first_refusal(from, &way)?.is_none() {
+            return Ok(Some(way));
+        }
         if links[target].edge.is_some() {
             return self.shortest_to(from, &|link| link == target);
         }
         // A search does not tell jumps to one vertex apart, so it looks for this one's source.
-        let source = links[target].from;
         let way = match from.vertex == source {
             true => Some(Vec::new()),
             false => self.shortest_to(from, &|link| links[link].to == source)?,
@@ -186,7 +196,7 @@ impl<'g> Router<'g> {
                 budget,
                 is_barred: &|_| false,
             };
-            let hope = match self.search(from, &query, &mut { is_target })? {
+            let hope = match self.search(from, &query, is_target)? {
                 Outcome::Found(hope) => hope,
                 Outcome::Failed(Obstacle::TooManyStates) => break,
                 Outcome::Failed(_) => return Ok(None),
@@ -249,11 +259,11 @@ impl<'g> Router<'g> {
                 is_barred,
             };
             // This often gets past guards by luck, which keeps them out of focus.
-            if let found @ Outcome::Found(_) = self.search(from, &query, &mut { is_target })? {
+            if let found @ Outcome::Found(_) = self.search(from, &query, &is_target)? {
                 return Ok(found);
             }
             (query.hopeful, query.budget) = (true, least + patience);
-            let hope = match self.search(from, &query, &mut { is_target })? {
+            let hope = match self.search(from, &query, &is_target)? {
                 Outcome::Found(hope) => hope,
                 failed @ Outcome::Failed(_) => return Ok(failed),
             };
@@ -334,6 +344,6 @@ impl<'g> Router<'g> {
             budget,
             is_barred: &|_| false,
         };
-        self.search(from, &query, &mut |_| false).map(drop)
+        self.search(from, &query, &|_| false).map(drop)
     }
 }

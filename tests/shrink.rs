@@ -336,7 +336,10 @@ fn the_model_is_never_given_a_fresh_var_that_it_holds() {
         Close(Var),
     }
     let fails = |files: &Commands<File>| {
-        (files.steps()).any(|step| matches!(step.command, File::Read(_)) && step.before.len() > 2)
+        files.steps().any(|step| match step.command {
+            File::Read(file) => step.before.contains(file) && step.before.len() > 2,
+            _ => false,
+        })
     };
     for failure in failures(20, fails) {
         assert_eq!(failure.minimize(fails).len(), 4);

@@ -110,18 +110,15 @@ impl Text {
             let cause = || format!("the group {} took no part in the match", fields.name(field));
             fields.get(field).ok_or_else(cause)
         };
-        let time = match rule.time {
-            Some((field, clock)) => required(field).and_then(|it| clock.read(it, &self.dates)),
-            None => Ok(sink.log.line.number.into()),
-        };
-        let time = time.map_err(Refusal::Unmatched)?;
+        let read = |(field, clock): (_, Clock)| clock.read(required(field)?, &self.dates);
+        let time = (rule.time.map(read).transpose()).map_err(Refusal::Unmatched)?;
         let text = required(field).map_err(Refusal::Unmatched)?;
         fields
             .expand(&self.trace, trace)
             .map_err(Refusal::Invalid)?;
         if let Role::Event(_) = rule.role {
             let Some((clock, Clock::Vector)) = rule.time else {
-                return sink.event(trace, text, Some(time));
+                return sink.event(trace, text, time);
             };
             let process = rule.process.and_then(|field| fields.get(field));
             return sink.stamped_event(trace, text, fields.get(clock).unwrap_or(""), process);
@@ -147,6 +144,10 @@ impl Text {
         };
         let found = self.matcher.find(line).ok_or_else(unmatched)?;
         let rule = &self.rules[found.pattern];
+        // `.*` would make an event of it, and a stray one would change the model.
+        if matches!(rule.role, Role::Event(_) | Role::State(_)) && line.trim_start().is_empty() {
+            return Err(unmatched());
+        }
         fields.start(line);
         fields.set(self.file, file);
         advance(counters, &rule.counted_before);

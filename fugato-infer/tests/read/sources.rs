@@ -5,7 +5,8 @@ use fugato_infer::{Error, Format, Log};
 use crate::{assert_refused, shown};
 
 fn read(source: impl Read) -> Result<Log, Error> {
-    Format::new().reader()?.read("in", source)?.finish()
+    let paragraphs = Format::new().separator("");
+    paragraphs.reader()?.read("in", source)?.finish()
 }
 
 /// Gives a few bytes at a time, as a pipe may.
@@ -33,7 +34,7 @@ fn every_way_to_save_a_file_gives_one_log() {
             ];
             for bytes in files {
                 let source = Trickle(&bytes, fastrand::Rng::with_seed(seed));
-                assert_eq!(shown(read(source)), "é  😀 b", "{bytes:?}");
+                assert_eq!(shown(read(source)), "é | 😀 b", "{bytes:?}");
             }
         }
     }
@@ -83,6 +84,5 @@ fn traces_span_files_unless_their_name_has_the_file() {
         "a1 b2 | c1 | d2"
     );
     let shared = words.trace_name(r"\k<who>");
-    assert_eq!(shown(both(shared.clone())), "a1 c1 b2 | d2");
-    assert_eq!(shown(both(shared.keep_order(true))), "a1 b2 c1 | d2");
+    assert_eq!(shown(both(shared)), "a1 b2 c1 | d2");
 }

@@ -10,9 +10,10 @@ fn format(patterns: &[&str]) -> Format {
 }
 
 #[test]
-fn by_default_every_line_is_an_event() {
-    let log = Format::new().read_str("a \n\nb").unwrap();
-    assert_eq!(log.event_types(), ["", "a ", "b"]);
+fn by_default_every_line_but_a_blank_one_is_an_event() {
+    let text = "a \n\nb\n \t\n";
+    assert_eq!(shown(Format::new().read_str(text)), "a  b");
+    assert_eq!(shown(Format::new().separator("").read_str(text)), "a  | b");
 }
 
 #[test]
@@ -184,7 +185,8 @@ fn any_patterns_find_what_a_plain_regex_does() {
         let oracles = patterns.each_ref().map(|it| plain(it).unwrap());
         let pieces = ["a", "b", "c", "A", "1", "2", " ", "é", "è", "-"];
         let lines = Vec::from_iter((0..300).map(|_| jumble(random, &pieces, 4)));
-        let expected = Vec::from_iter(lines.iter().filter_map(|line| {
+        let filled = lines.iter().filter(|line| !line.trim().is_empty());
+        let expected = Vec::from_iter(filled.filter_map(|line| {
             oracles.iter().find_map(|oracle| {
                 let mut captures = oracle.create_captures();
                 oracle.captures(line, &mut captures);

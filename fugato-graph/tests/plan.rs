@@ -226,6 +226,12 @@ fn guards_that_close_for_good_are_passed_in_time() {
     assert_near_the_bound(&planted(100).0);
 }
 
+/// Here a counter needs more turns than the guard-free tour makes, before a guard closes.
+#[test]
+fn a_counter_is_raised_among_guards_that_close_for_good() {
+    assert_near_the_bound(&planted(78).0);
+}
+
 #[test]
 fn a_guard_of_many_flags_is_opened() {
     let flags = || (0..24).map(|flag| format!("f{flag}"));

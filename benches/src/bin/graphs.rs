@@ -58,7 +58,7 @@ fn files(folder: &Path) {
 
 fn guarded(name: &str, make: impl Fn(u64) -> Document) {
     let (mut ratios, mut slowest, mut incomplete) = (Vec::new(), 0.0_f64, 0);
-    for seed in 0..20 {
+    for seed in 1000..1050 {
         let document = make(seed);
         let (tour, seconds) = timed(|| graph(&document).tour(ALL));
         slowest = slowest.max(seconds);
@@ -107,7 +107,7 @@ fn main() {
         files(folder.as_ref());
     }
     println!(
-        "\n| 20 models with 60 guards | incomplete of 20 | mean over the bound | worst | slowest |"
+        "\n| 20 models with 60 guards | incomplete of 50 | mean over the bound | worst | slowest |"
     );
     guarded("application", application);
     guarded("planted", |seed| planted(seed).0);

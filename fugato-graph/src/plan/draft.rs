@@ -1,5 +1,6 @@
 //! A first legal tour, made greedily and made again when it locks itself out.
 
+use super::anneal::legalise;
 use super::errand::Errand;
 use super::router::{LEAST_PATIENCE, Router};
 use crate::Error;
@@ -14,9 +15,7 @@ const LESSONS: usize = 8;
 pub(super) struct Draft<'g> {
     pub links: Vec<LinkId>,
     /// What is left at its end.
-    pub errand: Errand<'g>,
-    /// Whether it misses a link that no route from the start takes.
-    pub is_hopeless: bool,
+    errand: Errand<'g>,
     position: Position,
 }
 
@@ -25,7 +24,6 @@ impl<'g> Draft<'g> {
         Self {
             links: Vec::new(),
             errand: errand.clone(),
-            is_hopeless: false,
             position: from.clone(),
         }
     }
@@ -101,11 +99,13 @@ impl<'g> Draft<'g> {
     }
 }
 
-/// The best tour of several, complete if one is. `order` is a good one if guards allow it.
+/// The best tour of several, complete if one is. `order` is a good one if guards allow it,
+/// and `is_whole` says that it is one walk which would finish the errand.
 pub(super) fn draft<'g>(
     from: &Position,
     errand: &Errand<'g>,
     order: &[LinkId],
+    is_whole: bool,
 ) -> Result<Draft<'g>, Error> {
     let mut drafter = Drafter {
         from,
@@ -125,6 +125,13 @@ pub(super) fn draft<'g>(
         let mut lessons = Vec::new();
         if !best.is_complete() {
             lessons = drafter.lessons(&draft)?;
+            let is_first_lockout = attempt == 1 && !draft.is_complete();
+            if is_first_lockout
+                && is_whole
+                && let Some(legal) = drafter.rearrange(order)?
+            {
+                return Ok(legal);
+            }
             draft = drafter.mend(draft, &lessons)?;
         }
         if draft.rank() < best.rank() {
@@ -134,7 +141,6 @@ pub(super) fn draft<'g>(
             break;
         }
     }
-    best.is_hopeless = drafter.hopeless.iter().any(|&link| best.errand.wants(link));
     Ok(best)
 }
 
@@ -199,6 +205,19 @@ impl<'g> Drafter<'_, 'g> {
             draft.extend(router, |_, link| layout.links[link].to == end, |_, _| false)?;
         }
         Ok(draft)
+    }
+
+    /// The guard-free tour made legal, unless it has a link that no route takes.
+    fn rearrange(&self, order: &[LinkId]) -> Result<Option<Draft<'g>>, Error> {
+        let (from, errand) = (self.from, self.errand);
+        if !self.hopeless.iter().any(|&link| errand.wants(link))
+            && let Some(links) = legalise(from, errand, order.to_vec())
+            && let Some(length) = errand.trial(from, &links)?
+        {
+            let mut draft = Draft::new(from, errand);
+            return draft.append(&links[..length]).map(|()| Some(draft));
+        }
+        Ok(None)
     }
 
     /// What shut a draft out of some of the links that it missed.

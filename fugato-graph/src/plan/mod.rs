@@ -10,7 +10,9 @@ mod errand;
 mod exact;
 mod explain;
 mod flow;
+mod moves;
 mod nearby;
+mod paths;
 mod postman;
 mod pursuit;
 mod router;
@@ -49,21 +51,10 @@ pub(crate) fn tour(from: &Position, errand: &Errand<'_>) -> Result<(Vec<LinkId>,
     {
         return Ok((order[..length].to_vec(), true));
     }
-    let (draft, bound) = (
-        draft::draft(from, errand, &order)?,
-        errand.layout.edges_in(&order),
-    );
+    let draft = draft::draft(from, errand, &order, walks.len() == 1 && strays.is_empty())?;
     if draft.is_complete() {
+        let bound = errand.layout.edges_in(&order);
         return Ok((shorten(from, errand, draft.links, bound)?, true));
-    }
-    if walks.len() == 1
-        && strays.is_empty()
-        && !draft.is_hopeless
-        && let Some(mut links) = anneal::legalise(from, errand, order)
-        && let Some(length) = errand.trial(from, &links)?
-    {
-        links.truncate(length);
-        return Ok((shorten(from, errand, links, bound)?, true));
     }
     if walks.len() == 1
         && let Verdict::Shortest(links) =

@@ -72,7 +72,8 @@ impl Errand<'_> {
     }
 
     /// The place in `links` of each clause that is false in its turn, if they are no more
-    /// than `limit` and the links finish the errand.
+    /// than `limit` and the links finish the errand. A comparison that is far off counts
+    /// several times, so that a counter can be brought nearer step by step.
     pub fn refusals(
         &self,
         from: &Position,
@@ -80,29 +81,25 @@ impl Errand<'_> {
         limit: usize,
         effort: &mut usize,
     ) -> Option<Vec<usize>> {
-        let (scripts, mut position, mut places) = (&self.layout.scripts, from.clone(), Vec::new());
+        let (layout, mut position, mut places) = (self.layout, from.clone(), Vec::new());
         for (place, &link) in links.iter().enumerate() {
             *effort += 1;
-            let clauses = self.layout.links[link]
-                .guard
-                .iter()
-                .flat_map(|&it| &scripts[it].clauses);
-            places.extend(
-                clauses
-                    .filter(|&&it| !scripts.allows(it, &position.variables))
-                    .map(|_| place),
-            );
-            (places.len() <= limit).then_some(())?;
+            let mut count = 0;
+            for &clause in layout.clauses(link) {
+                if !layout.scripts.allows(clause, &position.variables) {
+                    let gap = layout.scripts.gap(clause, &position.variables);
+                    count += (2.0 * gap.unwrap_or(0.0).ln_1p()).clamp(1.0, 16.0) as usize;
+                }
+            }
             // An action may rely on a guard that is false, so its error is one more refusal.
-            places.extend(
-                self.layout
-                    .advance(link, &mut position)
-                    .err()
-                    .map(|_| place),
-            );
+            count += usize::from(layout.advance(link, &mut position).is_err());
+            if count > 0 {
+                places.resize(places.len() + count, place);
+                (places.len() <= limit).then_some(())?;
+            }
         }
         let is_done = self.can_be_met_by(links.iter().copied())
             && self.end.is_none_or(|it| it == position.vertex);
-        (is_done && places.len() <= limit).then_some(places)
+        is_done.then_some(places)
     }
 }

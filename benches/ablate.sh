@@ -22,8 +22,8 @@ export -f measure
     echo nothing
     echo "nothing, through Check"
     grep -rhP '\buses\(' ../fugato-core/src | grep -oP '"\K[a-z][^"]+(?=")' | sort -u
-    tr -d '\n' < ../fugato-core/src/shrink/passes.rs |
-        grep -oP '(opening|cheap|costly|polish)\(\s*"\K[^"]+' | grep -v branch
+    sed '/const ROUTED_PASSES/q' ../fugato-core/src/shrink/passes.rs | tr -d '\n' |
+        grep -oP '(opening|cheap|costly|polish|unranked)\(\s*"\K[^"]+' | grep -v branch
 } > "$OUT/list"
 xargs -a "$OUT/list" -d '\n' -P "$(nproc)" -n 1 bash -c 'measure "$1"' _
 

@@ -359,3 +359,50 @@ fn a_sum_within_one_command_splits_the_same_way() {
             .any(|Sum::Add(a, b)| a.checked_add(*b).is_none())
     });
 }
+
+#[test]
+fn harm_that_showed_late_is_looked_for_sooner() {
+    #[derive(Clone, Debug, Model)]
+    #[model(state = ())]
+    enum Queue {
+        Pop(#[model(args = 0..100)] u8),
+        Audit,
+    }
+    // The twentieth pop does harm, which an audit shows at once and pops do slowly.
+    let fails = |queue: &Commands<Queue>| {
+        let mut pops = 0;
+        queue.iter().any(|command| match command {
+            Queue::Pop(count) => {
+                pops += usize::from(*count > 0);
+                pops >= 30
+            }
+            Queue::Audit => pops >= 20,
+        })
+    };
+    for seed in 0..5 {
+        let pops = Generator::<Queue>::new().following([0; 40], seed).unwrap();
+        assert!(fails(&pops));
+        assert_eq!(pops.minimize(fails).len(), 21);
+    }
+}
+
+#[test]
+fn random_edits_find_a_minimum_that_needs_several_changes_at_once() {
+    #[derive(Clone, Debug, Model)]
+    #[model(state = ())]
+    enum Key {
+        Press(#[model(args = 0..4)] u8),
+    }
+    // A hash of the whole sequence leaves no slope to follow.
+    let fails = |keys: &Commands<Key>| {
+        let mut hasher = DefaultHasher::new();
+        keys.as_slice()
+            .iter()
+            .for_each(|Key::Press(key)| key.hash(&mut hasher));
+        keys.len() >= 12 && hasher.finish().is_multiple_of(40)
+    };
+    let generator = Generator::<Key>::new().length(24..=24);
+    let long = (0..).map(|seed| generator.generate(seed)).filter(fails);
+    let lengths = Vec::from_iter(long.take(10).map(|keys| keys.minimize(fails).len()));
+    assert!(lengths.iter().all(|&length| length <= 14), "{lengths:?}");
+}

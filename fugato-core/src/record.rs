@@ -89,8 +89,8 @@ pub(crate) enum Answer {
     Pick(Pick),
     Fresh(Var),
     Kept(Kept),
-    /// Opens a list, and says how short it may be.
-    List(usize),
+    /// Opens a list, and says how short and how long it may be.
+    List(usize, usize),
     /// Starts each element of a list.
     Element,
     /// Closes a list.
@@ -107,7 +107,7 @@ impl Answer {
             Self::Pick(pick) => pick.item.id,
             Self::Fresh(var) => var.id(),
             Self::Kept(kept) => kept.id(),
-            Self::List(_) => u64::from_be_bytes(*b"listopen"),
+            Self::List(..) => u64::from_be_bytes(*b"listopen"),
             Self::Element => u64::from_be_bytes(*b"listitem"),
             Self::End => u64::from_be_bytes(*b"listshut"),
         }
@@ -120,7 +120,7 @@ impl Answer {
             Self::Number(number) => number.role == Role::Value,
             Self::Pick(pick) => pick.role == Role::Value,
             Self::Float(_) | Self::Fresh(_) | Self::Kept(_) => true,
-            Self::Word(_) | Self::List(_) | Self::Element | Self::End => false,
+            Self::Word(_) | Self::List(..) | Self::Element | Self::End => false,
         }
     }
 
@@ -139,7 +139,7 @@ impl Answer {
             Self::Pick(pick) => u128::from(pick.item.complexity) << 64 | u128::from(pick.item.id),
             Self::Fresh(var) => var.0.into(),
             Self::Kept(kept) => kept.rank(),
-            Self::Word(_) | Self::List(_) | Self::Element | Self::End => 0,
+            Self::Word(_) | Self::List(..) | Self::Element | Self::End => 0,
         }
     }
 
@@ -333,7 +333,7 @@ pub(crate) fn past(choices: &[Choice], start: usize) -> usize {
     let mut depth = 0usize;
     for (index, choice) in choices.iter().enumerate().skip(start) {
         match choice.answer {
-            Answer::List(_) => depth += 1,
+            Answer::List(..) => depth += 1,
             Answer::End => depth = depth.saturating_sub(1),
             _ => {}
         }

@@ -172,7 +172,7 @@ impl Bytes {
         self.dice.fresh(site)
     }
 
-    pub fn open_list(&mut self, _: Site, shortest: usize, longest: usize) -> usize {
+    pub fn open_list(&mut self, _: Site, shortest: usize, longest: usize, _: bool) -> usize {
         let length = shortest + self.index((longest - shortest) as u128) as usize;
         self.dice.tape.push(length as u64);
         length

@@ -10,11 +10,16 @@ use quickcheck::Arbitrary;
 
 use super::Kept;
 use super::habits::Habits;
+use super::kept::SIZES;
 use crate::Var;
 use crate::generator::Chooser;
 use crate::hash::{identity, mix};
 use crate::record::{Role, Site};
 use crate::unwind::impossible;
+
+/// How many draws of one command follow the habits, besides one for each element of a list.
+/// Under a habit, a loop that draws until it is satisfied, or a recursion, might never end.
+const HABITUAL_DRAWS: usize = 256;
 
 /// Wang Yi's wyrand. It is written out so that a debug build inlines it, which it
 /// would not do for a library's generator.
@@ -63,6 +68,8 @@ pub(crate) struct Dice {
     pub next_var: u32,
     /// Present under swarm testing.
     pub habits: Option<Box<Habits>>,
+    /// The length of the tape at which the habits lapse, until the next command.
+    lapse: usize,
     /// The choosers of the models that `Draw::command` has drawn from.
     pub nested: Vec<(TypeId, Chooser)>,
 }
@@ -71,6 +78,7 @@ impl Dice {
     pub fn new(mut random: Random, swarm: bool, first_var: u32) -> Self {
         Self {
             habits: swarm.then(|| Box::new(Habits::new(&mut random))),
+            lapse: HABITUAL_DRAWS,
             random,
             tape: Vec::new(),
             next_var: first_var,
@@ -78,10 +86,34 @@ impl Dice {
         }
     }
 
+    #[inline(always)]
+    pub fn has_lapsed(&self) -> bool {
+        self.tape.len() >= self.lapse
+    }
+
+    /// The habits, while they hold, and the randomness that they need.
+    #[inline(always)]
+    pub fn leaning(&mut self) -> Option<(&mut Habits, &mut Random)> {
+        match (self.has_lapsed(), &mut self.habits) {
+            (false, Some(habits)) => Some((habits, &mut self.random)),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn begin_command(&mut self) {
+        if self.has_lapsed() {
+            // They did not see their lists close.
+            self.rewind(self.tape.len(), self.next_var);
+        }
+        self.lapse = self.tape.len() + HABITUAL_DRAWS;
+    }
+
     /// Forgets an attempt that began when the tape was `length` long.
     pub fn rewind(&mut self, length: usize, next_var: u32) {
         self.tape.truncate(length);
         self.next_var = next_var;
+        self.lapse = self.lapse.min(length + HABITUAL_DRAWS);
         if let Some(habits) = &mut self.habits {
             habits.abandon();
         }
@@ -90,9 +122,9 @@ impl Dice {
     #[inline(always)]
     pub fn integer(&mut self, _: Site, role: Role, low: i128, high: i128) -> i128 {
         let span = high.wrapping_sub(low) as u128;
-        let offset = match &mut self.habits {
+        let offset = match self.leaning() {
             None => self.random.up_to(span),
-            Some(habits) => habits.offset(&mut self.random, role, low, span),
+            Some((habits, random)) => habits.offset(random, role, low, span),
         };
         self.note(offset, span);
         low.wrapping_add(offset as i128)
@@ -112,7 +144,7 @@ impl Dice {
         // Not `low + (high - low) * share`: the difference may overflow.
         let mut value = (low * (1.0 - share) + high * share).clamp(low, high);
         // Uniform values of a vast range would all be vast.
-        if high - low > 1e30 || (self.habits.is_some() && self.random.one_in(4)) {
+        if high - low > 1e30 || (self.leaning().is_some() && self.random.one_in(4)) {
             let reach = self.random.among(&[4, 16, 64, 1000]);
             let exponent = self.random.below(2 * reach) as i32 - reach as i32;
             let offset = self.random.among(&[1.0, -1.0]) * (1.0 + share) * 2f64.powi(exponent);
@@ -122,8 +154,8 @@ impl Dice {
                 .find(|scaled| (low..=high).contains(scaled))
                 .unwrap_or(value);
         }
-        if let Some(habits) = &mut self.habits {
-            value = habits.float(&mut self.random, low, high, value);
+        if let Some((habits, random)) = self.leaning() {
+            value = habits.float(random, low, high, value);
         }
         self.tape.push(value.to_bits());
         value
@@ -164,9 +196,9 @@ impl Dice {
     }
 
     pub fn arbitrary<T: Arbitrary>(&mut self, _: Site) -> T {
-        let seed = match &mut self.habits {
+        let seed = match self.leaning() {
             None => self.random.word(),
-            Some(habits) => habits.seed(&mut self.random, TypeId::of::<T>()),
+            Some((habits, random)) => habits.seed(random, TypeId::of::<T>()),
         };
         self.tape.push(seed);
         Kept::generate(seed)
@@ -182,17 +214,35 @@ impl Dice {
         var
     }
 
-    pub fn open_list(&mut self, _: Site, shortest: usize, longest: usize) -> usize {
-        let length = match &mut self.habits {
-            None => shortest + self.random.up_to((longest - shortest) as u128) as usize,
-            Some(habits) => habits.open_list(&mut self.random, shortest, longest),
+    pub fn open_list(&mut self, _: Site, shortest: usize, longest: usize, short: bool) -> usize {
+        let usual = if short {
+            self.random.among(&SIZES)
+        } else {
+            longest
+        };
+        let length = match self.leaning() {
+            None => shortest + self.random.up_to((usual - shortest) as u128) as usize,
+            Some((habits, random)) => {
+                let length = habits.open_list(random, (shortest, longest), usual);
+                self.lapse += length;
+                length
+            }
         };
         self.tape.push(length as u64);
         length
     }
 
+    /// Replaces the seed of the latest `Arbitrary` value by the draws of a list of `numbers`.
+    pub fn spell_out(&mut self, numbers: impl Iterator<Item = u64>) {
+        let start = self.tape.len();
+        self.tape.extend(numbers);
+        let length = self.tape.len() - start;
+        self.tape[start - 1] = length as u64;
+        self.lapse += length;
+    }
+
     pub fn close_list(&mut self) {
-        if let Some(habits) = &mut self.habits {
+        if let Some((habits, _)) = self.leaning() {
             habits.close_list();
         }
     }

@@ -7,6 +7,7 @@ use std::any::TypeId;
 use std::hint::select_unpredictable;
 
 use super::dice::Random;
+use super::echo::{Echo, Lengths};
 use crate::record::Role;
 use crate::technique::uses;
 
@@ -30,11 +31,18 @@ struct Odds {
     reuse: u8,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Seen {
     id: u64,
     /// The size of its range, or 0 for a pick.
     span: u64,
+}
+
+impl Seen {
+    #[inline(always)]
+    fn suits(self, span: u64) -> bool {
+        (self.span == span) | (self.span == 0)
+    }
 }
 
 /// What the numbers of one stretch do.
@@ -54,25 +62,39 @@ pub(crate) struct Habits {
     /// Places in any range, as fractions of it: both ends, and a few hot spots.
     palette: [u64; 8],
     ticks: u64,
-    seen: [Seen; MEMORY],
-    count: usize,
+    /// Whether the sequence keeps to a few values throughout.
+    crowded: bool,
+    recent: Recent,
+    /// The values inside lists, which would soon crowd out the others.
+    listed: Recent,
     floats: Vec<f64>,
     seeds: Vec<(TypeId, u64)>,
-    lists: Lists,
+    echo: Echo,
 }
 
-/// Lets a list repeat an earlier one, so that string and vector keys meet.
-#[derive(Default)]
-struct Lists {
-    /// The length range of each finished list, and every number that it drew.
-    done: Vec<((usize, usize), Vec<u128>)>,
-    open: ((usize, usize), Vec<u128>),
-    depth: usize,
-    /// What the open list has yet to repeat, last first.
-    echo: Vec<u128>,
+struct Recent {
+    seen: [Seen; MEMORY],
+    count: usize,
 }
 
-fn remember<T>(memory: &mut Vec<T>, value: T) {
+impl Recent {
+    const NONE: Self = Self {
+        seen: [Seen { id: 0, span: 0 }; MEMORY],
+        count: 0,
+    };
+
+    /// A value, if possible from a pick or a range of this size.
+    #[inline(always)]
+    fn recall(&self, dice: u64, span: u64) -> Seen {
+        let reach = [8, MEMORY][dice as usize % 2].min(self.count);
+        let back = |shift: u32| ((dice >> shift) as u16 as usize * reach) >> 16;
+        let seen = |shift| self.seen[self.count.wrapping_sub(1 + back(shift)) % MEMORY];
+        let prefer = |other, seen: Seen| select_unpredictable(seen.suits(span), seen, other);
+        prefer(prefer(seen(16), seen(32)), seen(48))
+    }
+}
+
+pub(super) fn remember<T>(memory: &mut Vec<T>, value: T) {
     if memory.len() == SHORT_MEMORY {
         memory.remove(0);
     }
@@ -92,17 +114,33 @@ impl Habits {
                 [0, u64::MAX].get(index).copied().unwrap_or(random.word())
             }),
             ticks: 0,
-            seen: [Seen::default(); MEMORY],
-            count: 0,
+            crowded: false,
+            recent: Recent::NONE,
+            listed: Recent::NONE,
             floats: Vec::new(),
             seeds: Vec::new(),
-            lists: Lists::default(),
+            echo: Echo::default(),
         }
+    }
+
+    /// Keeps nearly every draw to two or three values. Calls race only where they meet.
+    pub fn crowd(&mut self, random: &mut Random) {
+        let places = [(); 3].map(|()| random.among(&self.palette));
+        let count = random.among(&[2, 2, 3]);
+        self.palette = std::array::from_fn(|index| places[index % count]);
+        self.odds = Odds {
+            hot: 248,
+            special: 8,
+            reuse: 232,
+        };
+        self.crowded = true;
     }
 
     /// Starts a stretch. `growing` says that one kind will make up most of it.
     pub fn change(&mut self, random: &mut Random, growing: bool) {
-        self.manner = if growing && random.one_in(2) && uses("counting up") {
+        self.manner = if self.crowded {
+            Manner::Varied
+        } else if growing && random.one_in(2) && uses("counting up") {
             Manner::Counting
         } else if random.one_in(8) && uses("small worlds") {
             Manner::Small(random.among(&[4, 8, 32]))
@@ -131,7 +169,7 @@ impl Habits {
             self.odds.special
         };
         let special = span >= NARROW && (dice as u8) < odds;
-        let offset = if special || self.manner != Manner::Varied || self.lists.depth > 0 {
+        let offset = if special || self.manner != Manner::Varied || self.echo.in_list() {
             self.unusual(random, role, low, span, special)
         } else {
             self.usual(random, dice, span)
@@ -178,17 +216,16 @@ impl Habits {
             .filter(|&value| value >= low)
             .map(|value| value.abs_diff(low));
         let offset = (self
-            .lists
             .echo
-            .pop()
+            .repeat()
             .or(wanted)
             .filter(|&offset| offset <= span))
         .unwrap_or_else(|| {
             let dice = random.word();
             self.usual(random, dice, span)
         });
-        if self.lists.depth > 0 {
-            self.lists.open.1.push(offset);
+        if self.echo.in_list() {
+            self.echo.note(offset);
             self.tick();
         }
         offset
@@ -216,19 +253,24 @@ impl Habits {
     #[inline(always)]
     fn recall(&self, random: &mut Random, span: u64) -> u64 {
         let dice = random.word();
-        let reach = [8, MEMORY][dice as usize % 2].min(self.count);
-        let back = |shift: u32| ((dice >> shift) as u16 as usize * reach) >> 16;
-        let seen = |shift| self.seen[self.count.wrapping_sub(1 + back(shift)) % MEMORY];
-        let prefer = |id, seen: Seen| {
-            select_unpredictable((seen.span == span) | (seen.span == 0), seen.id, id)
-        };
-        prefer(prefer(seen(16).id, seen(32)), seen(48))
+        let outside = self.recent.recall(dice, span);
+        if self.listed.count > 0 {
+            let inside = self.listed.recall(dice, span);
+            if inside.suits(span) && (dice & 2 == 0 || self.recent.count == 0) {
+                return inside.id;
+            }
+        }
+        outside.id
     }
 
     #[inline(always)]
     fn see(&mut self, id: u64, span: u64) {
-        self.seen[self.count % MEMORY] = Seen { id, span };
-        self.count += 1;
+        let recent = match self.echo.in_list() {
+            true => &mut self.listed,
+            false => &mut self.recent,
+        };
+        recent.seen[recent.count % MEMORY] = Seen { id, span };
+        recent.count += 1;
     }
 
     #[inline]
@@ -255,47 +297,34 @@ impl Habits {
 
     /// The seed of an `Arbitrary` value. An old seed gives the old value.
     pub fn seed(&mut self, random: &mut Random, type_id: TypeId) -> u64 {
+        let echo = self.echo.repeat().map(|seed| seed as u64);
         let old = self.seeds.iter().filter(|old| old.0 == type_id);
         let index = random.below(old.clone().count() as u64) as usize;
-        if let Some(&(_, seed)) = old.clone().nth(index)
-            && self.reuses(random)
-        {
-            return seed;
-        }
-        let seed = random.word();
-        remember(&mut self.seeds, (type_id, seed));
+        let old = old.clone().nth(index).filter(|_| self.reuses(random));
+        let seed = echo.or(old.map(|old| old.1)).unwrap_or_else(|| {
+            let seed = random.word();
+            remember(&mut self.seeds, (type_id, seed));
+            seed
+        });
+        self.echo.note(seed.into());
         seed
     }
 
-    /// The length of a list.
-    pub fn open_list(&mut self, random: &mut Random, shortest: usize, longest: usize) -> usize {
-        if self.lists.depth == 0 {
-            let range = (shortest, longest);
-            let old = self.lists.done.iter().filter(|old| old.0 == range);
-            let index = random.below(old.clone().count() as u64) as usize;
-            if let Some((_, numbers)) = old.clone().nth(index)
-                && self.reuses(random)
-            {
-                self.lists.echo = numbers.iter().rev().copied().collect();
-            }
-            self.lists.open = (range, Vec::new());
-        }
-        self.lists.depth += 1;
-        shortest + self.offset(random, Role::Index, 0, (longest - shortest) as u128) as usize
+    /// The length of a list: at most `usual`, unless it repeats a longer one.
+    pub fn open_list(&mut self, random: &mut Random, lengths: Lengths, usual: usize) -> usize {
+        let ((shortest, longest), may) = (lengths, self.reuses(random));
+        let repeats = self.echo.open(random, lengths, may);
+        let span = if repeats { longest } else { usual } - shortest;
+        shortest + self.offset(random, Role::Index, 0, span as u128) as usize
     }
 
     pub fn close_list(&mut self) {
-        self.lists.depth = self.lists.depth.saturating_sub(1);
-        if self.lists.depth == 0 {
-            self.lists.echo.clear();
-            remember(&mut self.lists.done, std::mem::take(&mut self.lists.open));
-        }
+        self.echo.close();
     }
 
     /// Called when an attempt is dropped, perhaps in the middle of a list.
     pub fn abandon(&mut self) {
-        self.lists.depth = 0;
-        self.lists.echo.clear();
+        self.echo.abandon();
     }
 }
 

@@ -15,7 +15,8 @@ use quickcheck::{Arbitrary, Gen};
 use crate::hash::{StableMap, chain, mix};
 
 /// The `Gen` sizes in use. Most values are small, so that they read well.
-const SIZES: [usize; 8] = [2, 3, 4, 6, 10, 16, 32, 100];
+pub(super) const SIZES: [usize; 8] = [2, 3, 4, 6, 10, 16, 32, MAX_SIZE];
+pub(super) const MAX_SIZE: usize = 100;
 /// The most steps of `T::shrink`, which ends shrinking even if that never does.
 const MAX_DEPTH: usize = 4096;
 /// The most candidates taken from one call of `T::shrink`.

@@ -3,6 +3,7 @@
 #[cfg(feature = "arbitrary")]
 mod bytes;
 mod dice;
+mod echo;
 mod habits;
 mod kept;
 mod scalar;
@@ -100,7 +101,8 @@ impl Draw {
     }
 
     /// Any value of a [`quickcheck::Arbitrary`] type, shrunk by `T::shrink`.
-    /// Integers are drawn as by [`range`](Self::range) over the whole type.
+    /// Integers are drawn as by [`range`](Self::range) over the whole type, and a `String` or
+    /// `Vec<u8>` shrinks as a [`vec`](Self::vec) does.
     ///
     /// Strings and collections hold up to 100 items, and most are short.
     #[inline]
@@ -114,6 +116,10 @@ impl Draw {
                     *slot = Some(self.range::<$integer>(..));
                 } else)* if let Some(slot) = slot.downcast_mut::<Option<bool>>() {
                     *slot = Some(self.bool());
+                } else if let Some(slot) = slot.downcast_mut::<Option<String>>() {
+                    *slot = Some(self.text());
+                } else if let Some(slot) = slot.downcast_mut::<Option<Vec<u8>>>() {
+                    *slot = Some(self.bytes());
                 }
             };
         }
@@ -122,6 +128,28 @@ impl Draw {
             Some(value) => value,
             None => ask!(self.arbitrary(Site::caller())),
         }
+    }
+
+    /// quickcheck makes good text, and shrinks it badly. So replay reads it as a list.
+    #[track_caller]
+    fn text(&mut self) -> String {
+        if let Source::Script(_) = self.source {
+            return self.many(|draw| draw.range::<char>(..));
+        }
+        let text: String = ask!(self.arbitrary(Site::caller()));
+        let numbers = text.chars().map(|c| scalar::char_number(c).into());
+        self.dice().spell_out(numbers);
+        text
+    }
+
+    #[track_caller]
+    fn bytes(&mut self) -> Vec<u8> {
+        if let Source::Script(_) = self.source {
+            return self.many(|draw| draw.range::<u8>(..));
+        }
+        let bytes: Vec<u8> = ask!(self.arbitrary(Site::caller()));
+        self.dice().spell_out(bytes.iter().map(|&byte| byte.into()));
+        bytes
     }
 
     /// A [`Var`] that no other command of the sequence has made.
@@ -202,7 +230,7 @@ impl Draw {
     pub fn vec<T>(
         &mut self,
         length: impl RangeBounds<usize>,
-        mut element: impl FnMut(&mut Self) -> T,
+        element: impl FnMut(&mut Self) -> T,
     ) -> Vec<T> {
         let (shortest, longest) = lengths(&length, OPEN_LENGTH).unwrap_or_else(|| impossible());
         if longest > MAX_LIST {
@@ -210,7 +238,20 @@ impl Draw {
                 "a list may have {longest} elements; the limit is {MAX_LIST}"
             ));
         }
-        let count = ask!(self.open_list(Site::caller(), shortest, longest));
+        let count = ask!(self.open_list(Site::caller(), shortest, longest, false));
+        self.elements(count, element)
+    }
+
+    /// A collection of up to 100 of what `element` draws, and mostly of a few. Shrinking can
+    /// delete any element.
+    #[track_caller]
+    pub fn many<T, C: FromIterator<T>>(&mut self, element: impl FnMut(&mut Self) -> T) -> C {
+        let count = ask!(self.open_list(Site::caller(), 0, kept::MAX_SIZE, true));
+        self.elements(count, element).into_iter().collect()
+    }
+
+    /// Draws the elements of the list just opened, and closes it.
+    fn elements<T>(&mut self, count: usize, mut element: impl FnMut(&mut Self) -> T) -> Vec<T> {
         let mut elements = Vec::with_capacity(count);
         for _ in 0..count {
             if let Source::Script(script) = &mut self.source {

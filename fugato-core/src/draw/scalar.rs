@@ -92,17 +92,21 @@ impl Scalar for u128 {
     }
 }
 
+const GAP_START: u32 = 0xd800;
+const GAP: u32 = 0x800;
+
 /// Characters are numbered without the gap that the surrogates leave.
+pub(super) const fn char_number(c: char) -> u32 {
+    c as u32 - if c as u32 > GAP_START { GAP } else { 0 }
+}
+
 impl Scalar for char {
     fn draw(mut request: Request<'_>, start: Bound<Self>, end: Bound<Self>) -> Self {
-        const GAP_START: u32 = 0xd800;
-        const GAP: u32 = 0x800;
-        let number = |c: Self| c as u32 - if c as u32 > GAP_START { GAP } else { 0 };
         let end = match end {
             Unbounded => Included(Self::MAX),
             bounded => bounded,
         };
-        let (low, high) = ends!(u32, start.map(number), end.map(number));
+        let (low, high) = ends!(u32, start.map(char_number), end.map(char_number));
         // ASCII text is then itself in a fuzzer's input.
         let size = if high <= 0xff { 1 } else { 4 };
         let drawn = request.value(size, low.into(), high.into()) as u32;

@@ -13,6 +13,10 @@ use crate::record::{
 };
 use crate::unwind::impossible;
 
+/// The most draws that a command may make beyond its record. They all get the simplest answer,
+/// on which a loop that draws until it is satisfied, or a recursion, might never end.
+const MAX_UNRECORDED: usize = 256;
+
 /// What to do with a recorded answer when its range or collection has changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Fit {
@@ -38,6 +42,7 @@ pub(crate) struct Script {
     pub given: Vec<Choice>,
     record: Arc<[Choice]>,
     cursor: usize,
+    unrecorded: usize,
     /// For each open list, whether the record has it too.
     lists: Vec<bool>,
     vars: StableSet<Var>,
@@ -76,7 +81,7 @@ impl Script {
 
     pub fn load(&mut self, record: &Arc<[Choice]>) {
         self.record = Arc::clone(record);
-        self.cursor = 0;
+        (self.cursor, self.unrecorded) = (0, 0);
         self.broken = false;
         self.lists.clear();
         for choice in self.given.drain(..) {
@@ -108,9 +113,17 @@ impl Script {
             self.cursor = past(&self.record, index);
             return Recalled::Own(self.record[index].answer.clone());
         }
+        self.invent();
         match self.find(|choice| choice.answer.is_value()) {
             Some(index) => Recalled::Hint(self.record[index].answer.id()),
             None => Recalled::Nothing,
+        }
+    }
+
+    fn invent(&mut self) {
+        self.unrecorded += 1;
+        if self.unrecorded > MAX_UNRECORDED {
+            impossible();
         }
     }
 
@@ -256,9 +269,9 @@ impl Script {
         var
     }
 
-    pub fn open_list(&mut self, site: Site, shortest: usize, longest: usize) -> usize {
+    pub fn open_list(&mut self, site: Site, shortest: usize, longest: usize, _: bool) -> usize {
         let found = self.find(|choice| match choice.answer {
-            Answer::List(_) => choice.site == site || choice.site == Site::ANY,
+            Answer::List(..) => choice.site == site || choice.site == Site::ANY,
             Answer::Word(_) => true,
             _ => false,
         });
@@ -267,7 +280,10 @@ impl Script {
             _ => elements(&self.record, index).count(),
         });
         let marked =
-            found.is_some_and(|index| matches!(self.record[index].answer, Answer::List(_)));
+            found.is_some_and(|index| matches!(self.record[index].answer, Answer::List(..)));
+        if found.is_none() {
+            self.invent();
+        }
         self.lists.push(marked);
         self.cursor = found.map_or(self.cursor, |index| index + 1);
 
@@ -275,7 +291,7 @@ impl Script {
         if wanted.is_some_and(|wanted| wanted != length) {
             self.bend();
         }
-        self.give(site, Answer::List(shortest));
+        self.give(site, Answer::List(shortest, longest));
         length
     }
 

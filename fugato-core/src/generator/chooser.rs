@@ -57,6 +57,7 @@ impl Chooser {
     /// The next command and its kind, or `None` if no command is possible.
     #[inline(always)]
     pub fn command<C: Model>(&mut self, state: &C::State, draw: &mut Draw) -> Option<(usize, C)> {
+        draw.dice().begin_command();
         self.search(state, draw, false)
             .or_else(|| self.insist(state, draw))
     }
@@ -77,6 +78,7 @@ impl Chooser {
         kind: usize,
         draw: &mut Draw,
     ) -> Option<C> {
+        draw.dice().begin_command();
         if let Some(habits) = &mut draw.dice().habits {
             habits.tick();
         }
@@ -103,6 +105,9 @@ impl Chooser {
             .iter()
             .position(|(id, _)| *id == TypeId::of::<C>());
         let mut chooser = known.map_or_else(Self::default, |at| dice.nested.swap_remove(at).1);
+        if dice.has_lapsed() {
+            (chooser.mix, chooser.fixed) = Default::default();
+        }
         let kind_at = dice.tape.len();
         dice.tape.push(0);
         let found = chooser.search::<C>(state, draw, false);
@@ -121,14 +126,11 @@ impl Chooser {
     ) -> Option<(usize, C)> {
         self.stuck.clear();
         let dice = draw.dice();
-        if let Some(habits) = &mut dice.habits {
+        if let Some((habits, random)) = dice.leaning() {
             if self.mix.remaining == 0 {
-                self.change_mix::<C>(state, &mut dice.random);
+                self.change_mix::<C>(state, random);
                 if !self.settings.calm {
-                    habits.change(
-                        &mut dice.random,
-                        matches!(self.mix.skew, Skew::Favourite(_)),
-                    );
+                    habits.change(random, matches!(self.mix.skew, Skew::Favourite(_)));
                 }
             }
             self.mix.remaining -= 1;

@@ -46,13 +46,20 @@ impl<'a, C: Model> Walk<'a, C> {
         } else {
             shortest + random.up_to((longest - shortest) as u128) as usize
         };
+        let mut dice = Dice::new(random, settings.swarms(), first_var);
+        if let Some((habits, random)) = dice.leaning()
+            && settings.branches.is_some()
+            && !random.one_in(4)
+        {
+            habits.crowd(random);
+        }
         Self {
             settings,
             start,
             length,
             first_var,
             draw: Draw {
-                source: Source::Dice(Dice::new(random, settings.swarms(), first_var)),
+                source: Source::Dice(dice),
             },
             chooser: Chooser::new(Arc::clone(settings)),
             state: None,

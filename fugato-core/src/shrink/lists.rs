@@ -1,4 +1,4 @@
-//! The pass that deletes elements from lists and strings.
+//! Passes that change the shape of an argument: its lists, strings and nested parts.
 
 use std::ops::Range;
 
@@ -6,10 +6,16 @@ use super::edit::Edit;
 use super::explore::Explore;
 use super::passes::Spot;
 use super::view::{Slot, View};
-use crate::record::{Answer, elements, past};
+use crate::record::{Answer, Record, Role, elements, past, siblings};
 
 /// The spots of one list: all that it can spare, then each size of chunk.
 const LEVELS: usize = 32;
+/// How many of a command's lists are tried for a merge.
+const MERGED_LISTS: usize = 2;
+/// The most choices of a command whose parts are lifted. More are a table, not a tree.
+const LIFT_CHOICES: usize = 512;
+/// How many parts to try in each place.
+const LIFTS: usize = 4;
 
 /// Deletes chunks of halving size: from all equal lists at once, and from one.
 pub(super) fn shorten(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
@@ -59,10 +65,105 @@ pub(super) fn shorten(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Ed
     Some(edits)
 }
 
+/// Drops a command and shares out the elements of its list among the same lists of others.
+pub(super) fn merge(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
+    let (earlier, [(from, _), later @ ..]) = view.lists().split_at_checked(spot.position)? else {
+        return None;
+    };
+    let is_own = |list: &&(Slot, usize)| list.0.record == from.record;
+    let before = earlier
+        .iter()
+        .rev()
+        .take_while(is_own)
+        .take(MERGED_LISTS)
+        .count();
+    if !view.body().contains(&from.record) || before == MERGED_LISTS {
+        return Some(Vec::new());
+    }
+    let (giver, draw) = (List::at(view, *from), view.draw(*from));
+    let (mut edit, mut given, mut filled) = (Edit::nearest().without(from.record), 0, from.record);
+    for &(to, _) in later.iter().chain(earlier.iter().rev()) {
+        let &Answer::List(_, longest) = view.answer(to) else {
+            continue;
+        };
+        if given == giver.len()
+            || [from.record, filled].contains(&to.record)
+            || view.draw(to) != draw
+        {
+            continue;
+        }
+        let (taker, own) = (List::at(view, to), view.record(to.record));
+        let end = giver.len().min(given + longest - taker.len());
+        let share = &view.record(from.record).choices[giver.starts[given]..giver.starts[end]];
+        // Where all goes to a neighbour, the elements stay in their order.
+        let place = if to.record > from.record {
+            0
+        } else {
+            taker.len()
+        };
+        let (head, tail) = own.choices.split_at(taker.starts[place]);
+        edit = edit.put(
+            to.record,
+            Record::new(own.kind, [head, share, tail].concat().into()),
+        );
+        (given, filled) = (end, to.record);
+    }
+    Some(Vec::from_iter((given > 0).then_some(edit)))
+}
+
+/// Where a call draws again within its own result, as in a recursive generator or a loop
+/// that retries, puts the later result in place of the earlier.
+pub(super) fn lift(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
+    let &slot = view.slots().get(spot.position)?;
+    let choices = &view.record(slot.record).choices;
+    let own = &choices[slot.choice];
+    if choices.len() > LIFT_CHOICES || view.number(slot).is_some_and(|it| it.value == it.origin()) {
+        return Some(Vec::new());
+    }
+    // The lists opened since, and each later draw of the call with those around it.
+    let (mut open, mut parts) = (Vec::new(), Vec::new());
+    for (index, choice) in choices.iter().enumerate().skip(slot.choice) {
+        match choice.answer {
+            Answer::Element | Answer::End if open.is_empty() => break,
+            Answer::Element => {}
+            Answer::End => _ = open.pop(),
+            _ if index > slot.choice && choice.site == own.site => {
+                parts.push((index, open.clone()))
+            }
+            _ => {}
+        }
+        open.extend(matches!(choice.answer, Answer::List(..)).then_some(index));
+    }
+    // One helper may also draw two arguments that have nothing to do with each other.
+    let decides = match &own.answer {
+        Answer::Number(number) => number.role == Role::Branch,
+        Answer::Pick(pick) => pick.role == Role::Branch,
+        _ => false,
+    };
+    if matches!(&parts[..], [(_, around)] if around.is_empty() && !decides) {
+        parts.clear();
+    }
+    let lifted = |(start, around): &(usize, Vec<usize>)| {
+        let edit = Edit::nearest().cut(slot.record, slot.choice..*start);
+        let Some(&outermost) = around.first() else {
+            return edit;
+        };
+        let is_marker = |&at: &usize| matches!(choices[at].answer, Answer::Element);
+        let mut end = *start;
+        for at in siblings(choices, *start).take_while(|at| !is_marker(at)) {
+            end = past(choices, at);
+        }
+        edit.cut(slot.record, end..past(choices, outermost))
+    };
+    Some(parts.iter().take(LIFTS).map(lifted).collect())
+}
+
 /// Each list's slot, and how many elements it can lose.
 pub(super) fn find(view: &View) -> Vec<(Slot, usize)> {
     let list = |&slot: &Slot| match *view.answer(slot) {
-        Answer::List(shortest) => Some((slot, List::at(view, slot).len().saturating_sub(shortest))),
+        Answer::List(shortest, _) => {
+            Some((slot, List::at(view, slot).len().saturating_sub(shortest)))
+        }
         _ => None,
     };
     view.slots().iter().filter_map(list).collect()

@@ -13,6 +13,7 @@ mod explore;
 mod interleave;
 mod lanes;
 mod lists;
+mod luck;
 mod passes;
 mod replay;
 mod rewrite;

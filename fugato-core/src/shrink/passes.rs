@@ -3,7 +3,7 @@
 use super::edit::Edit;
 use super::explore::Explore;
 use super::view::View;
-use super::{delete, explore, lanes, lists, rewrite, values, waypoints};
+use super::{delete, explore, lanes, lists, luck, rewrite, values, waypoints};
 
 pub(super) const PASSES: &[Pass] = &[
     opening("run the branches in sequence", lanes::serialize_all),
@@ -27,17 +27,21 @@ pub(super) const PASSES: &[Pass] = &[
     costly("mirror and drop", rewrite::mirror_and_drop, 6),
     costly("raise and drop", rewrite::raise_and_drop, 5),
     costly("replace two by one", explore::replace_two, 6),
+    polish("merge lists", lists::merge),
     polish("shorten lists", lists::shorten).resuming(Resume::SameEdit),
     polish("clear chunks of numbers", values::clear_chunks).resuming(Resume::SameEdit),
     polish("sort neighbours", rewrite::sort_neighbours),
     polish("move an amount", values::move_amount),
     polish("lower values", values::lower),
+    polish("lift a part", lists::lift),
     polish("close gaps", values::close_gaps),
     polish("renumber variables", values::renumber),
     polish("exchange values", values::exchange),
     // Only once no amount is larger than it need be.
     costly("shift and drop", rewrite::shift_and_drop, 6).in_tier(Tier::Polish),
     polish("drop the last", delete::drop_last),
+    unranked("look sooner", explore::look_sooner).in_tier(Tier::Polish),
+    unranked("random edits", luck::random_edits).in_tier(Tier::Polish),
 ];
 
 /// For a walk of a `ROUTED` model, whose replay bridges what an edit leaves out.
@@ -60,6 +64,7 @@ pub(super) const ROUTED_PASSES: &[Pass] = &[
     polish("clear chunks of numbers", values::clear_chunks).resuming(Resume::SameEdit),
     polish("move an amount", values::move_amount),
     polish("lower values", values::lower),
+    polish("lift a part", lists::lift),
     polish("close gaps", values::close_gaps),
     polish("renumber variables", values::renumber),
     polish("exchange values", values::exchange),

@@ -55,10 +55,18 @@ impl ::fugato::Model for Command {
     fn next_state(&self, state: &mut Ledger) {
         match self {
             Self::Deposit { account, amount } => {
-                _ = Ledger::deposit(state, account, amount);
+                let watch = ::fugato::__private::Watch::new(self, state);
+                let outcome = watch
+                    .result(Ledger::deposit(state, account, amount))
+                    .outcome();
+                watch.check(outcome, state);
             }
             Self::Withdraw { account, amount } => {
-                _ = Ledger::withdraw(state, account, amount);
+                let watch = ::fugato::__private::Watch::new(self, state);
+                let outcome = watch
+                    .result(Ledger::withdraw(state, account, amount))
+                    .outcome();
+                watch.check(outcome, state);
             }
             _ => {}
         }

@@ -78,6 +78,11 @@ impl Counter {
 #[model(state = Counter)]
 enum Unit {
     State,
+    #[model(next_state = |counter, watch, outcome| counter.0 = watch ^ outcome)]
+    Locals {
+        watch: u8,
+        outcome: u8,
+    },
 }
 
 #[::core::prelude::v1::test]

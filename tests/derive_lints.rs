@@ -38,6 +38,10 @@ enum Everything {
     Take,
     #[model(freq = |set| u32::from(set.len() > 2), next_state = BTreeSet::clear)]
     Clear {},
+    #[model(next_state = std::mem::take)]
+    Reset,
+    #[model(next_state = |set, at| set.split_off(at))]
+    Split(u8),
     #[model(args = pair, valid = |_, _, name: &str| name.len() < 50)]
     Pair { _hidden: u8, state: String },
     #[model(args = |_, draw| (draw.any(), None))]
@@ -53,13 +57,13 @@ enum Everything {
 }
 
 #[derive(Clone, Debug, Model)]
-#[model(state = ())]
+#[model(state = (), init = ())]
 enum Least {
     Only,
 }
 
 #[derive(Clone, Debug, Model)]
-#[model(state = Vec<T>)]
+#[model(state = Vec<T>, init = Vec::new)]
 enum Generic<T: Copy> {
     #[model(next_state = |list, a, b| list.extend([*a, *b]), valid = |_, _, _| true)]
     Push(T, T),

@@ -2,10 +2,13 @@
 
 use std::any::type_name;
 use std::fmt::Debug;
+use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
 use quickcheck::Arbitrary;
 
+use crate::error::brief;
+use crate::hash::identity;
 pub use crate::shrink::{Interleavings, Node, interleavings, parallel_part};
 pub use crate::unwind::panic_message;
 use crate::{Draw, Model, Scalar, Var, fail};
@@ -14,6 +17,130 @@ use crate::{Draw, Model, Scalar, Var, fail};
 #[inline(always)]
 pub fn call<A, R>(arguments: A, closure: impl FnOnce(A) -> R) -> R {
     closure(arguments)
+}
+
+/// Catches a `next_state` that returns a new state in place of changing the old
+/// one. Types cannot tell, since `mem::take` returns a state too.
+///
+/// `O` is inferred from the later [`check`](Self::check), so it is known before
+/// the call whether the state needs reading.
+pub struct Watch<'a, C, O> {
+    command: &'a C,
+    before: Option<u64>,
+    outcome: PhantomData<O>,
+}
+
+impl<'a, C: Model, O: Outcome> Watch<'a, C, O> {
+    /// Notes the state before the call.
+    #[inline(always)]
+    pub fn new(command: &'a C, state: &C::State) -> Self {
+        let matters = O::IS_STATE && size_of::<C::State>() > 0;
+        Self {
+            command,
+            before: if matters {
+                Some(digest::<C>(state))
+            } else {
+                None
+            },
+            outcome: PhantomData,
+        }
+    }
+
+    /// Takes what the call returned.
+    #[inline(always)]
+    pub fn result<R>(&self, result: R) -> Returned<C, R> {
+        Returned(result, PhantomData)
+    }
+
+    /// Fails if another state was returned and this one is unchanged.
+    #[inline(always)]
+    pub fn check(self, outcome: O, state: &C::State) {
+        if let Some(before) = self.before
+            && outcome.differs_from(before)
+            && digest::<C>(state) == before
+        {
+            dropped_state(self.command, state);
+        }
+    }
+}
+
+#[cold]
+fn dropped_state(command: &dyn Debug, state: &dyn Debug) -> ! {
+    fail(format_args!(
+        "for {} it returned a new state, which is dropped, and left the state at {}: \
+         assign it, as in `|state, ..| *state = ..`, \
+         or call it in a closure whose body ends with `;` if dropping is meant",
+        brief(command),
+        brief(state)
+    ))
+}
+
+/// Not a clone, which would share whatever is behind an `Rc`.
+fn digest<C: Model>(state: &C::State) -> u64 {
+    C::__hash(state).map_or_else(|| identity(&format!("{state:?}")), |(hash, _)| hash)
+}
+
+/// What a [`Watch`] learns of a result.
+pub trait Outcome {
+    /// Whether the result has the state's type.
+    const IS_STATE: bool;
+
+    /// Whether it is a state with another digest.
+    fn differs_from(self, digest: u64) -> bool;
+}
+
+/// The digest of a result that has the state's type.
+pub struct IsState(u64);
+
+impl Outcome for IsState {
+    const IS_STATE: bool = true;
+
+    #[inline]
+    fn differs_from(self, digest: u64) -> bool {
+        self.0 != digest
+    }
+}
+
+/// Any other result, and what [`Returned`] dereferences to.
+pub struct NotState;
+
+impl Outcome for NotState {
+    const IS_STATE: bool = false;
+
+    #[inline]
+    fn differs_from(self, _: u64) -> bool {
+        false
+    }
+}
+
+impl NotState {
+    /// Itself.
+    #[inline(always)]
+    #[must_use]
+    pub const fn outcome(&self) -> Self {
+        Self
+    }
+}
+
+/// The result of a `next_state`, told apart by type in the way of [`MaybeHash`].
+pub struct Returned<C, R>(R, PhantomData<C>);
+
+impl<C: Model> Returned<C, C::State> {
+    /// Reads the returned state.
+    #[inline]
+    pub fn outcome(&self) -> IsState {
+        let has_data = size_of::<C::State>() > 0;
+        IsState(if has_data { digest::<C>(&self.0) } else { 0 })
+    }
+}
+
+impl<C, R> std::ops::Deref for Returned<C, R> {
+    type Target = NotState;
+
+    #[inline(always)]
+    fn deref(&self) -> &NotState {
+        &NotState
+    }
 }
 
 /// Stands for code that the derive has reported as a mistake.
@@ -83,6 +210,43 @@ impl Field for Var {
 pub struct Constant;
 /// Marks a function to call.
 pub struct Function;
+/// Marks a function to call with no arguments.
+pub struct Constructor;
+
+/// An `init` whose syntax does not show whether it is a state or a function.
+#[diagnostic::on_unimplemented(
+    message = "`init` must be a `{State}`, a `fn() -> {State}` or a `fn(&mut Draw) -> {State}`",
+    label = "this is a `{Self}`",
+    note = "to pass arguments or convert the result, write `init = |draw| ..`"
+)]
+pub trait Start<State, Marker> {
+    /// Makes the state.
+    fn start(self, draw: &mut Draw) -> State;
+}
+
+#[diagnostic::do_not_recommend]
+impl<State> Start<State, Constant> for State {
+    #[inline]
+    fn start(self, _: &mut Draw) -> State {
+        self
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<State, F: FnOnce() -> State> Start<State, Constructor> for F {
+    #[inline]
+    fn start(self, _: &mut Draw) -> State {
+        self()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<State, F: FnOnce(&mut Draw) -> State> Start<State, Function> for F {
+    #[inline]
+    fn start(self, draw: &mut Draw) -> State {
+        self(draw)
+    }
+}
 
 /// A `freq` whose syntax does not show whether it is a number or a function.
 #[diagnostic::on_unimplemented(
@@ -121,7 +285,8 @@ impl<State, F: FnOnce(&State) -> u32> Freq<State, Function> for F {
 /// function.
 #[diagnostic::on_unimplemented(
     message = "`args` must be a range of `{T}` or a `fn(&State, &mut Draw) -> {T}`",
-    label = "this is a `{Self}`"
+    label = "this is a `{Self}`",
+    note = "a range gives an integer, a float or a `char`; a function can call `draw.vec`, `draw.string` or `draw.option`"
 )]
 pub trait Args<State, T, Marker> {
     /// Draws the field.

@@ -9,7 +9,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, ExprClosure, Lit, Pat, Type, parse_quote};
 
 use crate::tokens::ends;
-use crate::value::{Value, literal};
+use crate::value::{Value, is_data, literal};
 
 /// A variable that the user's code can neither see nor shadow.
 pub fn local(name: &str) -> Ident {
@@ -48,10 +48,25 @@ impl Caller {
         arguments: &[Ident],
         result: Option<TokenStream>,
     ) -> TokenStream {
+        self.lending(&local("draw"), value, arguments, result)
+    }
+
+    /// The same, where `lent` is a `&mut` that is needed again after the call.
+    fn lending(
+        &self,
+        lent: &Ident,
+        value: &Value,
+        arguments: &[Ident],
+        result: Option<TokenStream>,
+    ) -> TokenStream {
         match value {
-            Value::Closure(closure) if self.has_state && closure.lifetimes.is_none() => {
-                self.closure(closure, arguments, &result.unwrap_or_else(|| quote!(_)))
-            }
+            Value::Closure(closure) if self.has_state && closure.lifetimes.is_none() => self
+                .closure(
+                    lent,
+                    closure,
+                    arguments,
+                    &result.unwrap_or_else(|| quote!(_)),
+                ),
             // After `for<'a>` every type is written, so nothing needs inferring.
             Value::Closure(closure) if self.has_state => direct(&parse_quote!(#closure), arguments),
             Value::Function(expr) | Value::Other(expr) if self.has_state => direct(expr, arguments),
@@ -63,6 +78,7 @@ impl Caller {
     /// The user's annotations move to the arguments, which then coerce to them.
     fn closure(
         &self,
+        lent: &Ident,
         closure: &ExprClosure,
         arguments: &[Ident],
         result: &TokenStream,
@@ -87,8 +103,8 @@ impl Caller {
             .zip(&closure.inputs)
             .map(|(argument, input)| {
                 let shown = shown_at(argument, ends(input).1);
-                // A tuple would move it, and the next field needs it too.
-                if argument == "draw" {
+                // A tuple would move it.
+                if argument == lent {
                     quote_spanned!(shown.span()=> &mut *#shown)
                 } else {
                     quote!(#shown)
@@ -102,6 +118,41 @@ impl Caller {
         }
         let private = &self.private;
         quote!(#private::call::<#types, #result>((#(#arguments,)*), #rewritten))
+    }
+
+    /// Makes a `state_type` as `init` says.
+    pub fn init(&self, value: &Value, state_type: &TokenStream) -> TokenStream {
+        let (private, draw) = (&self.private, local("draw"));
+        match value {
+            _ if !self.has_state => self.stub(),
+            Value::Closure(closure) if closure.inputs.is_empty() => {
+                self.function(value, &[], Some(state_type.clone()))
+            }
+            // Written as it is, so that the state's type guides `collect` and coercions.
+            Value::Literal(expr) | Value::Other(expr) if is_data(expr) => quote!(#expr),
+            Value::Function(expr) | Value::Other(expr) => {
+                let (first, last) = ends(expr);
+                let function =
+                    quote_spanned!(first=> <_ as #private::Start<#state_type, _>>::start);
+                quote_spanned!(last=> #function(#expr, #draw))
+            }
+            _ => self.function(value, &[draw], Some(state_type.clone())),
+        }
+    }
+
+    /// Changes the state, which is the first of `arguments`.
+    pub fn next_state(&self, value: &Value, arguments: &[Ident]) -> TokenStream {
+        let (private, state) = (&self.private, local("state"));
+        let call = self.lending(&state, value, arguments, None);
+        if value.splits_the_state() {
+            return quote!(_ = #call);
+        }
+        let (watch, outcome) = (local("watch"), local("outcome"));
+        quote!({
+            let #watch = #private::Watch::new(self, #state);
+            let #outcome = #watch.result(#call).outcome();
+            #watch.check(#outcome, #state);
+        })
     }
 
     pub fn freq(&self, value: &Value) -> TokenStream {

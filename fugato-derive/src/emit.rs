@@ -111,7 +111,7 @@ impl Emitter<'_> {
             ..
         } = self;
         let body = match &self.model.attrs.init {
-            Some(init) => call.function(init, std::slice::from_ref(draw), Some(state_type.clone())),
+            Some(init) => call.init(init, state_type),
             None if self.model.attrs.garbled => call.stub(),
             None => quote!(<#state_type as #krate::__private::Init>::default()),
         };
@@ -248,8 +248,7 @@ impl Emitter<'_> {
             ..
         } = self;
         let body = self.match_self(&quote!({}), |variant, arguments| {
-            let call = call.function(variant.attrs.next_state.as_ref()?, arguments, None);
-            Some(quote!(_ = #call))
+            Some(call.next_state(variant.attrs.next_state.as_ref()?, arguments))
         });
         quote! {
             #[inline]
@@ -367,7 +366,7 @@ fn enclose(variant: &Variant, entries: impl Iterator<Item = TokenStream>) -> Tok
 fn binding(field: &Field, variant: &Variant) -> Ident {
     let mut name = field.name();
     match field.ident {
-        Some(_) if ["state", "draw", "kind"].contains(&&*name) => {
+        Some(_) if ["state", "draw", "kind", "watch", "outcome"].contains(&&*name) => {
             while variant.fields.iter().any(|other| other.name() == name) {
                 name.push('_');
             }

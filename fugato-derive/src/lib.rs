@@ -38,14 +38,14 @@ use syn::{DeriveInput, parse_macro_input};
 /// | on | key | value | default |
 /// | --- | --- | --- | --- |
 /// | enum | `state` | a `Clone + Debug` type | required |
-/// | enum | `init` | `fn(&mut Draw) -> State` | `Default` |
+/// | enum | `init` | a state, `fn() -> State` or `fn(&mut Draw) -> State` | `Default` |
 /// | enum | `key` | `fn(&State) -> impl Hash + Eq + 'static` | none |
 /// | enum | `crate` | the path to fugato or fugato-core | `::fugato` |
 /// | variant | `run` | `fn(&State) -> bool`: may it be generated now? | always |
 /// | variant | `freq` | an integer, or `fn(&State) -> u32`; 0 means never | 1 |
 /// | variant | `args` | `fn(&State, &mut Draw) -> (Fields..)` | field by field |
 /// | variant | `valid` | `fn(&State, &Fields..) -> bool` | true |
-/// | variant | `next_state` | `fn(&mut State, &Fields..)`; its result is dropped | no change |
+/// | variant | `next_state` | `fn(&mut State, &Fields..)`; changes the state in place, and its result is dropped | no change |
 /// | field | `args` | a range, or `fn(&State, &mut Draw) -> Field` | `draw.any()`; a `Var` is fresh |
 ///
 /// A function is a path, or a closure whose parameter types are inferred.

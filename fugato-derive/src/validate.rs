@@ -2,8 +2,10 @@
 //! faulty value as broken.
 
 mod order;
+mod range;
 mod signature;
 
+use quote::quote;
 use syn::{Data, Error, Expr, Lit, Result};
 
 use self::signature::Signature;
@@ -17,8 +19,12 @@ pub fn model(model: &mut Model, errors: &mut Errors) {
     is_enum_with_variants(model, errors);
     has_state(model, errors);
     let state = &model.attrs.state.as_ref().map_or("State".to_owned(), show);
-    check(&mut model.attrs.init, errors, |value| {
-        Signature::init(state).accepts(value)
+    check(&mut model.attrs.init, errors, |value| match value {
+        Value::Literal(_) => Ok(()),
+        Value::Closure(closure) if closure.inputs.is_empty() => {
+            Signature::constructor(state).accepts(value)
+        }
+        _ => Signature::init(state).accepts(value),
     });
     check(&mut model.attrs.key, errors, |value| {
         Signature::key(state).accepts(value)
@@ -71,8 +77,17 @@ fn has_state(model: &mut Model, errors: &mut Errors) {
 
 fn variant_functions(variant: &mut Variant, state: &str, errors: &mut Errors) {
     let Variant { attrs, fields, .. } = variant;
-    check(&mut attrs.run, errors, |value| {
-        Signature::run(state).accepts(value)
+    check(&mut attrs.run, errors, |value| match value {
+        Value::Closure(closure) if closure.inputs.len() > 1 && !fields.is_empty() => {
+            let (first, inputs, last) =
+                (&closure.inputs_begin, &closure.inputs, &closure.inputs_end);
+            let message = format!(
+                "`run` takes only the state, since it comes before the fields are drawn: for a condition on them, write `valid = {}`",
+                Signature::valid(state, fields).example()
+            );
+            Err(Error::new_spanned(quote!(#first #inputs #last), message))
+        }
+        _ => Signature::run(state).accepts(value),
     });
     check(&mut attrs.freq, errors, |value| match value {
         Value::Literal(expr) | Value::Range(expr) => is_frequency(expr),
@@ -90,6 +105,7 @@ fn variant_functions(variant: &mut Variant, state: &str, errors: &mut Errors) {
             );
             Err(Error::new_spanned(range, message))
         }
+        Value::Range(range) => range::draws(range, fields[0].ty),
         _ => Signature::args(state, fields)
             .accepts(value)
             .and(order::of_result(value, fields)),
@@ -144,8 +160,9 @@ fn args_in_one_place(variant: &mut Variant, errors: &mut Errors) {
 fn field_args(variant: &mut Variant, state: &str, errors: &mut Errors) {
     for field in &mut variant.fields {
         let signature = Signature::args(state, std::slice::from_ref(field));
-        check(&mut field.attrs.args, errors, |value| {
-            signature.accepts(value)
+        check(&mut field.attrs.args, errors, |value| match value {
+            Value::Range(range) => range::draws(range, field.ty),
+            _ => signature.accepts(value),
         });
     }
 }

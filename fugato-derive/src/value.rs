@@ -2,7 +2,9 @@
 
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprClosure, ExprPath, Lit, UnOp};
+use syn::{Expr, ExprClosure, ExprPath, Ident, Lit, Pat, Stmt, UnOp};
+
+use crate::tokens::mentions;
 
 pub enum Value {
     Closure(ExprClosure),
@@ -28,6 +30,71 @@ impl From<Expr> for Value {
             _ if literal(&expr).is_some() => Self::Literal(expr),
             _ => Self::Other(expr),
         }
+    }
+}
+
+impl Value {
+    /// Whether this ends by calling the state's `split_off` or `take_if`. When
+    /// those remove nothing, they look like a function that returns a new state.
+    pub fn splits_the_state(&self) -> bool {
+        let splits = |name: &Ident| name == "split_off" || name == "take_if";
+        match self {
+            Self::Function(Expr::Path(function)) => {
+                (function.path.segments.last()).is_some_and(|last| splits(&last.ident))
+            }
+            Self::Closure(closure) => (closure.inputs.first().and_then(bound_name))
+                .and_then(|state| last_method_of(state, &closure.body))
+                .is_some_and(splits),
+            _ => false,
+        }
+    }
+}
+
+/// The method of `variable` that gives `expr` its value.
+fn last_method_of<'a>(variable: &Ident, expr: &'a Expr) -> Option<&'a Ident> {
+    match expr {
+        Expr::MethodCall(call) => {
+            matches!(&*call.receiver, Expr::Path(receiver) if receiver.path.is_ident(variable))
+                .then_some(&call.method)
+        }
+        Expr::Block(expr) => {
+            let shadows = |statement: &Stmt| match statement {
+                Stmt::Local(local) => mentions(&local.pat, &|name| name == variable),
+                _ => false,
+            };
+            match expr.block.stmts.split_last()? {
+                (Stmt::Expr(tail, None), rest) if !rest.iter().any(shadows) => {
+                    last_method_of(variable, tail)
+                }
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}
+
+/// The variable in `name`, `&name` or `name: Type`.
+pub fn bound_name(pattern: &Pat) -> Option<&Ident> {
+    match pattern {
+        Pat::Ident(pattern) => Some(&pattern.ident),
+        Pat::Paren(pattern) => bound_name(&pattern.pat),
+        Pat::Reference(pattern) => bound_name(&pattern.pat),
+        Pat::Type(pattern) => bound_name(&pattern.pat),
+        _ => None,
+    }
+}
+
+/// Whether `init` takes this for a state, whatever its type.
+pub fn is_data(expr: &Expr) -> bool {
+    match expr {
+        Expr::Array(_)
+        | Expr::MethodCall(_)
+        | Expr::Repeat(_)
+        | Expr::Struct(_)
+        | Expr::Tuple(_) => true,
+        // `Default::default()` has no type of its own to go by.
+        Expr::Call(call) => call.args.is_empty() && mentions(&call.func, &|name| name == "Default"),
+        _ => literal(expr).is_some(),
     }
 }
 

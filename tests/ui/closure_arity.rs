@@ -1,7 +1,7 @@
 use fugato::Model;
 
 #[derive(Clone, Debug, Model)]
-#[model(state = Vec<u8>, init = || vec![])]
+#[model(state = Vec<u8>, init = |_, _| vec![])]
 enum Command {
     #[model(run = || true, next_state = |stack| stack.clear())]
     Insert { index: usize, value: Option<u8> },

@@ -21,6 +21,11 @@ impl Signature {
         Self::of(Key::Init).draw().returns(state)
     }
 
+    /// An `init` that draws nothing.
+    pub fn constructor(state: &str) -> Self {
+        Self::of(Key::Init).returns(state)
+    }
+
     pub fn key(state: &str) -> Self {
         Self::of(Key::Identity)
             .state("&", state)
@@ -69,7 +74,6 @@ impl Signature {
     pub fn accepts(&self, value: &Value) -> Result<()> {
         match value {
             Value::Closure(closure) => self.accepts_closure(closure),
-            Value::Range(_) if self.takes_range => Ok(()),
             Value::Literal(expr) | Value::Range(expr) => Err(Error::new_spanned(
                 expr,
                 self.message("this is not a function"),
@@ -124,15 +128,21 @@ impl Signature {
         Ok(())
     }
 
+    /// A closure with the right parameters.
+    pub fn example(&self) -> String {
+        let names = Vec::from_iter(self.parameters.iter().map(|(name, _)| &**name));
+        format!("|{}| ..", names.join(", "))
+    }
+
     fn message(&self, fault: &str) -> String {
-        let (names, types): (Vec<_>, Vec<_>) = self.parameters.iter().cloned().unzip();
-        let (key, names, types) = (self.key.name(), names.join(", "), types.join(", "));
+        let types = Vec::from_iter(self.parameters.iter().map(|(_, ty)| &**ty));
+        let (key, types, example) = (self.key.name(), types.join(", "), self.example());
         let result = self
             .result
             .as_ref()
             .map_or(String::new(), |ty| format!(" -> {ty}"));
         let range = if self.takes_range { "a range or " } else { "" };
-        format!("{fault}; `{key}` must be {range}a `fn({types}){result}`: write `|{names}| ..`")
+        format!("{fault}; `{key}` must be {range}a `fn({types}){result}`: write `{example}`")
     }
 
     fn of(key: Key) -> Self {

@@ -729,3 +729,69 @@ fn fragments_of_macro_rules_work() {
     let commands = sample::<Command>(50);
     assert_eq!(*commands.final_state(), vec![5; count(&commands, "Add")]);
 }
+
+#[test]
+fn keys_meet_inside_containers_and_containers_repeat_whole() {
+    macro_rules! meets {
+        ($key:ty, $holder:ty, |$held:ident| $keys:expr) => {{
+            #[derive(Clone, Debug, Model)]
+            #[model(state = ())]
+            enum Store {
+                Add($key),
+                Use($holder),
+            }
+            // Short keys, and the ends of a range, would meet by chance.
+            let is_rare = |key: &$key| {
+                let text = format!("{key:?}");
+                text.len() > 12 && !text.contains("18446744073709551")
+            };
+            let meets = |store: &Commands<Store>| {
+                let mut added = BTreeSet::new();
+                store.iter().cloned().any(|command| match command {
+                    Store::Add(key) => {
+                        added.extend(Some(key).filter(is_rare));
+                        false
+                    }
+                    Store::Use($held) => $keys.into_iter().any(|key| added.contains(&key)),
+                })
+            };
+            let generator = Generator::<Store>::new().length(100..=100).swarm(true);
+            let met = (0..20)
+                .filter(|&seed| meets(&generator.generate(seed)))
+                .count();
+            assert!(met >= 8, "{} in {met} of 20", stringify!($holder));
+        }};
+    }
+    meets!(u64, Option<u64>, |key| key);
+    meets!(u64, Vec<u64>, |keys| keys);
+    meets!(u64, (u64, u8), |pair| [pair.0]);
+    meets!(u64, BTreeMap<u64, Vec<u8>>, |map| map.into_keys());
+    meets!(String, Option<String>, |key| key);
+    meets!(String, Vec<(String, u8)>, |pairs| pairs
+        .into_iter()
+        .map(|pair| pair.0));
+    meets!(Vec<u8>, HashSet<Vec<u8>>, |keys| keys);
+    meets!(Vec<String>, Option<Vec<String>>, |path| path);
+    meets!((u64, u64), (u64, u64), |pair| [pair]);
+}
+
+#[test]
+fn containers_of_a_parameter_need_no_bounds_and_shrink_part_by_part() {
+    #[derive(Clone, Debug, Model)]
+    #[model(state = ())]
+    enum Batch<K> {
+        Load(Option<std::collections::BTreeMap<K, (VecDeque<K>, bool)>>),
+    }
+    let fails = |batches: &Commands<Batch<u16>>| {
+        let mut maps = batches.iter().filter_map(|Batch::Load(map)| map.as_ref());
+        maps.any(|map| {
+            map.values()
+                .any(|(queue, _)| queue.iter().any(|&key| key > 9))
+        })
+    };
+    let shrunk = sample::<Batch<u16>>(50).minimize(fails);
+    assert_eq!(
+        format!("{:?}", shrunk.as_slice()),
+        "[Load(Some({0: ([10], false)}))]"
+    );
+}

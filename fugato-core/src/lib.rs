@@ -26,6 +26,7 @@ mod strategy;
 mod technique;
 mod unwind;
 mod var;
+mod watch;
 
 #[doc(hidden)]
 #[path = "private.rs"]

@@ -2,15 +2,13 @@
 
 use std::any::type_name;
 use std::fmt::Debug;
-use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
 use quickcheck::Arbitrary;
 
-use crate::error::brief;
-use crate::hash::identity;
 pub use crate::shrink::{Interleavings, Node, interleavings, parallel_part};
 pub use crate::unwind::panic_message;
+pub use crate::watch::Watch;
 use crate::{Draw, Model, Scalar, Var, fail};
 
 /// Calls a closure with its arguments in view, so that their types are inferred.
@@ -19,128 +17,10 @@ pub fn call<A, R>(arguments: A, closure: impl FnOnce(A) -> R) -> R {
     closure(arguments)
 }
 
-/// Catches a `next_state` that returns a new state in place of changing the old
-/// one. Types cannot tell, since `mem::take` returns a state too.
-///
-/// `O` is inferred from the later [`check`](Self::check), so it is known before
-/// the call whether the state needs reading.
-pub struct Watch<'a, C, O> {
-    command: &'a C,
-    before: Option<u64>,
-    outcome: PhantomData<O>,
-}
-
-impl<'a, C: Model, O: Outcome> Watch<'a, C, O> {
-    /// Notes the state before the call.
-    #[inline(always)]
-    pub fn new(command: &'a C, state: &C::State) -> Self {
-        let matters = O::IS_STATE && size_of::<C::State>() > 0;
-        Self {
-            command,
-            before: if matters {
-                Some(digest::<C>(state))
-            } else {
-                None
-            },
-            outcome: PhantomData,
-        }
-    }
-
-    /// Takes what the call returned.
-    #[inline(always)]
-    pub fn result<R>(&self, result: R) -> Returned<C, R> {
-        Returned(result, PhantomData)
-    }
-
-    /// Fails if another state was returned and this one is unchanged.
-    #[inline(always)]
-    pub fn check(self, outcome: O, state: &C::State) {
-        if let Some(before) = self.before
-            && outcome.differs_from(before)
-            && digest::<C>(state) == before
-        {
-            dropped_state(self.command, state);
-        }
-    }
-}
-
-#[cold]
-fn dropped_state(command: &dyn Debug, state: &dyn Debug) -> ! {
-    fail(format_args!(
-        "for {} it returned a new state, which is dropped, and left the state at {}: \
-         assign it, as in `|state, ..| *state = ..`, \
-         or call it in a closure whose body ends with `;` if dropping is meant",
-        brief(command),
-        brief(state)
-    ))
-}
-
-/// Not a clone, which would share whatever is behind an `Rc`.
-fn digest<C: Model>(state: &C::State) -> u64 {
-    C::__hash(state).map_or_else(|| identity(&format!("{state:?}")), |(hash, _)| hash)
-}
-
-/// What a [`Watch`] learns of a result.
-pub trait Outcome {
-    /// Whether the result has the state's type.
-    const IS_STATE: bool;
-
-    /// Whether it is a state with another digest.
-    fn differs_from(self, digest: u64) -> bool;
-}
-
-/// The digest of a result that has the state's type.
-pub struct IsState(u64);
-
-impl Outcome for IsState {
-    const IS_STATE: bool = true;
-
-    #[inline]
-    fn differs_from(self, digest: u64) -> bool {
-        self.0 != digest
-    }
-}
-
-/// Any other result, and what [`Returned`] dereferences to.
-pub struct NotState;
-
-impl Outcome for NotState {
-    const IS_STATE: bool = false;
-
-    #[inline]
-    fn differs_from(self, _: u64) -> bool {
-        false
-    }
-}
-
-impl NotState {
-    /// Itself.
-    #[inline(always)]
-    #[must_use]
-    pub const fn outcome(&self) -> Self {
-        Self
-    }
-}
-
-/// The result of a `next_state`, told apart by type in the way of [`MaybeHash`].
-pub struct Returned<C, R>(R, PhantomData<C>);
-
-impl<C: Model> Returned<C, C::State> {
-    /// Reads the returned state.
-    #[inline]
-    pub fn outcome(&self) -> IsState {
-        let has_data = size_of::<C::State>() > 0;
-        IsState(if has_data { digest::<C>(&self.0) } else { 0 })
-    }
-}
-
-impl<C, R> std::ops::Deref for Returned<C, R> {
-    type Target = NotState;
-
-    #[inline(always)]
-    fn deref(&self) -> &NotState {
-        &NotState
-    }
+/// Draws the parts of a tuple as a list of one, so that the whole may repeat an earlier one.
+#[track_caller]
+pub fn together<T>(draw: &mut Draw, parts: impl FnMut(&mut Draw) -> T) -> T {
+    draw.vec(1..=1, parts).swap_remove(0)
 }
 
 /// Stands for code that the derive has reported as a mistake.

@@ -1,9 +1,11 @@
 //! The where clause of a generic enum's impl.
 
 use proc_macro2::TokenStream;
+use quote::quote;
 use syn::{GenericParam, Generics, Type, parse_quote};
 
 use crate::ast::Model;
+use crate::shape;
 use crate::tokens::mentions;
 
 /// The enum's generics, with what the impl itself needs of them. Bounds go on
@@ -39,8 +41,9 @@ pub fn generics(model: &Model, krate: &TokenStream) -> Generics {
             .fields
             .iter()
             .filter(|field| variant.draws_by_default(field));
-        for ty in drawn.map(|field| field.ty).filter(|ty| is_generic(ty)) {
-            bounds.push(parse_quote!(#ty: #krate::__private::Field));
+        let needs = drawn.flat_map(|field| shape::needs(field.ty, &quote!(#krate::__private)));
+        for (ty, bound) in needs.filter(|need| is_generic(need.0)) {
+            bounds.push(parse_quote!(#ty: #bound));
         }
     }
     generics

@@ -6,7 +6,7 @@
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{Expr, ExprClosure, Lit, Pat, Type, parse_quote};
+use syn::{Expr, ExprClosure, Lit, Pat, parse_quote};
 
 use crate::tokens::ends;
 use crate::value::{Value, is_data, literal};
@@ -144,7 +144,7 @@ impl Caller {
     pub fn next_state(&self, value: &Value, arguments: &[Ident]) -> TokenStream {
         let (private, state) = (&self.private, local("state"));
         let call = self.lending(&state, value, arguments, None);
-        if value.splits_the_state() {
+        if value.returns_nothing() || value.splits_the_state() {
             return quote!(_ = #call);
         }
         let (watch, outcome) = (local("watch"), local("outcome"));
@@ -185,12 +185,6 @@ impl Caller {
             }
             _ => self.function(value, &[state, draw], Some(ty.clone())),
         }
-    }
-
-    /// Draws a field that has no `args`.
-    pub fn default_args(&self, ty: &Type) -> TokenStream {
-        let (private, draw) = (&self.private, local("draw"));
-        quote_spanned!(ends(ty).0=> <#ty as #private::Field>::draw(#draw))
     }
 }
 

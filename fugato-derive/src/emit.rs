@@ -6,10 +6,10 @@ use syn::Fields;
 use syn::ext::IdentExt;
 
 use crate::ast::{Field, Model, Variant};
-use crate::bounds;
 use crate::call::{Caller, local, shown_at};
 use crate::key::Key;
 use crate::value::Value;
+use crate::{bounds, shape};
 
 pub fn model(model: &Model) -> TokenStream {
     let attrs = &model.attrs;
@@ -204,7 +204,9 @@ impl Emitter<'_> {
                 variant,
                 fields.iter().map(|field| match &field.attrs.args {
                     Some(args) => call.args(args, &field.ty.to_token_stream()),
-                    None if variant.draws_by_default(field) => call.default_args(field.ty),
+                    None if variant.draws_by_default(field) => {
+                        shape::generator(field.ty, &call.private)
+                    }
                     None => call.stub(),
                 }),
             ),

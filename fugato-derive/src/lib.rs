@@ -7,6 +7,7 @@ mod call;
 mod emit;
 mod errors;
 mod key;
+mod shape;
 #[cfg(test)]
 mod snapshot;
 mod tokens;

@@ -2,7 +2,7 @@
 
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprClosure, ExprPath, Ident, Lit, Pat, Stmt, UnOp};
+use syn::{BinOp, Expr, ExprClosure, ExprPath, Ident, Lit, Pat, Stmt, UnOp};
 
 use crate::tokens::mentions;
 
@@ -45,6 +45,22 @@ impl Value {
             Self::Closure(closure) => (closure.inputs.first().and_then(bound_name))
                 .and_then(|state| last_method_of(state, &closure.body))
                 .is_some_and(splits),
+            _ => false,
+        }
+    }
+
+    /// Whether this is a closure that assigns, or whose body ends with `;`.
+    pub fn returns_nothing(&self) -> bool {
+        let Self::Closure(closure) = self else {
+            return false;
+        };
+        match &*closure.body {
+            Expr::Assign(_) => true,
+            Expr::Binary(sum) => matches!(sum.op, BinOp::AddAssign(_) | BinOp::SubAssign(_)),
+            Expr::Block(body) => match body.block.stmts.last() {
+                Some(Stmt::Expr(last, Some(_))) => !matches!(last, Expr::Return(_)),
+                _ => false,
+            },
             _ => false,
         }
     }

@@ -1,0 +1,101 @@
+//! The default generator of a field, which follows the shape of its type.
+//!
+//! The standard containers are drawn part by part. A key inside one can then meet the same
+//! key elsewhere, and each part shrinks by itself.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{GenericArgument, PathArguments, Type};
+
+use crate::call::local;
+use crate::tokens::ends;
+
+enum Shape<'a> {
+    Whole,
+    Tuple(Vec<&'a Type>),
+    Option(&'a Type),
+    /// The type of its elements, or those of its keys and values.
+    Collection(Vec<&'a Type>),
+}
+
+impl<'a> Shape<'a> {
+    fn of(ty: &'a Type) -> Self {
+        match ty {
+            Type::Group(group) => Self::of(&group.elem),
+            Type::Paren(paren) => Self::of(&paren.elem),
+            Type::Tuple(tuple) if !tuple.elems.is_empty() => {
+                Self::Tuple(tuple.elems.iter().collect())
+            }
+            _ => Self::container(ty).unwrap_or(Self::Whole),
+        }
+    }
+
+    fn container(ty: &'a Type) -> Option<Self> {
+        let Type::Path(path) = ty else {
+            return None;
+        };
+        // Another crate's type of the same name may have a generator of its own.
+        let (first, last) = (path.path.segments.first()?, path.path.segments.last()?);
+        let roots = ["std", "core", "alloc", "collections"];
+        let is_standard = first.ident == last.ident || roots.iter().any(|root| first.ident == root);
+        let PathArguments::AngleBracketed(arguments) = &last.arguments else {
+            return None;
+        };
+        let parts = arguments.args.iter().map(|argument| match argument {
+            GenericArgument::Type(part) if is_standard => Some(part),
+            _ => None,
+        });
+        let parts: Vec<_> = parts.collect::<Option<_>>()?;
+        match (&*last.ident.to_string(), &parts[..]) {
+            ("Option", [part]) => Some(Self::Option(part)),
+            ("Vec", [byte]) if byte.to_token_stream().to_string() == "u8" => None,
+            ("Vec" | "VecDeque" | "BTreeSet" | "HashSet", [_])
+            | ("BTreeMap" | "HashMap", [_, _]) => Some(Self::Collection(parts)),
+            _ => None,
+        }
+    }
+}
+
+/// One part as it is, and two as a pair.
+fn element(parts: impl ExactSizeIterator<Item = impl ToTokens>) -> TokenStream {
+    match parts.len() {
+        1 => quote!(#(#parts)*),
+        _ => quote!((#(#parts),*)),
+    }
+}
+
+/// Draws a value of the type.
+pub fn generator(ty: &Type, private: &TokenStream) -> TokenStream {
+    let draw = local("draw");
+    let part = |part: &Type| generator(part, private);
+    match Shape::of(ty) {
+        Shape::Whole => quote_spanned!(ends(ty).0=> <#ty as #private::Field>::draw(#draw)),
+        Shape::Tuple(parts) => {
+            let parts = parts.into_iter().map(part);
+            quote!(#private::together(#draw, |#draw| (#(#parts,)*)))
+        }
+        Shape::Option(value) => {
+            let value = part(value);
+            quote!(#draw.option(|#draw| #value))
+        }
+        Shape::Collection(parts) => {
+            let element = element(parts.into_iter().map(part));
+            quote!(#draw.many::<_, #ty>(|#draw| #element))
+        }
+    }
+}
+
+/// What [`generator`] needs: types, each with its bound.
+pub fn needs<'a>(ty: &'a Type, private: &TokenStream) -> Vec<(&'a Type, TokenStream)> {
+    let (own, parts) = match Shape::of(ty) {
+        Shape::Whole => (Some(quote!(#private::Field)), Vec::new()),
+        Shape::Tuple(parts) => (None, parts),
+        Shape::Option(value) => (None, vec![value]),
+        Shape::Collection(parts) => {
+            let element = element(parts.iter());
+            (Some(quote!(::core::iter::FromIterator<#element>)), parts)
+        }
+    };
+    let of_parts = parts.into_iter().flat_map(|part| needs(part, private));
+    (own.map(|bound| (ty, bound)).into_iter().chain(of_parts)).collect()
+}

@@ -532,3 +532,24 @@ fn the_branches_of_a_concurrent_case_meet_on_wide_keys() {
     let shares = [share::<Number>(), share::<Text>()];
     assert!(shares.iter().all(|&share| share >= 50), "{shares:?}");
 }
+
+#[test]
+fn indexes_that_only_valid_bounds_are_soon_found() {
+    #[derive(Clone, Debug, Model)]
+    #[model(state = ())]
+    enum Row {
+        #[model(valid = |_, start, end| start < end && *end <= 20)]
+        Slice(usize, usize),
+    }
+    let generator = Generator::<Row>::new().length(100..=100).swarm(true);
+    let rejections = |seed| {
+        generator
+            .generate(seed)
+            .rejections()
+            .iter()
+            .map(|it| it.1)
+            .sum::<u64>()
+    };
+    let each = (0..20).map(rejections).sum::<u64>() / 2000;
+    assert!(each < 50, "{each}");
+}

@@ -406,3 +406,21 @@ fn random_edits_find_a_minimum_that_needs_several_changes_at_once() {
     let lengths = Vec::from_iter(long.take(10).map(|keys| keys.minimize(fails).len()));
     assert!(lengths.iter().all(|&length| length <= 14), "{lengths:?}");
 }
+
+#[test]
+fn offsets_follow_a_text_that_is_cut() {
+    #[derive(Clone, Debug, Model)]
+    #[model(state = usize)]
+    enum Buffer {
+        #[model(args = |_, draw| draw.string(1..60, 'a'..='z'), next_state = |len, text| *len = text.len())]
+        Load(String),
+        #[model(args = |&len, draw| [(); 2].map(|()| draw.range(0..=len)).into())]
+        Select(usize, usize),
+    }
+    let fails = |buffer: &Commands<Buffer>| {
+        buffer.steps().any(|step| {
+            matches!(*step.command, Buffer::Select(1, end) if end > 1 && end + 1 == *step.before)
+        })
+    };
+    assert_minimum(r#"Load("aaa") Select(1, 2)"#, fails);
+}

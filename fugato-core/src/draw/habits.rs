@@ -59,6 +59,8 @@ enum Manner {
 pub(crate) struct Habits {
     odds: Odds,
     manner: Manner,
+    /// The manner of the stretch, while retries have their own.
+    suspended: Option<Manner>,
     /// Places in any range, as fractions of it: both ends, and a few hot spots.
     palette: [u64; 8],
     ticks: u64,
@@ -110,6 +112,7 @@ impl Habits {
                 reuse: random.among(&[16, 64, 96, 128]),
             },
             manner: Manner::Varied,
+            suspended: None,
             palette: std::array::from_fn(|index| {
                 [0, u64::MAX].get(index).copied().unwrap_or(random.word())
             }),
@@ -147,6 +150,21 @@ impl Habits {
         } else {
             Manner::Varied
         };
+    }
+
+    /// Prepares another try at arguments that `valid` keeps refusing. It most often wants an
+    /// index or an amount that the state bounds, so half the tries have small numbers.
+    #[cold]
+    pub fn retry(&mut self, random: &mut Random) {
+        self.suspended.get_or_insert(self.manner);
+        self.manner = match random.one_in(2) && uses("small retries") {
+            true => Manner::Small(2 << random.below(10)),
+            false => Manner::Varied,
+        };
+    }
+
+    pub fn end_retries(&mut self) {
+        self.manner = self.suspended.take().unwrap_or(self.manner);
     }
 
     /// Counts a command, or an element of a list.

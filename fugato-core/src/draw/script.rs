@@ -28,6 +28,15 @@ pub(crate) enum Fit {
     /// Keep its distance from the top, as positions and counters need when
     /// something before them goes.
     FromTop,
+    /// Keep its distance from the nearer end, as offsets need when a text is cut.
+    FromEnd,
+}
+
+impl Fit {
+    fn follows_top(self, old: &Number) -> bool {
+        let is_high = old.value.abs_diff(old.high) <= old.value.abs_diff(old.low);
+        self == Self::FromTop || (self == Self::FromEnd && is_high)
+    }
 }
 
 #[derive(Default)]
@@ -153,7 +162,7 @@ impl Script {
                 }
                 Some(low.wrapping_add(offset as i128))
             }
-            Recalled::Own(Answer::Number(old)) if self.fit == Fit::FromTop => {
+            Recalled::Own(Answer::Number(old)) if self.fit.follows_top(&old) => {
                 Some(old.value.saturating_add(high.saturating_sub(old.high)))
             }
             Recalled::Own(Answer::Number(old)) => Some(old.value),

@@ -12,6 +12,8 @@ use crate::{Draw, Model};
 
 /// An empty draw unwinds, which costs about as much as this many tries.
 const UNWIND_COST: u32 = 8;
+/// After this many tries, the habits of the stretch are taken to be in the way.
+const HABITUAL_TRIES: u32 = 16;
 /// How often to guess a kind and ask `run`, before asking it of every kind.
 const GUESSES: usize = 4;
 
@@ -237,6 +239,11 @@ impl Chooser {
             self.calling = (Function::Args, kind);
             let drawn = attempt(|| C::args(state, kind, draw));
             let invalid = drawn.is_some();
+            if tries >= HABITUAL_TRIES
+                && let Some(habits) = &mut draw.dice().habits
+            {
+                habits.end_retries();
+            }
             self.calling.0 = Function::Valid;
             if let Some(command) = drawn
                 && command.valid(state)
@@ -262,6 +269,11 @@ impl Chooser {
             {
                 effort.give_ups = effort.give_ups.saturating_add(u32::from(!hopeless)).min(16);
                 return None;
+            }
+            if tries >= HABITUAL_TRIES
+                && let Some((habits, random)) = draw.dice().leaning()
+            {
+                habits.retry(random);
             }
         }
     }

@@ -6,7 +6,8 @@ use super::edit::Edit;
 use super::explore::Explore;
 use super::passes::Spot;
 use super::view::{Slot, View};
-use crate::record::{Answer, Record, Role, elements, past, siblings};
+use crate::draw::Fit;
+use crate::record::{Answer, Number, Record, Role, elements, past, siblings};
 
 /// The spots of one list: all that it can spare, then each size of chunk.
 const LEVELS: usize = 32;
@@ -36,6 +37,14 @@ pub(super) fn shorten(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Ed
             .eq(list.ids(view, 0..length))
     });
     let equals: Vec<_> = equals.collect();
+    let mut later = view
+        .slots()
+        .iter()
+        .rev()
+        .take_while(|it| it.record > slot.record);
+    // A later number whose range may follow the list's length, unlike a byte's or a character's.
+    let is_bounded = |number: Number| number.high < 1 << 16 && number.high != u8::MAX.into();
+    let has_offsets = later.any(|&it| view.number(it).is_some_and(is_bounded));
     let mut edits = Vec::new();
     for end in (size..=length).rev().step_by(size) {
         // Deleting either of two equal neighbours leaves the same list.
@@ -48,6 +57,7 @@ pub(super) fn shorten(view: &View, _: &dyn Explore, spot: Spot) -> Option<Vec<Ed
         };
         edits.extend((equals.len() > 1).then(|| equals.iter().fold(Edit::nearest(), cut)));
         edits.push(cut(Edit::nearest(), &list));
+        edits.extend(has_offsets.then(|| cut(Edit::new(Fit::FromEnd), &list)));
         // A number just before a list is often its bound.
         let bound = slot
             .choice

@@ -10,6 +10,7 @@ pub mod cases;
 pub mod extra;
 pub mod fugato;
 pub mod held_out;
+pub mod longer;
 mod meter;
 pub mod peers;
 pub mod report;

@@ -3,6 +3,7 @@ use std::process::ExitCode;
 use arena::cases::Public;
 use arena::extra::Extra;
 use arena::held_out::HeldOut;
+use arena::longer::Longer;
 use arena::{Suite, fugato, peers, report};
 
 fn entries<S: Suite>() -> Vec<report::Entry> {
@@ -17,6 +18,7 @@ fn main() -> ExitCode {
     let entries = match suite.as_deref() {
         None => entries::<Public>(),
         Some("held-out") => entries::<HeldOut>(),
+        Some("longer") => entries::<Longer>(),
         Some("extra") => entries::<Extra>(),
         Some(_) => Vec::new(),
     };

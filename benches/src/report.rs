@@ -33,7 +33,7 @@ pub fn entries<S: Suite, H: Harness>() -> Vec<Entry> {
     collect.0
 }
 
-const USAGE: &str = "options: [held-out | extra] [--seeds N] [--commands N] [--seconds N] \
+const USAGE: &str = "options: [held-out | longer | extra] [--seeds N] [--commands N] [--seconds N] \
                      [--case NAME] [--harness NAME,..] [--show]";
 
 /// The command-line program: filters `entries`, runs them, prints the tables.

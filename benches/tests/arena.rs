@@ -14,6 +14,14 @@ fn held_out_cases_are_sound() {
 }
 
 #[test]
+fn longer_cases_are_sound() {
+    assert_eq!(
+        audit::suite::<arena::longer::Longer>(),
+        ["ref-count", "buffer-pool"]
+    );
+}
+
+#[test]
 fn extra_cases_are_sound() {
     assert_eq!(audit::suite::<arena::extra::Extra>(), ["tree"]);
 }

@@ -3,7 +3,9 @@
 //! fugato is tuned on these too.
 
 mod calculator;
+mod connection_pool;
 mod expiry;
+mod message_queue;
 mod pages;
 mod rollover;
 mod search_tree;
@@ -14,7 +16,7 @@ mod unions;
 
 use crate::{Suite, Visitor};
 
-/// All nine cases.
+/// All eleven cases.
 pub struct Extra;
 
 impl Suite for Extra {
@@ -28,5 +30,7 @@ impl Suite for Extra {
         visitor.case::<calculator::Calculator>();
         visitor.case::<expiry::Expiry>();
         visitor.case::<pages::Pages>();
+        visitor.case::<connection_pool::ConnectionPool>();
+        visitor.case::<message_queue::MessageQueue>();
     }
 }

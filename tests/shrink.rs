@@ -424,3 +424,54 @@ fn offsets_follow_a_text_that_is_cut() {
     };
     assert_minimum(r#"Load("aaa") Select(1, 2)"#, fails);
 }
+
+#[test]
+fn under_any_verdicts_nested_arguments_keep_their_bounds() {
+    #[derive(Clone, Debug)]
+    struct Tree(Vec<Tree>);
+
+    fn tree(draw: &mut Draw) -> Tree {
+        match draw.chance(0.3) {
+            true => Tree(draw.vec(2..=3, tree)),
+            false => Tree(Vec::new()),
+        }
+    }
+
+    fn is_sound(Tree(children): &Tree) -> bool {
+        [0, 2, 3].contains(&children.len()) && children.iter().all(is_sound)
+    }
+
+    #[derive(Clone, Debug, Model)]
+    #[model(state = usize)]
+    enum Doc {
+        #[model(next_state = |length, text, _| *length += text.len())]
+        Append(String, Option<(u8, bool)>),
+        #[model(args = |&length, draw| draw.vec(1..=3, |draw| draw.vec(2..4, |draw| draw.range(0..=length))))]
+        Mark(Vec<Vec<usize>>),
+        Plant(#[model(args = |_, draw| tree(draw))] Tree),
+    }
+    for seed in 0..20 {
+        let docs = Generator::<Doc>::new()
+            .length(8..=8)
+            .swarm(true)
+            .generate(seed);
+        let mut runs = 0;
+        docs.minimize(|docs| {
+            for step in docs.steps() {
+                let fits = |marks: &Vec<usize>| {
+                    (2..4).contains(&marks.len()) && marks.iter().all(|&mark| mark <= *step.before)
+                };
+                assert!(match step.command {
+                    Doc::Append(text, _) => text.chars().count() <= 100,
+                    Doc::Mark(all) => (1..=3).contains(&all.len()) && all.iter().all(fits),
+                    Doc::Plant(tree) => is_sound(tree),
+                });
+            }
+            runs += 1;
+            let mut hasher = DefaultHasher::new();
+            (seed, line(docs)).hash(&mut hasher);
+            docs.len() >= 5 && hasher.finish().is_multiple_of(20)
+        });
+        assert!(runs > 10);
+    }
+}

@@ -456,7 +456,7 @@ fn under_any_verdicts_nested_arguments_keep_their_bounds() {
             .swarm(true)
             .generate(seed);
         let mut runs = 0;
-        docs.minimize(|docs| {
+        _ = docs.minimize(|docs| {
             for step in docs.steps() {
                 let fits = |marks: &Vec<usize>| {
                     (2..4).contains(&marks.len()) && marks.iter().all(|&mark| mark <= *step.before)

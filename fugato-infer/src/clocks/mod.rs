@@ -43,6 +43,12 @@ impl Channel {
             else {
                 return Err(format!("{part:?} is not a channel such as M:0->1"));
             };
+            // A process may have a comma or a colon in its name, as in `db:5432`.
+            if to.contains("->") || to.ends_with(',') {
+                return Err(format!(
+                    "{part:?} is not one channel; separate channels with `;`, as in M:0->1;A:1->0"
+                ));
+            }
             if channels.iter().any(|other| other.name == name) {
                 return Err(format!("{name} is declared twice"));
             }

@@ -56,6 +56,10 @@ impl LogBuilder {
         ))
     }
 
+    pub(crate) fn has_events(&self) -> bool {
+        !self.types.is_empty()
+    }
+
     fn trace(&mut self, name: &str) -> usize {
         let known = self.traces.get_index_of(name);
         known.unwrap_or_else(|| self.traces.insert_full(name.into(), Trace::default()).0)
@@ -108,7 +112,7 @@ impl LogBuilder {
         if self.files.is_empty() {
             self.files.push(CALLS.into());
         }
-        if self.types.is_empty() {
+        if !self.has_events() {
             return Err(Error::Log(format!(
                 "{}: there are no events",
                 self.files.join(", ")

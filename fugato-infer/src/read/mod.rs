@@ -66,12 +66,13 @@ impl Format {
         if let Some(setting) = &self.channels {
             let channels = Channel::parse_all(&setting.text);
             sink.stamps.channels =
-                channels.map_err(|it| Error::Format(setting.blame("channels", &it)))?;
+                channels.map_err(|it| Error::Format(setting.blame("channels (-q)", &it)))?;
         }
         Ok(LogReader {
             syntax: syntax.map_err(Error::Format)?,
             sink,
             ignore_unmatched: self.ignore_unmatched,
+            skipped: None,
         })
     }
 }
@@ -81,6 +82,8 @@ pub struct LogReader {
     syntax: Syntax,
     sink: Sink,
     ignore_unmatched: bool,
+    /// How many lines were ignored, and why the first was.
+    skipped: Option<(u64, Error)>,
 }
 
 enum Syntax {
@@ -118,7 +121,11 @@ impl LogReader {
             };
             match outcome {
                 Ok(()) => {}
-                Err(Refusal::Unmatched(_)) if self.ignore_unmatched || line.trim().is_empty() => {}
+                Err(Refusal::Unmatched(_)) if line.trim().is_empty() => {}
+                Err(Refusal::Unmatched(cause)) if self.ignore_unmatched => {
+                    let first = || (0, self.sink.log.error(cause));
+                    self.skipped.get_or_insert_with(first).0 += 1;
+                }
                 Err(Refusal::Unmatched(cause) | Refusal::Invalid(cause)) => {
                     return Err(self.sink.log.error(cause));
                 }
@@ -134,7 +141,14 @@ impl LogReader {
     ///
     /// If there are no events, or no record had one of the state fields.
     pub fn finish(self) -> Result<Log, Error> {
-        let log = self.sink.finish()?;
+        let skipped = self.skipped.filter(|_| !self.sink.log.has_events());
+        let log = self.sink.finish().map_err(|error| match skipped {
+            Some((1, only)) => Error::Log(format!("{error}; 1 line was skipped:\n{only}")),
+            Some((count, first)) => Error::Log(format!(
+                "{error}; {count} lines were skipped, and the first was\n{first}"
+            )),
+            None => error,
+        })?;
         if let Syntax::Json(json) = &self.syntax
             && let Some(field) = json.unseen_state_field()
         {

@@ -107,3 +107,14 @@ fn a_message_may_be_left_in_a_channel_if_the_log_leaves_one() {
     let network = Network::new(&read("M:0->1", "1,0 M!x; 2,0 M!y; 1,1 M?x").unwrap()).unwrap();
     assert_eq!(network.tour().unwrap()[0].steps().len(), 3);
 }
+
+#[test]
+fn channels_without_semicolons_are_a_mistake_of_the_option() {
+    for channels in ["A:0->1,B:1->0", "A:0->1 B:1->0", "A:0->1,;B:1->0"] {
+        let error = read(channels, "1,0 A!x; 1,1 A?x").unwrap_err();
+        assert!(
+            error.starts_with("channels (-q)") && error.contains("with `;`"),
+            "{error}"
+        );
+    }
+}

@@ -125,3 +125,16 @@ fn misspelt_fields_are_noticed() {
         "take no pattern",
     );
 }
+
+#[test]
+fn a_log_that_was_all_skipped_says_why() {
+    let text = "\n{\"e\": \"a\", \"at\": \"noon\"}\n\nnoise\n";
+    let format = Format::json_lines("e").ignore_unmatched(true);
+    assert_refused(
+        format.clone().trace_field("idd").read_str(text),
+        "no events; 2 lines were skipped, and the first was\nlog:2: the record has no `idd`",
+    );
+    let dated = format.time_field("at").date_format("HH:mm");
+    assert_refused(dated.read_str(text), "`noon`");
+    assert_refused(dated.read_str("noise"), "1 line was skipped:\nlog:1: ");
+}

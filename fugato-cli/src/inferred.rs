@@ -3,7 +3,10 @@
 use std::path::Path;
 
 use fugato_graph::Document;
-use fugato_infer::{Error, Inferred, Network};
+use fugato_graph::document::Format;
+use fugato_infer::{Inferred, Network};
+
+use crate::failure::Failure;
 
 pub enum Learned {
     One(Inferred),
@@ -11,11 +14,12 @@ pub enum Learned {
 }
 
 impl Learned {
-    pub fn load(path: &Path) -> Result<Self, Error> {
+    pub fn load(path: &Path) -> Result<Self, Failure> {
+        Format::of(path).map_err(|error| Failure::Usage(error.to_string()))?;
         let document = Document::read(path)?;
-        match Network::is_in(&document) {
-            true => Network::from_document(&document).map(Self::Several),
-            false => Inferred::from_document(&document).map(Self::One),
-        }
+        Ok(match Network::is_in(&document) {
+            true => Self::Several(Network::from_document(&document)?),
+            false => Self::One(Inferred::from_document(&document)?),
+        })
     }
 }

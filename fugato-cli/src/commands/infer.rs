@@ -1,10 +1,11 @@
 //! `fugato infer`
 
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use fugato_graph::Document;
+use fugato_graph::document::Format;
 use fugato_infer::{Inferred, Log, Network, NetworkOptions};
 
 use crate::failure::Failure;
@@ -16,7 +17,7 @@ const LISTED: usize = 50;
 
 #[derive(Args)]
 pub struct Infer {
-    /// Write the model to this file instead of printing it
+    /// Write the model to this .json file instead of printing it
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
@@ -39,11 +40,8 @@ pub struct Infer {
 impl Infer {
     pub fn run(&self, out: &mut impl Write) -> Result<(), Failure> {
         // First, since the logs may take a while.
-        let target = self
-            .output
-            .as_deref()
-            .map(|path| Output::new(path, |file| self.logs.include(file)))
-            .transpose()?;
+        let target = self.output.as_deref().map(|path| self.target(path));
+        let target = target.transpose()?;
         let log = self.logs.read()?;
         let mut summary = format!(
             "traces: {}, events: {}, event types: {}",
@@ -69,6 +67,20 @@ impl Infer {
             let _ = writeln!(io::stderr(), "{summary}");
         }
         Ok(())
+    }
+
+    /// `-o *.log` names a log that is no input, so only a model is replaced.
+    fn target(&self, path: &Path) -> Result<Output, Failure> {
+        let target = Output::new(path, |file| self.logs.include(file))?;
+        let is_model = || Document::read(path).is_ok_and(|it| Inferred::is_in(&it));
+        let cause = if !matches!(Format::of(path), Ok(Format::Json)) {
+            "the name of a model ends in .json; leave out -o to print it instead"
+        } else if path.metadata().is_ok_and(|it| it.len() > 0) && !is_model() {
+            "it holds something other than an inferred model; remove it, or give another name"
+        } else {
+            return Ok(target);
+        };
+        Err(Failure::Usage(format!("-o {}: {cause}", path.display())))
     }
 
     /// The model, and more for the summary.

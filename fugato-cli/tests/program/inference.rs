@@ -102,7 +102,7 @@ fn the_model_is_printed_or_written_and_other_commands_read_it() {
     let folder = Folder::with_model();
     let printed = folder.run("infer -c stack.args stack.log").success();
     assert_eq!(printed, folder.read("stack.json"));
-    folder.write("both.json", "old");
+    folder.write("both.json", &printed.replace("push", "old"));
     let invariants = folder
         .run("infer -c stack.args stack.log --invariants -o both.json")
         .success();
@@ -116,9 +116,9 @@ fn the_model_is_printed_or_written_and_other_commands_read_it() {
 
 #[test]
 fn a_failure_harms_no_file() {
-    let folder = Folder::new();
+    let folder = Folder::with_model();
     let infer = |rest| folder.pipe(&format!("infer -c stack.args {rest}"), "stack.log");
-    folder.write("kept.json", "old");
+    folder.write("kept.json", &folder.read("stack.json"));
     folder.write("bad.log", "open\n?\n");
     infer("bad.log -o kept.json").assert_fails(2, "bad.log:2: no pattern matches `?`");
     infer("absent.log -o kept.json").assert_fails(2, "absent.log: ");
@@ -128,9 +128,39 @@ fn a_failure_harms_no_file() {
     infer("stack.log -o .").assert_fails(1, "not a plain file");
     infer("stack.log -o absent/a.json").assert_fails(2, "cannot write absent/a.json");
     infer("stack.log --event e").assert_fails(1, "cannot be used with");
-    assert_eq!(folder.read("kept.json"), "old");
+    assert_eq!(folder.read("kept.json"), folder.read("stack.json"));
     assert_eq!(folder.read("stack.log"), Folder::new().read("stack.log"));
-    assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 4);
+    assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 5);
+}
+
+#[test]
+fn the_output_is_a_name_that_can_be_read_and_never_another_log() {
+    let folder = Folder::new();
+    let record = r#"{"e": "open"}"#;
+    for name in ["a.log", "a.json", "b.json"] {
+        folder.write(name, record);
+    }
+    // The log is absent, so the name is refused before any work.
+    for name in ["a.log", "model", "-", "model.graphml"] {
+        let run = folder.run(&format!("infer -o {name} absent.log"));
+        run.assert_fails(1, "ends in .json");
+    }
+    let run = folder.run("infer --event e -o a.json b.json");
+    run.assert_fails(1, "other than an inferred model");
+    assert_eq!(["a.log", "a.json"].map(|it| folder.read(it)), [record; 2]);
+    assert_eq!(fs::read_dir(&folder.0).unwrap().count(), 5);
+    for words in ["tests --tour --model a.log", "conform --model a.log b.json"] {
+        folder.run(words).assert_fails(1, "unknown file extension");
+    }
+
+    // Synoptic's own `-o` is passed over, and an empty file holds nothing to lose.
+    folder.write("own.args", &(folder.read("stack.args") + "-o out/stack\n"));
+    folder.write("new.JSON", "");
+    folder
+        .run("infer -c own.args stack.log -o new.JSON")
+        .success();
+    let printed = folder.run("infer -c own.args stack.log").success();
+    assert_eq!(printed, folder.read("new.JSON"));
 }
 
 #[test]

@@ -99,6 +99,13 @@ impl Inferred {
         }
     }
 
+    /// Whether a document holds an inferred model, alone or in a [`Network`]. It may still
+    /// fail to load.
+    #[must_use]
+    pub fn is_in(document: &Document) -> bool {
+        (document.models.iter()).any(|it| it.properties.contains_key(MARK))
+    }
+
     /// Reads a file that [`to_document`](Self::to_document) was saved to.
     ///
     /// # Errors

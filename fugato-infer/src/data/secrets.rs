@@ -1,10 +1,13 @@
 //! Keeps passwords and keys out of a model, which is likely to be shared.
 
-use rustc_hash::FxHashSet;
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::domains::Domain;
 use super::{Findings, Invariant};
-use crate::{Log, Value};
+use crate::{Log, State, Value};
 
 /// A variable whose name has one of these, apart from case and punctuation, is secret.
 const NAMES: [&str; 10] = [
@@ -25,6 +28,10 @@ const ENDINGS: [&str; 4] = ["pin", "passcode", "otp", "cvv"];
 const LEAST_CODE: i64 = 100;
 /// Text this long that has letters and digits and no spaces is secret anywhere.
 const KEY_LENGTH: usize = 20;
+/// A shorter secret is inside other texts by chance.
+const LEAST_PART: usize = 4;
+/// A secret is known by this many bytes, which keeps the search for it linear.
+const PREFIX: usize = 32;
 
 fn looks_like_a_key(text: &str) -> bool {
     text.len() >= KEY_LENGTH
@@ -57,33 +64,82 @@ fn scalars<'a>(value: &'a Value, found: &mut impl FnMut(&'a Value)) {
     }
 }
 
+/// The password of each URL in a text, as in `pg://user:password@host`.
+fn url_passwords(text: &str) -> impl Iterator<Item = &str> {
+    text.split("://").skip(1).filter_map(|rest| {
+        let url = rest.split(char::is_whitespace).next()?;
+        let (user, rest) = url.split_once(':')?;
+        // A careless password has `/` or `@` in it, but `host:80/@me` has none.
+        let authority = rest.split(['/', '?', '#']).next()?;
+        let is_port = authority.bytes().all(|it| it.is_ascii_digit());
+        let (password, _) = (authority.rsplit_once('@')).or_else(|| rest.split_once('@'))?;
+        let is_login = !user.contains(['/', '?', '#', '[']) && !is_port;
+        (is_login && !password.is_empty()).then_some(password)
+    })
+}
+
+/// Whether a text gives a value to a secret name, as `?token=x` and `{"password":"x"}` do.
+fn assigns_a_secret(text: &str) -> bool {
+    let is_name = |c: char| c.is_alphanumeric() || "_-".contains(c);
+    let parts = text.split(['=', ':']);
+    parts.clone().zip(parts.skip(1)).any(|(before, after)| {
+        let before = before.trim_end_matches([' ', '"', '\'', '\\']);
+        let name = before.rsplit(|c| !is_name(c)).next().unwrap_or_default();
+        !after.trim().is_empty() && secrecy(name).0
+    })
+}
+
 /// The values of the secret variables, which are as secret in any other.
 #[derive(Default)]
 struct Secrets<'a> {
-    texts: FxHashSet<&'a str>,
+    /// The beginning of each text, and the digits of each code.
+    texts: FxHashSet<Cow<'a, [u8]>>,
+    /// Those of the texts that count inside another.
+    lengths: BTreeSet<usize>,
     codes: FxHashSet<i64>,
 }
 
 impl<'a> Secrets<'a> {
-    fn of<'n>(log: &'a Log, names: impl Iterator<Item = &'n String>) -> Self {
-        let mut secrets = Self::default();
-        for name in names {
-            let (true, has_codes) = secrecy(name) else {
+    fn of(log: &'a Log) -> Self {
+        let (mut secrets, mut names) = (Self::default(), FxHashMap::default());
+        for (name, value) in log.states.iter().flat_map(State::iter) {
+            if !matches!(
+                value,
+                Value::Text(_) | Value::Array(_) | Value::Int(LEAST_CODE..)
+            ) {
                 continue;
-            };
-            for value in log.states.iter().filter_map(|state| state.get(name)) {
-                scalars(value, &mut |value| match *value {
-                    Value::Text(ref text) if !text.is_empty() => _ = secrets.texts.insert(text),
-                    Value::Int(code @ LEAST_CODE..) if has_codes => _ = secrets.codes.insert(code),
-                    _ => {}
-                });
             }
+            let (has_texts, has_codes) = *names.entry(name).or_insert_with(|| secrecy(name));
+            scalars(value, &mut |value| match *value {
+                Value::Text(ref text) if text.is_empty() => {}
+                Value::Text(ref text) => {
+                    let own = has_texts.then_some(&**text);
+                    let inner = text.contains('@').then(|| url_passwords(text));
+                    for text in own.into_iter().chain(inner.into_iter().flatten()) {
+                        secrets.add(text.as_bytes()[..text.len().min(PREFIX)].into());
+                    }
+                }
+                Value::Int(code @ LEAST_CODE..) if has_codes && secrets.codes.insert(code) => {
+                    secrets.add(code.to_string().into_bytes().into());
+                }
+                _ => {}
+            });
         }
         secrets
     }
 
+    fn add(&mut self, text: Cow<'a, [u8]>) {
+        (self.lengths).extend(Some(text.len()).filter(|&it| it >= LEAST_PART));
+        self.texts.insert(text);
+    }
+
     fn has_text(&self, text: &str) -> bool {
-        self.texts.contains(text) || looks_like_a_key(text)
+        let is_known = |part: &[u8]| self.texts.contains(part);
+        is_known(text.as_bytes())
+            || looks_like_a_key(text)
+            || assigns_a_secret(text)
+            || (self.lengths.iter()).any(|&length| text.as_bytes().windows(length).any(is_known))
+            || url_passwords(text).next().is_some()
     }
 
     fn are_in(&self, value: &Value) -> bool {
@@ -100,7 +156,7 @@ impl<'a> Secrets<'a> {
 
 /// Drops the invariants and remembered values that would give a secret away.
 pub(super) fn redact(findings: &mut Findings, log: &Log) {
-    let secrets = Secrets::of(log, findings.domains.0.keys());
+    let secrets = Secrets::of(log);
     let is_safe = |it: &Invariant| !it.form.values().iter().any(|value| secrets.are_in(value));
     findings.everywhere.retain(is_safe);
     for constraint in findings.edges.iter_mut().chain([&mut findings.initial]) {

@@ -112,6 +112,22 @@ pub(crate) struct Drawn<'a> {
     pub start: &'a Label,
 }
 
+/// As in any graph: edges without a weight share what is left, and the whole is scaled to 1.
+fn chances(edges: &[&document::Edge]) -> Vec<f64> {
+    let weights = edges.iter().map(|edge| match edge.weight {
+        Weight::Chance(chance) if chance > 0.0 => Some(chance),
+        _ => None,
+    });
+    let given = weights.clone().flatten().sum::<f64>();
+    let others = weights.clone().filter(Option::is_none).count();
+    let rest = if others > 0 { 1.0 - given } else { 0.0 }.max(0.0);
+    // Rounding is no reason to change the weights of a file that is as it was written.
+    let total = Some(given + rest).filter(|it| (it - 1.0).abs() > 1e-9);
+    let chance =
+        |weight: Option<f64>| weight.unwrap_or(rest / others as f64) / total.unwrap_or(1.0);
+    weights.map(chance).collect()
+}
+
 /// The part of a model that its start leads to.
 pub(crate) fn read<'a>(model: &'a Model, types: &[String]) -> Result<Drawn<'a>, String> {
     let vertices = BTreeMap::from_iter(model.vertices.iter().map(|it| (&it.label.id, &it.label)));
@@ -134,22 +150,18 @@ pub(crate) fn read<'a>(model: &'a Model, types: &[String]) -> Result<Drawn<'a>, 
     while let Some(&id) = order.get_index(machine.endings.len()) {
         let mut own = exits.remove(id).unwrap_or_default();
         own.sort_by_key(|edge| event(edge));
-        let chance = |edge: &document::Edge| match edge.weight {
-            Weight::Chance(chance) => chance,
-            Weight::Rest | Weight::Never => 1.0 / own.len() as f64,
-        };
         let (from, mut ending) = (machine.endings.len(), f64::MIN_POSITIVE);
-        for edge in &own {
+        for (edge, chance) in own.iter().zip(chances(&own)) {
             let refuse = |cause| Err(format!("edge {}: {cause}", edge.label.id));
             let Some(event) = event(edge) else {
                 if edge.target != model.start {
                     return refuse("it has no event, and does not lead to the start");
                 }
-                ending = chance(edge);
+                ending = ending.max(chance);
                 continue;
             };
             let kind = types.partition_point(|other| other.as_str() < event) as TypeId;
-            let (to, chance) = (order.insert_full(&edge.target).0, chance(edge));
+            let to = order.insert_full(&edge.target).0;
             machine.edges.push(Edge {
                 from,
                 kind,

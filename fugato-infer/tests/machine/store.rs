@@ -1,6 +1,6 @@
-use fugato_graph::document::Model;
+use fugato_graph::document::{Model, Weight};
 use fugato_graph::{Document, Graph, Options, check};
-use fugato_infer::{Inferred, LogBuilder};
+use fugato_infer::{Inferred, LogBuilder, State};
 
 use crate::{assert_has, model, random_log};
 
@@ -98,6 +98,24 @@ fn an_edit_is_followed_or_refused() {
 }
 
 #[test]
+fn weights_mean_what_they_do_in_any_graph() {
+    let weighed = |weights: [Weight; 3]| {
+        let mut document = model(["a", "b", "c"]).to_document();
+        (document.models[0].edges.iter_mut().zip(weights)).for_each(|(it, to)| it.weight = to);
+        let text = document.to_json();
+        Inferred::from_document(&Document::from_json(&text, "edited").unwrap()).unwrap()
+    };
+    let chances = |weights| Vec::from_iter(weighed(weights).edges().map(|it| it.probability()));
+    let chance = Weight::Chance;
+    assert_eq!(chances([0.75, 0.0, 0.0].map(chance)), [0.75, 0.125, 0.125]);
+    assert_eq!(chances([3.0, 1.0, 0.0].map(chance)), [0.75, 0.25, 0.0]);
+    let without = weighed([chance(0.25), chance(0.25), Weight::Never]);
+    assert!(without.edges().all(|it| it.probability() == 0.5));
+    let mut cases = without.concrete_random(1).take(50).map(Result::unwrap);
+    assert!(cases.all(|case| case.iter().all(|it| it.name() != "c")));
+}
+
+#[test]
 fn secrets_stay_out_of_the_file() {
     let mut log = LogBuilder::new();
     let state = r#"API_Key = "hunter\"2", copy = "hunter\"2", ids = [a1b2c3d4e5f6a7b8c9d0e], role = admin, userPin = 48213, typed = 48213, tokens = 7654"#;
@@ -118,4 +136,39 @@ fn secrets_stay_out_of_the_file() {
     );
     model.check(&log).unwrap();
     model.tour().unwrap()[0].concrete(1).unwrap();
+}
+
+#[test]
+fn text_with_a_secret_inside_stays_out_of_the_file() {
+    let file = |known: &str, text: &str| {
+        let mut log = LogBuilder::new();
+        let state: State = format!("{known}, note = {text:?}").parse().unwrap();
+        for trace in (0..50).map(|it| it.to_string()) {
+            log.event(&trace, "call").unwrap();
+            log.state(&trace, state.clone()).unwrap();
+        }
+        let model = Inferred::new(&log.finish().unwrap()).unwrap();
+        model.to_document().to_json()
+    };
+    let long = "open sesame ".repeat(9);
+    for (known, text, secret) in [
+        ("password = hunter2", "said hunter2 twice", "hunter"),
+        ("password = größe", "-größe-", "größe"),
+        ("pin = 48213", "typed 48213", "48213"),
+        (
+            &format!("secret = {long:?}"),
+            &format!("a {long}"),
+            "sesame",
+        ),
+        ("a = 1", "pg://u:hunter@db", "hunter"),
+        ("a = 1", "see redis://:hun/ter@db now", "hun/ter"),
+        ("url = \"pg://u:hunter@db\"", "hunter", "hunter"),
+        ("a = 1", "/login?api_key=hunter", "hunter"),
+        ("a = 1", r#"{"password":"hunter"}"#, "hunter"),
+    ] {
+        assert!(!file(known, text).contains(secret), "{text}");
+    }
+    for text in ["about", "http://h:80/@me", "ssh://git@h:22/a", "bad token"] {
+        assert!(file("password = ab", text).contains(text), "{text}");
+    }
 }

@@ -14,6 +14,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 pub(crate) use sample::Sample;
 pub(crate) use unfold::Memory;
+pub(crate) use walk::MAX_RANDOM_LENGTH;
 
 use crate::log::TypeId;
 

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use super::Machine;
 
 /// A random trace heads for an end after this many events, whatever the weights say.
-const MAX_RANDOM_LENGTH: usize = 1_000_000;
+pub(crate) const MAX_RANDOM_LENGTH: usize = 1_000_000;
 
 impl Machine {
     /// The edges of a shortest way to a wanted vertex.
@@ -46,13 +46,22 @@ impl Machine {
         path
     }
 
+    /// One of some edges by their chances, or none by the chance `ending`.
+    pub fn choose(
+        &self,
+        mut edges: impl Iterator<Item = usize> + Clone,
+        ending: f64,
+        random: &mut Rng,
+    ) -> Option<usize> {
+        let chances = edges.clone().map(|edge| self.edges[edge].chance);
+        let mut ticket = random.f64() * (ending + chances.sum::<f64>());
+        edges.find(|&edge| (ticket -= self.edges[edge].chance, ticket < 0.0).1)
+    }
+
     pub fn random_path(&self, random: &mut Rng) -> Vec<usize> {
         let (mut path, mut vertex) = (Vec::new(), 0);
         while path.len() < MAX_RANDOM_LENGTH {
-            let chances = self.exits(vertex).map(|edge| self.edges[edge].chance);
-            let mut ticket = random.f64() * (self.endings[vertex] + chances.sum::<f64>());
-            let is_drawn = |&edge: &usize| (ticket -= self.edges[edge].chance, ticket < 0.0).1;
-            let Some(edge) = self.exits(vertex).find(is_drawn) else {
+            let Some(edge) = self.choose(self.exits(vertex), self.endings[vertex], random) else {
                 break;
             };
             path.push(edge);

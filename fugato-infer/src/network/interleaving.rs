@@ -9,6 +9,7 @@ use fugato_core::__private::chain;
 use fugato_core::Commands;
 
 use super::joint::{Joint, Move};
+use super::pace::Pace;
 use super::{Action, Network, digest};
 use crate::machine::Machine;
 use crate::suite::predict::Paths;
@@ -74,16 +75,24 @@ impl Network {
         }
     }
 
-    /// Endless random executions, by each process's observed probabilities.
+    fn search(&self, seed: u64) -> Result<Search<'_, Action>, Error> {
+        let joint = self.joint()?;
+        let pace = Pace::new(self, joint);
+        let search = Search::new(&joint.machine, self.generator()?, seed);
+        Ok(search.along(move |random| pace.path(random)))
+    }
+
+    /// Endless random executions, by each process's observed probabilities, and about as
+    /// long as those of the log.
     ///
     /// # Errors
     ///
     /// As for [`generator`](Self::generator).
     pub fn random(&self, seed: u64) -> Result<impl Iterator<Item = Interleaving>, Error> {
         let (joint, mut random) = (self.joint()?, Rng::with_seed(seed));
-        let machine = &joint.machine;
+        let pace = Pace::new(self, joint);
         Ok(std::iter::repeat_with(move || {
-            self.interleaving(joint, machine, &machine.random_path(&mut random))
+            self.interleaving(joint, &joint.machine, &pace.path(&mut random))
         }))
     }
 
@@ -97,7 +106,7 @@ impl Network {
         &self,
         seed: u64,
     ) -> Result<impl Iterator<Item = Result<Commands<Action>, Error>>, Error> {
-        let mut search = Search::new(&self.joint()?.machine, self.generator()?, seed);
+        let mut search = self.search(seed)?;
         Ok(std::iter::repeat_with(move || search.random_trace()))
     }
 
@@ -108,12 +117,11 @@ impl Network {
     ///
     /// As for [`tour`](Self::tour), or if some edge was not reached with values that fit.
     pub fn concrete_tour(&self, seed: u64) -> Result<Vec<Commands<Action>>, Error> {
-        let Joint { machine, moves } = self.joint()?;
+        let moves = &self.joint()?.moves;
         let tour = self.tour()?.into_iter().zip(0..);
         let mut cases =
             Vec::from_iter(tour.filter_map(|(test, index)| test.concrete(chain(seed, index)).ok()));
-        let missed =
-            Search::new(machine, self.generator()?, seed).cover(&mut cases, moves.len())?;
+        let missed = self.search(seed)?.cover(&mut cases, moves.len())?;
         covering(cases, missed.into_iter().map(|it| self.title(moves[it])))
     }
 

@@ -4,6 +4,7 @@ mod action;
 mod conform;
 mod interleaving;
 mod joint;
+mod pace;
 mod refine;
 mod store;
 mod verify;

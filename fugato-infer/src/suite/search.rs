@@ -32,8 +32,12 @@ pub(crate) trait Mapped: Model {
     fn gap(state: &Self::State, kind: usize) -> f64;
 }
 
+/// Draws a path from the start to an end.
+type Paths<'m> = Box<dyn Fn(&mut Rng) -> Vec<usize> + Send + Sync + 'm>;
+
 pub(crate) struct Search<'m, C: Model> {
     machine: &'m Machine,
+    paths: Paths<'m>,
     generator: Generator<C>,
     random: Rng,
     /// A tree, whose root is first.
@@ -79,15 +83,22 @@ impl<'m, C: Mapped> Search<'m, C> {
             end: Goal::new(machine, |edge| machine.is_final(machine.edges[edge].to)),
             random: Rng::with_seed(seed),
             places: Vec::new(),
+            paths: Box::new(|random| machine.random_path(random)),
             machine,
             generator,
         }
     }
 
+    /// Walks along these paths in place of the machine's own random ones.
+    pub fn along(self, paths: impl Fn(&mut Rng) -> Vec<usize> + Send + Sync + 'm) -> Self {
+        let paths = Box::new(paths);
+        Self { paths, ..self }
+    }
+
     /// A whole trace. Where the data allow every edge, it follows the observed probabilities.
     pub fn random_trace(&mut self) -> Result<Commands<C>, Error> {
         for patience in PATIENCE {
-            let path = self.machine.random_path(&mut self.random);
+            let path = (self.paths)(&mut self.random);
             let tip = self.wander(&path)?;
             if let Some(end) = backing_off(tip).find_map(|it| self.finish(it, patience)) {
                 return self.case(end);
@@ -112,7 +123,7 @@ impl<'m, C: Mapped> Search<'m, C> {
                     continue;
                 }
                 let goal = Goal::new(machine, |edge| C::kind_of(machine, edge) == kind);
-                let path = (tries > 0).then(|| machine.random_path(&mut self.random));
+                let path = (tries > 0).then(|| (self.paths)(&mut self.random));
                 let tip = self.wander(&path.unwrap_or_default())?;
                 let found = backing_off(tip).find_map(|it| self.reach(it, &goal, patience));
                 let end = found.and_then(|it| self.finish(it, patience));

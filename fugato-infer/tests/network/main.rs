@@ -3,6 +3,7 @@
 mod corpus;
 mod execution;
 mod guarantees;
+mod lengths;
 mod limits;
 mod reading;
 mod referee;

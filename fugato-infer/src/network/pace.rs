@@ -1,0 +1,110 @@
+//! Random executions that are as long as those of the log.
+//!
+//! Processes seldom choose to end at the same moment. So each chooses by its own
+//! probabilities, and from then on rests wherever it may, unless the others need it.
+
+use std::collections::VecDeque;
+
+use fastrand::Rng;
+
+use super::Network;
+use super::joint::{Effect, Joint};
+use crate::machine::{MAX_RANDOM_LENGTH, Machine};
+
+/// How many lengths are drawn to learn what a long one is.
+const SAMPLES: usize = 64;
+
+pub(super) struct Pace<'n> {
+    joint: &'n Joint,
+    machines: Vec<&'n Machine>,
+    effects: &'n [Vec<Effect>],
+    /// For each joint state, the fewest moves to an end.
+    distances: Vec<usize>,
+    /// Past this length a run goes straight to an end, which may need more luck than it has.
+    limit: usize,
+}
+
+impl<'n> Pace<'n> {
+    pub fn new(network: &'n Network, joint: &'n Joint) -> Self {
+        let mut pace = Self {
+            joint,
+            machines: network.0.processes.iter().map(|it| &it.0.machine).collect(),
+            effects: &network.0.wiring.effects,
+            distances: distances(&joint.machine),
+            limit: 0,
+        };
+        let (mut random, mut longest) = (Rng::with_seed(0), 0);
+        for _ in 0..SAMPLES {
+            if 2 * longest < MAX_RANDOM_LENGTH {
+                longest = longest.max(pace.length(&mut random));
+            }
+        }
+        pace.limit = MAX_RANDOM_LENGTH.min(2 * longest);
+        pace
+    }
+
+    /// A length whose mean is that of the log's traces.
+    fn length(&self, random: &mut Rng) -> usize {
+        let lengths = self.machines.iter().map(|it| it.random_path(random).len());
+        lengths.sum()
+    }
+
+    /// Edges of the joint machine, from its start to an end.
+    pub fn path(&self, random: &mut Rng) -> Vec<usize> {
+        let Joint { machine, moves } = self.joint;
+        let step = |edge: usize| moves[machine.edges[edge].kind as usize];
+        let (mut path, mut state) = (Vec::new(), 0);
+        let mut vertices = vec![0; self.machines.len()];
+        let mut done = Vec::from_iter(self.machines.iter().map(|it| random.f64() < it.endings[0]));
+        let (usual, mut is_in_step) = (self.length(random), false);
+        while path.len() < self.limit {
+            // Processes that move in step would all go on for as long as the keenest.
+            if is_in_step && path.len() >= usual {
+                done.fill(true);
+            }
+            let rests = |it: usize| done[it] && self.machines[it].is_final(vertices[it]);
+            let is_willing = |edge: usize| !rests(step(edge).process);
+            if machine.is_final(state) && !machine.exits(state).any(is_willing) {
+                break;
+            }
+            let exits = machine.exits(state).filter(|&edge| {
+                is_willing(edge)
+                    || self.is_receipt(step(edge).process, step(edge).edge)
+                    || self.distances[machine.edges[edge].to] < self.distances[state]
+            });
+            let Some(edge) = machine.choose(exits, 0.0, random) else {
+                break;
+            };
+            let process = step(edge).process;
+            let own = self.machines[process];
+            // One that can only wait for messages had no choice to overrule.
+            is_in_step |= rests(process)
+                && (own.exits(vertices[process])).any(|it| !self.is_receipt(process, it));
+            vertices[process] = own.edges[step(edge).edge].to;
+            done[process] |= random.f64() < own.endings[vertices[process]];
+            state = machine.edges[edge].to;
+            path.push(edge);
+        }
+        machine.finished(path)
+    }
+
+    fn is_receipt(&self, process: usize, edge: usize) -> bool {
+        let kind = self.machines[process].edges[edge].kind;
+        matches!(self.effects[process][kind as usize], Effect::Receive(..))
+    }
+}
+
+fn distances(machine: &Machine) -> Vec<usize> {
+    let (sources, mut distances) = (machine.sources(), vec![usize::MAX; machine.endings.len()]);
+    let mut queue = VecDeque::from_iter((0..sources.len()).filter(|&it| machine.is_final(it)));
+    queue.iter().for_each(|&end| distances[end] = 0);
+    while let Some(vertex) = queue.pop_front() {
+        for &source in &sources[vertex] {
+            if distances[source] == usize::MAX {
+                distances[source] = distances[vertex] + 1;
+                queue.push_back(source);
+            }
+        }
+    }
+    distances
+}

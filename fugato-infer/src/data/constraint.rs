@@ -16,6 +16,8 @@ pub(crate) struct Constraint {
     invariants: Vec<Invariant>,
     /// Those that states here have.
     variables: Names,
+    /// What follows from the invariants, but only in a state that shows all the variables.
+    implied: Option<Arc<Self>>,
     table: OnceLock<Table>,
 }
 
@@ -49,6 +51,7 @@ impl Constraint {
         Self {
             invariants,
             variables: variables.into_iter().collect(),
+            implied: None,
             table: OnceLock::new(),
         }
     }
@@ -71,6 +74,20 @@ impl Constraint {
                 .cloned()
                 .collect(),
             variables: Arc::clone(&self.variables),
+            ..Self::default()
+        }
+    }
+
+    /// With more invariants, of which the `implied` are checked but not listed.
+    pub(super) fn extended(&self, listed: Vec<Invariant>, implied: Vec<Invariant>) -> Self {
+        let implied = Self {
+            invariants: implied,
+            ..Self::default()
+        };
+        Self {
+            invariants: [self.invariants.clone(), listed].concat(),
+            variables: Arc::clone(&self.variables),
+            implied: Some(implied.into()),
             table: OnceLock::new(),
         }
     }
@@ -81,7 +98,9 @@ impl Constraint {
         let rows = [table.row(Some(after)), table.row(before)];
         let cell =
             |term: Term| Cell::viewing(rows[usize::from(term.old)][term.variable], term.view);
-        let broken = (table.forms.iter()).position(|form| !form.judge(&cell).holds())?;
+        let Some(broken) = (table.forms.iter()).position(|form| !form.judge(&cell).holds()) else {
+            return self.implied.as_ref()?.violation(before, after);
+        };
         let broken = &self.invariants[broken];
         // Without the old state it holds exactly if it is about that.
         Some(match before.filter(|_| broken.holds(None, after)) {

@@ -29,7 +29,17 @@ impl Domains {
 
     /// Whether a state has any of the variables. If not, every invariant is true of it.
     pub fn overlap(&self, state: &State) -> bool {
-        state.iter().any(|(name, _)| self.0.contains_key(name))
+        state.iter().any(|(name, _)| self.has(name))
+    }
+
+    /// The variables that had a value. A process also lists those of the others.
+    pub fn seen(&self) -> impl Iterator<Item = &str> {
+        let seen = self.0.iter().filter(|it| !it.1.types.is_empty());
+        seen.map(|it| it.0.as_str())
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
     }
 
     pub(super) fn of(&self, name: &str) -> &Domain {

@@ -30,6 +30,10 @@ impl Invariant {
         Self { form, names }
     }
 
+    pub(crate) fn variables(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().map(|name| &**name)
+    }
+
     /// Whether it holds of a step from `before` to `after`.
     ///
     /// It is true if a variable that it needs is absent, or if it speaks of the elements

@@ -4,6 +4,7 @@ mod constraint;
 mod domains;
 mod draw;
 mod form;
+mod gaps;
 mod invariant;
 mod mine;
 mod number;
@@ -13,6 +14,7 @@ mod text;
 
 pub(crate) use constraint::Constraint;
 pub(crate) use domains::Domains;
+pub(crate) use gaps::{Gaps, Shown};
 pub use invariant::Invariant;
 
 use crate::Log;
@@ -21,16 +23,19 @@ use crate::machine::Machine;
 /// All that a log's states show.
 pub(crate) struct Findings {
     /// True of every state and every step.
-    pub everywhere: Vec<Invariant>,
+    pub everywhere: Constraint,
     /// For the states before the first event of a trace.
     pub initial: Constraint,
     pub edges: Vec<Constraint>,
     pub domains: Domains,
+    /// A file of version 1 does not tell.
+    pub gaps: Option<Gaps>,
 }
 
 /// `paths` has, for each trace, the edge of each event.
 pub(crate) fn infer(log: &Log, machine: &Machine, paths: &[Vec<u32>]) -> Findings {
     let mut findings = mine::infer(log, machine, paths);
     secrets::redact(&mut findings, log);
+    findings.spread(machine);
     findings
 }

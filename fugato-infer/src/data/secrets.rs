@@ -158,8 +158,8 @@ impl<'a> Secrets<'a> {
 pub(super) fn redact(findings: &mut Findings, log: &Log) {
     let secrets = Secrets::of(log);
     let is_safe = |it: &Invariant| !it.form.values().iter().any(|value| secrets.are_in(value));
-    findings.everywhere.retain(is_safe);
-    for constraint in findings.edges.iter_mut().chain([&mut findings.initial]) {
+    let others = [&mut findings.initial, &mut findings.everywhere];
+    for constraint in findings.edges.iter_mut().chain(others) {
         *constraint = constraint.filtered(is_safe);
     }
     for mut domain in findings.domains.0.values_mut().map(Some) {

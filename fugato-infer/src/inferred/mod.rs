@@ -70,7 +70,7 @@ impl Inferred {
     /// The data invariants of every state.
     #[must_use]
     pub fn invariants(&self) -> &[Invariant] {
-        &self.0.data.everywhere
+        self.0.data.everywhere.invariants()
     }
 
     /// The edges that have an event.

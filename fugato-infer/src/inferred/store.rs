@@ -1,5 +1,6 @@
 //! An inferred model as a GraphWalker file.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,12 +11,14 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::Tables;
-use crate::data::{Constraint, Domains, Findings};
+use crate::data::{Constraint, Domains, Findings, Gaps};
+use crate::error::nearest;
 use crate::machine::drawing::{self, Drawn};
 use crate::seen::Seen;
 use crate::{Error, Inferred, Network};
 
-const VERSION: u64 = 1;
+/// Version 1 has no `gaps`.
+const VERSION: u64 = 2;
 /// The model's property that marks it as inferred.
 const MARK: &str = "fugato";
 
@@ -23,16 +26,17 @@ const MARK: &str = "fugato";
 struct Header {
     variables: Domains,
     traces: Seen,
+    gaps: Option<Gaps>,
 }
 
 fn header(model: &Model) -> Result<Header, String> {
     let header = (model.properties.get(MARK)).ok_or("this model was not inferred by fugato")?;
     match &header["version"] {
-        version if *version == VERSION => {
+        version if matches!(version.as_u64(), Some(1..=VERSION)) => {
             Header::deserialize(header).map_err(|error| format!("properties.{MARK}: {error}"))
         }
         version => Err(format!(
-            "it has format version {version}, and this fugato reads version {VERSION}"
+            "it has format version {version}, and this fugato reads versions 1 to {VERSION}"
         )),
     }
 }
@@ -51,17 +55,27 @@ fn write_constraint(constraint: &Constraint, label: &mut Label) {
         .insert("invariants".into(), json!(constraint.invariants()));
 }
 
-fn read_constraint(origin: &str, id: &str, properties: &Properties) -> Result<Constraint, Error> {
+fn read_constraint(properties: &Properties, known: &BTreeSet<&str>) -> Result<Constraint, String> {
     fn list<T: DeserializeOwned>(properties: &Properties, key: &str) -> Result<Vec<T>, String> {
         let list = properties.get(key).map(Vec::deserialize).transpose();
         list.map(Option::unwrap_or_default)
             .map_err(|error| format!("properties.{key}: {error}"))
     }
-    let read = || {
-        let variables = list::<String>(properties, "variables")?;
-        Ok(Constraint::new(list(properties, "invariants")?, variables))
-    };
-    read().map_err(|cause: String| Error::Model(format!("{origin}: {id}: {cause}")))
+    let variables = list::<String>(properties, "variables")?;
+    let constraint = Constraint::new(list(properties, "invariants")?, variables);
+    for invariant in constraint.invariants() {
+        // It would be true of every state.
+        if let Some(name) = invariant.variables().find(|name| !known.contains(name)) {
+            let hint = match nearest(name, known.iter().copied()) {
+                Some(nearest) => format!("the nearest is `{nearest}`"),
+                None => "the model has none".into(),
+            };
+            return Err(format!(
+                "`{invariant}` has the unknown variable `{name}`; {hint}"
+            ));
+        }
+    }
+    Ok(constraint)
 }
 
 impl Inferred {
@@ -88,11 +102,14 @@ impl Inferred {
             write_constraint(constraint, &mut edge.label);
         }
         write_constraint(&data.initial, &mut model.vertices[0].label);
-        let header = json!({ "version": VERSION, "variables": data.domains, "traces": seen });
+        let mut header = json!({ "version": 1, "variables": data.domains, "traces": seen });
+        if let Some(gaps) = &data.gaps {
+            (header["version"], header["gaps"]) = (VERSION.into(), json!(gaps));
+        }
         model.properties.insert(MARK.into(), header);
         model
             .properties
-            .insert("invariants".into(), json!(data.everywhere));
+            .insert("invariants".into(), json!(self.invariants()));
         Model {
             name: name.into(),
             ..model
@@ -119,7 +136,8 @@ impl Inferred {
     ///
     /// # Errors
     ///
-    /// If it was not inferred, has scripts, or has a vertex from which no trace can end.
+    /// If it was not inferred, has scripts, has an invariant about an unknown variable or in
+    /// a place where none is checked, or has a vertex from which no trace can end.
     pub fn from_document(document: &Document) -> Result<Self, Error> {
         let origin = &document.origin;
         match &document.without_blocked()?.models[..] {
@@ -136,7 +154,11 @@ impl Inferred {
 
     pub(crate) fn from_model(model: &Model, origin: &str) -> Result<Self, Error> {
         let refuse = |cause| Error::Model(format!("{origin}: {cause}"));
-        let Header { variables, traces } = header(model).map_err(refuse)?;
+        let Header {
+            variables,
+            traces,
+            gaps,
+        } = header(model).map_err(refuse)?;
         if let Some(id) = drawing::scripted(model) {
             return Err(refuse(format!(
                 "{id} has a script, which inferred tests would ignore"
@@ -148,18 +170,29 @@ impl Inferred {
             edges,
             start,
         } = drawing::read(model, &types).map_err(refuse)?;
-        let constraint = |label: &Label| read_constraint(origin, &label.id, &label.properties);
-        let data = Findings {
-            everywhere: read_constraint(origin, "the model", &model.properties)?
-                .invariants()
-                .to_vec(),
-            initial: constraint(start)?,
-            edges: edges
-                .into_iter()
-                .map(constraint)
-                .collect::<Result<_, _>>()?,
-            domains: variables,
+        if let Some(id) = drawing::with_idle_invariants(model) {
+            return Err(refuse(format!(
+                "{id}: invariants belong on the model, its start or an edge with an event"
+            )));
+        }
+        // An edit may declare a variable that the log did not have.
+        let lists = model
+            .labels()
+            .filter_map(|it| it.properties.get("variables")?.as_array());
+        let declared = lists.flatten().filter_map(|it| it.as_str());
+        let known = BTreeSet::from_iter(variables.seen().chain(declared));
+        let constraint = |place: &str, properties: &Properties| {
+            read_constraint(properties, &known).map_err(|it| refuse(format!("{place}: {it}")))
         };
+        let edge = |it: &Label| constraint(&format!("edge {}", it.id), &it.properties);
+        let mut data = Findings {
+            everywhere: constraint("the model", &model.properties)?,
+            initial: constraint(&format!("vertex {}", start.id), &start.properties)?,
+            edges: edges.into_iter().map(edge).collect::<Result<_, _>>()?,
+            domains: variables,
+            gaps,
+        };
+        data.spread(&machine);
         Ok(Self(Arc::new(Tables {
             types,
             machine,

@@ -199,3 +199,13 @@ pub(crate) fn scripted(model: &Model) -> Option<&str> {
         .filter(|label| label.actions.iter().any(is_script));
     guarded.chain(acting).next().map(|label| label.id.as_str())
 }
+
+/// The id of the first element with invariants that nothing would check.
+pub(crate) fn with_idle_invariants(model: &Model) -> Option<&str> {
+    let vertices = model.vertices.iter().map(|it| &it.label);
+    let restarts = model.edges.iter().filter(|edge| event(edge).is_none());
+    let mut idle = (vertices.filter(|it| it.id != model.start)).chain(restarts.map(|it| &it.label));
+    let is_some = |list: &serde_json::Value| list.as_array().is_none_or(|it| !it.is_empty());
+    let found = idle.find(|it| it.properties.get("invariants").is_some_and(is_some));
+    found.map(|label| label.id.as_str())
+}

@@ -32,6 +32,7 @@ impl Network {
 
     fn conform(&self, log: &Log, with_data: bool) -> Result<(), Error> {
         let topology = topology(log)?;
+        let with_data = with_data && shows_variables(log, &self.0.processes).is_ok();
         let stranger = |trace: &Trace| {
             let owners = trace.events.iter().map(|it| {
                 (
@@ -46,6 +47,7 @@ impl Network {
         for (name, machine) in self.processes() {
             let process = topology.processes.iter().position(|it| it == name);
             let own = log.projection(topology, process.unwrap_or(usize::MAX));
+            let lost = with_data.then(|| machine.lost_variables(&own));
             for ((whole, part), first) in log.traces.iter().zip(&own.traces).zip(&mut departures) {
                 let last = whole
                     .events
@@ -53,7 +55,7 @@ impl Network {
                     .map(|it| it.line)
                     .max()
                     .unwrap_or(Line::default());
-                let found = machine.follow(&own, part, with_data, last).err();
+                let found = machine.follow(&own, part, lost.as_deref(), last).err();
                 let found =
                     found.map(|(line, cause)| (line, format!("in process {name}, {cause}")));
                 *first = first.take().into_iter().chain(found).min();

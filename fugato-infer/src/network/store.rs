@@ -89,9 +89,9 @@ impl Network {
             return Err(refuse("it holds no communicating machines".into()));
         }
         let models = document.without_blocked()?.models;
-        let processes = models
-            .iter()
-            .map(|it| Inferred::from_model(it, &document.origin));
+        let processes = models.iter().map(|it| {
+            Inferred::from_model(it, &format!("{}: process {}", document.origin, it.name))
+        });
         let processes = processes.collect::<Result<Vec<_>, _>>()?;
         let header = Header::deserialize(&models[0].properties[KEY]);
         let header = header.map_err(|error| refuse(format!("properties.{KEY}: {error}")))?;

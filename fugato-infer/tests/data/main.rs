@@ -3,6 +3,7 @@
 mod accuracy;
 mod corpus;
 mod drawing;
+mod edits;
 mod facts;
 mod scale;
 mod systems;

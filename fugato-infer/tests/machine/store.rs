@@ -80,8 +80,8 @@ fn an_edit_is_followed_or_refused() {
     let error = |edit| edited(edit).unwrap_err();
     assert_has(error(|it| it.properties.clear()), &["not inferred"]);
     assert_has(
-        error(|it| it.properties["fugato"]["version"] = 2.into()),
-        &["version 2"],
+        error(|it| it.properties["fugato"]["version"] = 3.into()),
+        &["version 3"],
     );
     assert_has(
         error(|it| it.edges[1].guard = "false".into()),

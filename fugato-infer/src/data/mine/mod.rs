@@ -9,6 +9,7 @@ mod prover;
 mod relations;
 mod sample;
 mod single;
+mod spread;
 mod summary;
 mod ties;
 mod timeline;
@@ -20,7 +21,7 @@ use group::Group;
 use timeline::{Moment, Timeline};
 use upstream::Upstream;
 
-use super::{Constraint, Findings};
+use super::{Constraint, Findings, Gaps};
 use crate::Log;
 use crate::machine::Machine;
 
@@ -61,11 +62,13 @@ pub(crate) fn infer(log: &Log, machine: &Machine, paths: &[Vec<u32>]) -> Finding
             edges[edge] = own.as_ref().unwrap_or(&kind).constraint(&timeline);
         }
     }
+    let domains = timeline.domains();
     Findings {
-        everywhere: everywhere.constraint(&timeline).invariants().to_vec(),
+        everywhere: everywhere.constraint(&timeline),
         initial: initial.constraint(&timeline),
         edges,
-        domains: timeline.domains(),
+        gaps: Some(Gaps::of(log, &domains)),
+        domains,
     }
 }
 

@@ -196,6 +196,30 @@ fn a_new_log_is_checked_process_by_process() {
 }
 
 #[test]
+fn a_process_misses_its_own_variables_and_knows_no_others() {
+    let log = |sender: &str| {
+        let format = Format::new()
+            .pattern("(?<STATE>.*=.*)")
+            .pattern("(?<VTIME>)(?<TYPE>)");
+        let text = format!("1,0 M!x\n{sender}=1\n1,1 M?x\ngot=1");
+        format.channels("M:0->1").read_str(&text).unwrap()
+    };
+    let network = Network::new(&log("sent")).unwrap();
+    let error = network.check(&log("other")).unwrap_err().to_string();
+    assert!(
+        error.starts_with("log:2: in process 0") && error.contains("`sent`"),
+        "{error}"
+    );
+    let mut document = network.to_document();
+    document.models[1].properties["invariants"] = ["sent > 0"].into();
+    let error = Network::from_document(&document).unwrap_err().to_string();
+    assert!(
+        error.contains("process 1: the model: `sent > 0` has the unknown"),
+        "{error}"
+    );
+}
+
+#[test]
 fn a_message_that_is_never_received_departs() {
     let log = |lines| read("M:0->1", lines).unwrap();
     let (once, twice) = ("1,0 M!x; 1,1 M?x", "1,0 M!x; 2,0 M!x; 1,1 M?x; 2,2 M?x");

@@ -36,6 +36,6 @@ pub(crate) struct Findings {
 pub(crate) fn infer(log: &Log, machine: &Machine, paths: &[Vec<u32>]) -> Findings {
     let mut findings = mine::infer(log, machine, paths);
     secrets::redact(&mut findings, log);
-    findings.spread(machine);
+    findings.spread(machine, false);
     findings
 }

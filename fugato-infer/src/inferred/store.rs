@@ -17,7 +17,7 @@ use crate::machine::drawing::{self, Drawn};
 use crate::seen::Seen;
 use crate::{Error, Inferred, Network};
 
-/// Version 1 has no `gaps`.
+/// Version 1 has no `gaps` and no `digest`.
 const VERSION: u64 = 2;
 /// The model's property that marks it as inferred.
 const MARK: &str = "fugato";
@@ -27,6 +27,7 @@ struct Header {
     variables: Domains,
     traces: Seen,
     gaps: Option<Gaps>,
+    digest: Option<u32>,
 }
 
 fn header(model: &Model) -> Result<Header, String> {
@@ -105,6 +106,7 @@ impl Inferred {
         let mut header = json!({ "version": 1, "variables": data.domains, "traces": seen });
         if let Some(gaps) = &data.gaps {
             (header["version"], header["gaps"]) = (VERSION.into(), json!(gaps));
+            header["digest"] = data.digest(machine).into();
         }
         model.properties.insert(MARK.into(), header);
         model
@@ -158,6 +160,7 @@ impl Inferred {
             variables,
             traces,
             gaps,
+            digest,
         } = header(model).map_err(refuse)?;
         if let Some(id) = drawing::scripted(model) {
             return Err(refuse(format!(
@@ -192,7 +195,7 @@ impl Inferred {
             domains: variables,
             gaps,
         };
-        data.spread(&machine);
+        data.spread(&machine, digest != Some(data.digest(&machine)));
         Ok(Self(Arc::new(Tables {
             types,
             machine,

@@ -136,7 +136,7 @@ fn a_file_of_version_1_misses_a_variable_that_is_renamed_or_on_every_edge() {
     let first = pairs(&[["x=1, y=1, rare=1", "x=1"], ["x=2, y=2", ""]]);
     let model = edited(&first, |it| {
         let header = it.properties["fugato"].as_object_mut().unwrap();
-        header.remove("gaps");
+        header.retain(|key, _| key != "gaps" && key != "digest");
         header["version"] = 1.into();
     });
     let check = |states| model.as_ref().unwrap().check(&pairs(&[states]));

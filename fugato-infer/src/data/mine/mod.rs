@@ -64,7 +64,10 @@ pub(crate) fn infer(log: &Log, machine: &Machine, paths: &[Vec<u32>]) -> Finding
     }
     let domains = timeline.domains();
     Findings {
-        everywhere: everywhere.constraint(&timeline),
+        everywhere: Constraint::new(
+            everywhere.constraint(&timeline).invariants().to_vec(),
+            [""; 0],
+        ),
         initial: initial.constraint(&timeline),
         edges,
         gaps: Some(Gaps::of(log, &domains)),

@@ -13,7 +13,9 @@ impl Output {
     /// Finds the file to replace. Renaming over a link or a device would destroy it.
     pub fn new(path: &Path, is_input: impl Fn(&Path) -> bool) -> Result<Self, Failure> {
         let refuse = |cause| Err(Failure::Usage(format!("-o {}: {cause}", path.display())));
-        if !path.exists() {
+        if path == "-" {
+            refuse("leave out -o to print instead")
+        } else if !path.exists() {
             Ok(Self(path.into()))
         } else if !path.is_file() {
             refuse("it is not a plain file; leave out -o to print instead")

@@ -56,12 +56,7 @@ pub struct View {
 
 impl View {
     pub fn run(&self, out: &mut impl Write) -> Result<(), Failure> {
-        let is_input = |file: &Path| {
-            // To open a named pipe would take from it.
-            let mut inputs = self.models.iter().chain(&self.walk);
-            inputs.any(|input| input.is_file() && is_same_file(input, file).unwrap_or(false))
-        };
-        let target = self.output.as_deref().map(|it| Output::new(it, is_input));
+        let target = self.output.as_deref().map(|path| self.target(path));
         let target = target.transpose()?;
         let documents = self.models.iter().map(|path| self.read(path));
         let mut documents = documents.collect::<Result<Vec<_>, _>>()?;
@@ -73,6 +68,22 @@ impl View {
             Some(target) => target.write(&page),
             None => Ok(out.write_all(page.as_bytes())?),
         }
+    }
+
+    /// `-o *.json` names a model that is no input, so only a page is replaced.
+    fn target(&self, path: &Path) -> Result<Output, Failure> {
+        let is_input = |file: &Path| {
+            // To open a named pipe would take from it.
+            let mut inputs = self.models.iter().chain(&self.walk);
+            inputs.any(|input| input.is_file() && is_same_file(input, file).unwrap_or(false))
+        };
+        let target = Output::new(path, is_input)?;
+        let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if ending != "html" && ending != "htm" && path.metadata().is_ok_and(|it| it.len() > 0) {
+            let cause = "it exists and is not named .html; remove it, or give another name";
+            return Err(Failure::Usage(format!("-o {}: {cause}", path.display())));
+        }
+        Ok(target)
     }
 
     fn read(&self, path: &Path) -> Result<Document, Failure> {

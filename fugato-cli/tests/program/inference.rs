@@ -141,10 +141,13 @@ fn the_output_is_a_name_that_can_be_read_and_never_another_log() {
         folder.write(name, record);
     }
     // The log is absent, so the name is refused before any work.
-    for name in ["a.log", "model", "-", "model.graphml"] {
+    for name in ["a.log", "model", "model.graphml"] {
         let run = folder.run(&format!("infer -o {name} absent.log"));
         run.assert_fails(1, "ends in .json");
     }
+    folder
+        .run("infer -o - a.log")
+        .assert_fails(1, "leave out -o");
     let run = folder.run("infer --event e -o a.json b.json");
     run.assert_fails(1, "other than an inferred model");
     assert_eq!(["a.log", "a.json"].map(|it| folder.read(it)), [record; 2]);
@@ -153,9 +156,9 @@ fn the_output_is_a_name_that_can_be_read_and_never_another_log() {
         folder.run(words).assert_fails(1, "unknown file extension");
     }
 
-    // Synoptic's own `-o` is passed over, and an empty file holds nothing to lose.
+    // Synoptic's own `-o` is passed over, and a file with no JSON is not a log or a model.
     folder.write("own.args", &(folder.read("stack.args") + "-o out/stack\n"));
-    folder.write("new.JSON", "");
+    folder.write("new.JSON", "to do");
     folder
         .run("infer -c own.args stack.log -o new.JSON")
         .success();

@@ -242,6 +242,9 @@ fn writes_a_file_but_never_over_an_input() {
     std::fs::write(&input, model(1, []).to_string()).unwrap();
     let view = |flags, output| Run::of(command(flags).arg(&input).arg("-o").arg(output));
     view("view", &input).assert_fails(1, "one of the inputs");
+    let other = folder.path().join("b.json");
+    std::fs::copy(&input, &other).unwrap();
+    view("view", &other).assert_fails(1, "not named .html");
     view("view --generator nonsense", &output).assert_fails(2, "nonsense");
     assert!(!output.exists());
     assert_eq!(view("view", &output).success(), "");

@@ -1,5 +1,6 @@
 //! Simulated annealing, to shorten a legal tour or to make a short one legal.
 
+use super::allowance;
 use super::errand::Errand;
 use super::moves::Annealer;
 use super::trial::Trials;
@@ -34,8 +35,9 @@ pub(super) fn anneal(
     let (mut best, mut candidate) = (tour.clone(), tour);
     annealer.adopt(&mut candidate);
     let (mut best_cost, mut best_edges) = (annealer.cost(), layout.edges_in(&best));
-    while annealer.effort < budget && best_edges > bound {
-        let heat = TEMPERATURE * (1.0 - annealer.effort as f64 / budget as f64);
+    let (gauge, work, mut worked) = (layout.scripts.gauge(), allowance(layout), 0.0);
+    while annealer.effort < budget && worked < 1.0 && best_edges > bound {
+        let heat = TEMPERATURE * (1.0 - (annealer.effort as f64 / budget as f64).max(worked));
         let allowance = -heat * (1.0 - annealer.random.f64()).ln() * Link::EDGE_COST as f64;
         if annealer
             .propose(allowance as u64, None, &mut candidate)
@@ -51,6 +53,7 @@ pub(super) fn anneal(
                 (best_cost, best_edges) = (annealer.cost(), layout.edges_in(&best));
             }
         }
+        worked = gauge.work() as f64 / work as f64;
     }
     Ok(best)
 }
@@ -66,8 +69,9 @@ pub(super) fn legalise(
     let mut annealer = Annealer::new(from, errand);
     let mut refusals = errand.refusals(from, &tour, usize::MAX, &mut 0)?;
     annealer.adopt(&mut tour);
+    let (gauge, work) = (errand.layout.scripts.gauge(), allowance(errand.layout));
     while !refusals.is_empty() {
-        (annealer.effort < budget).then_some(())?;
+        (annealer.effort < budget && gauge.work() < work).then_some(())?;
         let near = annealer
             .random
             .choice(&refusals)

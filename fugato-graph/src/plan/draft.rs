@@ -137,7 +137,7 @@ pub(super) fn draft<'g>(
         if draft.rank() < best.rank() {
             best = draft;
         }
-        if best.is_complete() || !drafter.learn(&lessons) || drafter.router.effort > EFFORT {
+        if best.is_complete() || !drafter.learn(&lessons) || drafter.is_weary() {
             break;
         }
     }
@@ -177,6 +177,10 @@ struct Drafter<'a, 'g> {
 }
 
 impl<'g> Drafter<'_, 'g> {
+    fn is_weary(&self) -> bool {
+        self.router.effort > EFFORT || self.router.purse() == 0
+    }
+
     fn rewind(&mut self) {
         let hopeless = &self.hopeless;
         (self.router.closed).retain(|link, _| hopeless.contains(link));
@@ -238,6 +242,9 @@ impl<'g> Drafter<'_, 'g> {
         let patience = std::mem::replace(&mut self.router.patience, LEAST_PATIENCE);
         let mut lessons = Vec::new();
         for missed in missed {
+            if self.router.purse() == 0 {
+                break;
+            }
             // The link is within reach after `place` links, and not after `late`.
             let (mut place, mut late) = (0, draft.links.len());
             while place + 1 < late {
@@ -266,7 +273,7 @@ impl<'g> Drafter<'_, 'g> {
     /// Goes back for one missed link after another, while that covers more.
     fn mend(&mut self, mut draft: Draft<'g>, lessons: &[Lesson]) -> Result<Draft<'g>, Error> {
         let mut lessons = lessons.to_vec();
-        while let Some(lesson) = lessons.pop().filter(|_| self.router.effort <= EFFORT) {
+        while let Some(lesson) = lessons.pop().filter(|_| !self.is_weary()) {
             // The last moment may leave no way to what else the culprit shuts out.
             for place in [lesson.place, self.router.random.usize(..=lesson.place)] {
                 let (prefix, rest) = draft.links.split_at(place);

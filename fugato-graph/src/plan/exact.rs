@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::allowance;
 use super::errand::Errand;
 use crate::Error;
 use crate::graph::{Link, LinkId, Position, VertexId};
@@ -112,6 +113,7 @@ pub(super) fn shortest(
         (position.vertex, digest, met)
     };
 
+    let (gauge, allowance) = (layout.scripts.gauge(), allowance(layout));
     let mut estimate = Estimate::new(errand, &masks);
     let mut nodes = vec![Node {
         position: from.clone(),
@@ -137,7 +139,7 @@ pub(super) fn shortest(
             return Ok(Verdict::Shortest(links));
         }
         effort += layout.exits(here.vertex).len();
-        if effort > budget {
+        if effort > budget || gauge.work() > allowance {
             return Ok(Verdict::Unknown);
         }
         for id in layout.exits(here.vertex) {

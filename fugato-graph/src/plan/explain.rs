@@ -96,6 +96,8 @@ impl<'a> Reach<'a> {
             Obstacle::Guard => "no route opens all the guards on the way to it".into(),
             Obstacle::Script => "a script fails there".into(),
         };
+        let typo = (layout.links[link].guard).and_then(|it| layout.scripts.never_set(it));
+        let cause = cause + &typo.map(|it| format!(": {it}")).unwrap_or_default();
         Some(
             match layout.links[link].edge.filter(|&edge| edge != element) {
                 Some(edge) => format!("it lies behind {}, and {cause}", layout.element(edge)),

@@ -17,6 +17,7 @@ mod postman;
 mod pursuit;
 mod router;
 mod search;
+mod stroll;
 mod trial;
 
 pub(crate) use errand::Errand;
@@ -26,13 +27,19 @@ use postman::Trails;
 pub(crate) use router::Router;
 
 use crate::Error;
-use crate::graph::{LinkId, Position};
+use crate::graph::{Layout, LinkId, Position};
+use crate::script::SECOND;
 
 /// The links that the exact search may try: before annealing, after it, and when there
 /// is no complete tour to improve on.
 const EXACT_BUDGETS: [usize; 3] = [5_000, 150_000, 600_000];
 /// Beyond this many walks, planning each afresh takes too long.
 const FEW_WALKS: usize = 32;
+
+/// The work that scripts may do in one phase of planning. A large graph has more.
+pub(crate) fn allowance(layout: &Layout) -> usize {
+    SECOND / 2 * (1 + layout.links.len() / 100).min(8)
+}
 
 fn trails(from: &Position, errand: &Errand<'_>) -> Result<Trails, Error> {
     postman::trails(errand.layout, from.vertex, errand.end, &errand.required())
@@ -44,6 +51,7 @@ pub(crate) fn tour(from: &Position, errand: &Errand<'_>) -> Result<(Vec<LinkId>,
     if errand.is_done_at(from.vertex) {
         return Ok((Vec::new(), true));
     }
+    errand.layout.scripts.open_account();
     let Trails { walks, strays } = trails(from, errand)?;
     let order = [walks[0].as_slice(), &strays].concat();
     if strays.is_empty()

@@ -31,6 +31,8 @@ struct Pursuit<'a, 'g> {
     searches: usize,
     /// The router's effort at which to give up.
     deadline: usize,
+    /// Likewise, its work by scripts.
+    script_deadline: usize,
 }
 
 impl Router<'_> {
@@ -43,6 +45,7 @@ impl Router<'_> {
     ) -> Result<Option<Vec<LinkId>>, Error> {
         let mut pursuit = Pursuit {
             deadline: self.effort + 8 * (self.layout.links.len() + self.patience) + 200_000,
+            script_deadline: self.deadline(self.patience),
             router: self,
             is_barred,
             position: from.clone(),
@@ -118,7 +121,10 @@ impl Pursuit<'_, '_> {
     /// A way to the aim that takes other guards for true, and spares what has been gained.
     fn hope(&mut self, aim: Aim, avoided: &[LinkId]) -> Result<Option<Vec<LinkId>>, Error> {
         self.searches += 1;
-        if self.searches > SEARCHES || self.router.effort > self.deadline {
+        if self.searches > SEARCHES
+            || self.router.effort > self.deadline
+            || self.router.gauge.work() > self.script_deadline
+        {
             return Ok(None);
         }
         let (layout, now) = (self.router.layout, &self.position.variables);
@@ -141,6 +147,7 @@ impl Pursuit<'_, '_> {
             focus: &focus,
             hopeful: true,
             budget: 4 * layout.vertex_count + self.router.patience,
+            deadline: self.script_deadline,
             is_barred: &is_barred,
         };
         let is_target = |link| target.is_some_and(|it| layout.are_alike(it, link));

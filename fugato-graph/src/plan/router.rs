@@ -8,11 +8,12 @@ use std::cell::Cell;
 use fastrand::Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::allowance;
 use super::nearby::unguarded;
 use super::search::{Focus, Outcome, Query};
 use crate::Error;
 use crate::graph::{Layout, LinkId, Position};
-use crate::script::ScriptId;
+use crate::script::{Gauge, SECOND, ScriptId};
 
 /// The most positions that one search for a guard's opening looks at.
 pub(super) const PATIENCE: usize = 200_000;
@@ -20,6 +21,12 @@ pub(super) const PATIENCE: usize = 200_000;
 pub(super) const LEAST_PATIENCE: usize = 6_000;
 /// The positions to look at before a guard is tried one clause at a time.
 const GLANCE: usize = 1_500;
+/// The work that scripts may do for each position that a search has patience for.
+const WORK_PER_POSITION: usize = 16;
+/// The work that they may do however little is left, since most guards are easy.
+const LEAST_WORK: usize = SECOND / 40;
+/// The allowances that a router has for all its searches.
+const PURSE: usize = 3;
 
 /// Why a link cannot be taken.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,14 +48,22 @@ pub(crate) struct Router<'g> {
     pub(super) patience: usize,
     /// The number of links tried so far.
     pub(super) effort: usize,
+    pub(super) gauge: Gauge<'g>,
     /// Whether the latest search met a link that was given up on, and may yet be open.
     pub(super) has_doubts: bool,
+    /// Whether the latest route, if none was found, may exist all the same.
+    pub was_unsure: bool,
     /// Scratch space for [`Self::nearby`]: the edges to each vertex, or the most.
     pub(super) depths: Vec<usize>,
 }
 
 impl<'g> Router<'g> {
     pub fn new(layout: &'g Layout, seed: u64) -> Self {
+        layout.scripts.open_account();
+        Self::on_account(layout, seed)
+    }
+
+    fn on_account(layout: &'g Layout, seed: u64) -> Self {
         Self {
             layout,
             random: Rng::with_seed(seed),
@@ -57,7 +72,9 @@ impl<'g> Router<'g> {
             faults: None,
             patience: PATIENCE,
             effort: 0,
+            gauge: layout.scripts.gauge(),
             has_doubts: false,
+            was_unsure: false,
             depths: Vec::new(),
         }
     }
@@ -66,6 +83,51 @@ impl<'g> Router<'g> {
     pub fn hasty(mut self) -> Self {
         self.patience = LEAST_PATIENCE;
         self
+    }
+
+    /// Fills the purse again, after other work on this thread.
+    pub fn resume(&mut self) -> &mut Self {
+        self.layout.scripts.open_account();
+        self.gauge = self.layout.scripts.gauge();
+        self
+    }
+
+    /// Whether a link has been given up on, and may yet be open.
+    pub fn has_given_up(&self) -> bool {
+        self.closed
+            .values()
+            .any(|&it| it == Obstacle::TooManyStates)
+    }
+
+    /// Lets the links that were given up on be tried again, in a hurry or in full.
+    pub fn reconsider(&mut self, is_hasty: bool) {
+        self.closed.retain(|_, it| *it != Obstacle::TooManyStates);
+        self.patience = if is_hasty { LEAST_PATIENCE } else { PATIENCE };
+    }
+
+    /// Whether a link is known to be closed.
+    pub(super) fn is_shut(&self, link: LinkId) -> bool {
+        (self.closed.get(&link)).is_some_and(|&it| it != Obstacle::TooManyStates)
+    }
+
+    /// All the work so far.
+    pub(super) fn spent(&self) -> usize {
+        self.effort + self.gauge.work()
+    }
+
+    /// The work that scripts may still do.
+    pub(super) fn purse(&self) -> usize {
+        (PURSE * allowance(self.layout)).saturating_sub(self.gauge.work())
+    }
+
+    /// The work that scripts may do for one try at a guard, which leaves most for others.
+    fn share(&self, patience: usize) -> usize {
+        let share = (self.purse() / 4).min(WORK_PER_POSITION * patience);
+        share.max(LEAST_WORK)
+    }
+
+    pub(super) fn deadline(&self, patience: usize) -> usize {
+        self.gauge.work() + self.share(patience)
     }
 
     /// The position after a link, if its guard is true.
@@ -109,6 +171,7 @@ impl<'g> Router<'g> {
             focus: &Focus::default(),
             hopeful,
             budget: usize::MAX,
+            deadline: usize::MAX,
             is_barred,
         };
         Ok(match self.search(from, &query, is_wanted)? {
@@ -149,6 +212,7 @@ impl<'g> Router<'g> {
             }
             provisional.extend(met_bar.get().then_some(target));
         };
+        self.was_unsure = self.has_doubts;
         provisional
             .iter()
             .for_each(|link| _ = self.closed.remove(link));
@@ -188,18 +252,20 @@ impl<'g> Router<'g> {
     ) -> Result<Option<Vec<LinkId>>, Error> {
         let (scripts, mut focus) = (&self.layout.scripts, Focus::default());
         let mut budget = self.layout.vertex_count + self.patience;
+        let deadline = self.deadline(self.patience);
         // A hopeful way is never longer than a legal one, so a legal hope is the shortest.
         while budget > 0 {
             let query = Query {
                 focus: &focus,
                 hopeful: true,
                 budget,
+                deadline,
                 is_barred: &|_| false,
             };
             let hope = match self.search(from, &query, is_target)? {
                 Outcome::Found(hope) => hope,
-                Outcome::Failed(Obstacle::TooManyStates) => break,
-                Outcome::Failed(_) => return Ok(None),
+                Outcome::Failed(Obstacle::Guard) if !self.has_doubts => return Ok(None),
+                Outcome::Failed(_) => break,
             };
             let Some((_, clauses)) = self.first_refusal(from, &hope)? else {
                 return Ok(Some(hope));
@@ -220,7 +286,11 @@ impl<'g> Router<'g> {
     ) -> Result<Outcome, Error> {
         match self.refine(from, target, is_barred, GLANCE)? {
             Outcome::Failed(Obstacle::TooManyStates) => {}
-            outcome => return Ok(self.qualify(outcome)),
+            Outcome::Failed(_) if self.has_doubts => {}
+            outcome => return Ok(outcome),
+        }
+        if self.is_shut_by_itself(from, target)? {
+            return Ok(Outcome::Failed(Obstacle::Guard));
         }
         if let Some(links) = self.pursue(from, target, is_barred)? {
             return Ok(Outcome::Found(links));
@@ -229,7 +299,37 @@ impl<'g> Router<'g> {
         if matches!(outcome, Outcome::Failed(Obstacle::TooManyStates)) {
             self.patience = (self.patience / 2).max(LEAST_PATIENCE);
         }
-        Ok(self.qualify(outcome))
+        let outcome = self.qualify(outcome);
+        if !matches!(outcome, Outcome::Failed(Obstacle::TooManyStates)) {
+            return Ok(outcome);
+        }
+        let (layout, work) = (self.layout, self.share(self.patience));
+        let links = self.stroll(from, &|it| layout.are_alike(it, target), is_barred, work)?;
+        Ok(links.map_or(outcome, Outcome::Found))
+    }
+
+    /// Whether one of a link's clauses stays false even if all other guards let a walk by.
+    /// That takes few states, however many the guards on the way have.
+    fn is_shut_by_itself(&mut self, from: &Position, target: LinkId) -> Result<bool, Error> {
+        let layout = self.layout;
+        // A fresh router has no doubts, and leaves this one's random numbers alone.
+        let mut prover = Self::on_account(layout, 0);
+        for &clause in layout.clauses(target) {
+            let mut focus = Focus::default();
+            focus.widen(&layout.scripts, clause, &from.variables);
+            let query = Query {
+                focus: &focus,
+                hopeful: true,
+                budget: 4 * layout.vertex_count + GLANCE,
+                deadline: prover.deadline(GLANCE),
+                is_barred: &|_| false,
+            };
+            let outcome = prover.search(from, &query, &|it| it == target)?;
+            if matches!(prover.qualify(outcome), Outcome::Failed(Obstacle::Guard)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// A failure is no proof if it rests on a link that was only given up on.
@@ -251,18 +351,20 @@ impl<'g> Router<'g> {
         let (scripts, mut focus) = (&self.layout.scripts, Focus::default());
         let (layout, least) = (self.layout, self.layout.vertex_count);
         let is_target = |link| layout.are_alike(link, target);
+        let (share, deadline) = (self.share(patience), self.deadline(patience));
         loop {
             let mut query = Query {
                 focus: &focus,
                 hopeful: false,
                 budget: least + patience / 4,
+                deadline: deadline.min(self.gauge.work() + share / 4),
                 is_barred,
             };
             // This often gets past guards by luck, which keeps them out of focus.
             if let found @ Outcome::Found(_) = self.search(from, &query, &is_target)? {
                 return Ok(found);
             }
-            (query.hopeful, query.budget) = (true, least + patience);
+            (query.hopeful, query.budget, query.deadline) = (true, least + patience, deadline);
             let hope = match self.search(from, &query, &is_target)? {
                 Outcome::Found(hope) => hope,
                 failed @ Outcome::Failed(_) => return Ok(failed),
@@ -342,6 +444,7 @@ impl<'g> Router<'g> {
             focus: &focus.unbiased(),
             hopeful: false,
             budget,
+            deadline: self.resume().deadline(4 * budget),
             is_barred: &|_| false,
         };
         self.search(from, &query, &|_| false).map(drop)

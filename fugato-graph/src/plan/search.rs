@@ -103,7 +103,20 @@ impl Focus {
     /// Whether no clause of a guard that is in focus is false.
     fn permits(&self, scripts: &Scripts, guard: ScriptId, variables: &Variables) -> bool {
         let mut clauses = scripts[guard].clauses.iter();
-        clauses.all(|&it| !self.clauses.contains(&it) || scripts.allows(it, variables))
+        clauses.all(|&it| !self.decides(scripts, it) || scripts.allows(it, variables))
+    }
+
+    /// Whether a clause is in focus, or all its variables are. To take such a one for true
+    /// would let what it bounds grow without end.
+    fn decides(&self, scripts: &Scripts, clause: ScriptId) -> bool {
+        let script = &scripts[clause];
+        let is_visible = !script.is_reflective && !script.slots.is_empty();
+        self.clauses.contains(&clause)
+            || (is_visible && script.slots.iter().all(|&it| self.has(it)))
+    }
+
+    fn has(&self, slot: Slot) -> bool {
+        self.slots.iter().any(|known| known.0 == slot)
     }
 }
 
@@ -113,6 +126,8 @@ pub(super) struct Query<'a> {
     pub hopeful: bool,
     /// The most positions to look at.
     pub budget: usize,
+    /// The router's work by scripts at which to give up, once it could have seen each vertex.
+    pub deadline: usize,
     pub is_barred: &'a dyn Fn(LinkId) -> bool,
 }
 
@@ -161,7 +176,8 @@ impl Router<'_> {
             if !seen.insert((node.position.vertex, node.digest)) {
                 continue;
             }
-            if seen.len() > query.budget {
+            let is_late = seen.len() > layout.vertex_count && self.gauge.work() > query.deadline;
+            if is_late || seen.len() > query.budget {
                 return Ok(Outcome::Failed(Obstacle::TooManyStates));
             }
             let exits = match index {
@@ -221,6 +237,8 @@ impl Router<'_> {
                 });
             }
         }
+        // The few values of luck that were told apart prove nothing about the others.
+        self.has_doubts |= focus.has(LUCK);
         Ok(Outcome::Failed(Obstacle::Guard))
     }
 

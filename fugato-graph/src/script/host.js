@@ -28,8 +28,8 @@
 
   const builtins = new Map(Object.getOwnPropertyNames(world).map(name => [name, world[name]]));
   const kindOf = value => plain.toString.call(value).slice(8, -1);
-  const isObject = value =>
-    typeof value === "object" ? value !== null : /^(function|bigint|symbol)$/.test(typeof value);
+  const isObject = value => (typeof value === "object" ? value !== null
+    : typeof value === "function" || typeof value === "bigint" || typeof value === "symbol");
 
   // A function comes back from its source, so it cannot hide state in a closure.
   const makers = new Map();

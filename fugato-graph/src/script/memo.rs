@@ -7,11 +7,12 @@ use fugato_core::__private::chain;
 use rustc_hash::FxHashMap;
 
 use super::engine::{Input, Output};
+use super::meter::{Bill, Meter};
 use super::runner::Runner;
 use super::{HEAP, LUCK, Script, ScriptId, Scripts, Slot, Value, Variables};
 
 /// Roughly how many bytes of runs to remember for one graph on one thread.
-const CAPACITY: usize = 32 << 20;
+pub(super) const CAPACITY: usize = 32 << 20;
 /// How many runs can be found without the hash map, which is slow in a debug build.
 const RECENT: usize = 1 << 10;
 
@@ -22,6 +23,7 @@ thread_local! {
 
 pub(super) struct Memo {
     pub runner: Runner,
+    pub meter: Meter,
     runs: Vec<Run>,
     by_key: FxHashMap<u64, usize>,
     /// By the low bits of a key, the run that is likely to be meant.
@@ -33,6 +35,7 @@ struct Run {
     script: ScriptId,
     inputs: Box<[Value]>,
     effect: Effect,
+    bill: Bill,
 }
 
 impl Run {
@@ -80,6 +83,7 @@ impl Memo {
         memos.retain(|(key, _)| key.strong_count() > 0);
         let memo = Self {
             runner: Runner::default(),
+            meter: Meter::default(),
             runs: Vec::new(),
             by_key: FxHashMap::default(),
             recent: Box::new([0; RECENT]),
@@ -126,7 +130,9 @@ impl Memo {
             }
             None => (None, script.slots[..script.names.len()].to_vec()),
         };
-        slots.extend([LUCK, HEAP]);
+        // Luck never repeats, so a run that depends on it is seldom of use again.
+        slots.extend((names.is_some() || script.slots.contains(&LUCK)).then_some(LUCK));
+        slots.push(HEAP);
         let run = self.recall(scripts, (id, script), variables, &slots, names.as_deref());
         &self.runs[run].effect
     }
@@ -150,19 +156,34 @@ impl Memo {
             &mut self.recent[key as usize % RECENT],
         );
         let is_meant = |run: usize| run < runs.len() && runs[run].is_of(id, slots, variables);
-        if is_meant(*recent) {
-            return *recent;
-        }
-        if let Some(&run) = self.by_key.get(&key).filter(|&&run| is_meant(run)) {
+        let run = if is_meant(*recent) {
+            *recent
+        } else if let Some(&run) = self.by_key.get(&key).filter(|&&run| is_meant(run)) {
             *recent = run;
-            return run;
-        }
+            run
+        } else {
+            let run = self.make(scripts, (id, script), variables, slots, names);
+            self.keep(key, run)
+        };
+        self.meter.charge(key, &mut self.runs[run].bill);
+        run
+    }
+
+    fn make(
+        &mut self,
+        scripts: &Scripts,
+        (id, script): (ScriptId, &Script),
+        variables: &Variables,
+        slots: &[Slot],
+        names: Option<&[String]>,
+    ) -> Run {
         let inputs: Box<[Value]> = slots.iter().map(|&it| variables.get(it).clone()).collect();
         let luck = variables.get(LUCK).digest(id as u64);
         let heap = (slots.last() == Some(&HEAP)).then(|| match variables.get(HEAP) {
             Value::Text(heap) => Arc::clone(heap),
             _ => Arc::default(),
         });
+        let mut objects = heap.as_ref().map_or(0, |heap| 1 + heap.len());
         let input = Input {
             values: inputs[..names.unwrap_or(&script.names).len()].to_vec(),
             luck: luck as u32,
@@ -170,13 +191,12 @@ impl Memo {
             names: names.map(Vec::from),
         };
         let output = self.runner.run(id, script, Some(input));
+        if let Ok(Output::Action { heap, .. }) = &output {
+            objects += heap.as_ref().map_or(0, String::len);
+        }
         let effect = output.map_or_else(Effect::Fails, |output| {
             interpret(scripts, output, slots, variables)
         });
-        self.keep(key, id, inputs, effect)
-    }
-
-    fn keep(&mut self, key: u64, script: ScriptId, inputs: Box<[Value]>, effect: Effect) -> usize {
         let size = |value: &Value| match value {
             Value::Text(text) | Value::Object(text) => 64 + text.len(),
             _ => 24,
@@ -187,17 +207,22 @@ impl Memo {
             Effect::Fails(cause) => cause.len(),
             Effect::NeedsHeap => 0,
         };
-        self.bytes += 128 + written + inputs.iter().map(size).sum::<usize>();
+        let bytes = 128 + written + inputs.iter().map(size).sum::<usize>();
+        Run {
+            script: id,
+            inputs,
+            effect,
+            bill: Bill::new(script.is_plain, objects, bytes),
+        }
+    }
+
+    fn keep(&mut self, key: u64, run: Run) -> usize {
+        self.bytes += run.bill.bytes;
         if self.bytes > CAPACITY {
             self.runs.clear();
             self.by_key.clear();
             self.bytes = 0;
         }
-        let run = Run {
-            script,
-            inputs,
-            effect,
-        };
         self.by_key.insert(key, self.runs.len());
         self.runs.push(run);
         self.runs.len() - 1

@@ -5,6 +5,7 @@
 
 mod engine;
 mod memo;
+mod meter;
 mod outline;
 mod runner;
 mod value;
@@ -16,6 +17,7 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
 use memo::{Effect, Memo};
+pub(crate) use meter::SECOND;
 use outline::{Outline, SHARED};
 pub use value::Variable;
 pub(crate) use value::{Value, Variables};
@@ -37,7 +39,7 @@ pub(crate) struct Script {
     pub is_test: bool,
     declares: bool,
     /// Whether it can reach variables that it does not name.
-    is_reflective: bool,
+    pub is_reflective: bool,
     /// Whether its text shows that it is quick on anything but objects.
     is_plain: bool,
     names: Vec<String>,
@@ -70,6 +72,16 @@ pub(crate) struct Scripts {
     is_random: bool,
     /// What each thread files its engine under.
     identity: Arc<()>,
+}
+
+/// The scripts, and their meter's reading at the start.
+pub(crate) struct Gauge<'a>(&'a Scripts, usize);
+
+impl Gauge<'_> {
+    pub fn work(&self) -> usize {
+        let now = Memo::with(&self.0.identity, |memo| Ok(memo.meter.work));
+        now.unwrap_or(0).wrapping_sub(self.1)
+    }
 }
 
 impl std::ops::Index<ScriptId> for Scripts {
@@ -241,6 +253,21 @@ impl Scripts {
         }
     }
 
+    /// Makes the work from here on independent of what ran before.
+    pub fn open_account(&self) {
+        _ = Memo::with(&self.identity, |memo| {
+            memo.meter.open_account();
+            Ok(())
+        });
+    }
+
+    /// A gauge of the work that scripts do on this thread from now on.
+    pub fn gauge(&self) -> Gauge<'_> {
+        let mut gauge = Gauge(self, 0);
+        gauge.1 = gauge.work();
+        gauge
+    }
+
     fn value(&self, id: ScriptId, variables: &Variables) -> Result<Value, String> {
         Memo::with(&self.identity, |memo| {
             match memo.effect(self, (id, &self[id]), variables) {
@@ -305,9 +332,17 @@ impl Scripts {
         if script.is_test && Outline::new(&script.text).assigns() {
             return Err("it assigns to a variable, which has no effect in a guard".into());
         }
-        // Reading a missing property is no error in JavaScript, so no run would show it.
+        self.never_set(id).map_or(Ok(()), Err)
+    }
+
+    /// Says which shared variable a script names, though no action sets it. Reading a
+    /// missing property is no error in JavaScript, so no run would show it.
+    pub fn never_set(&self, id: ScriptId) -> Option<String> {
         let mut actions = self.scripts.iter().filter(|other| !other.is_test);
-        let mut shared = script.names.iter().filter(|name| name.starts_with(SHARED));
+        let mut shared = self[id]
+            .names
+            .iter()
+            .filter(|name| name.starts_with(SHARED));
         let is_set = |name: &&String| {
             let sets = |statement: &str| {
                 let rest = statement.split(name.as_str()).skip(1).map(str::trim_start);
@@ -316,12 +351,8 @@ impl Scripts {
             };
             actions.clone().any(|action| sets(&action.text))
         };
-        match shared.find(|name| !is_set(name)) {
-            Some(name) if !actions.any(|action| action.is_reflective) => {
-                Err(format!("{name} is never set"))
-            }
-            _ => Ok(()),
-        }
+        let name = shared.find(|name| !is_set(name))?;
+        (!actions.any(|action| action.is_reflective)).then(|| format!("{name} is never set"))
     }
 
     /// The variables that a model sees and that are set: its own, then shared ones.

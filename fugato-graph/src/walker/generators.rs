@@ -109,7 +109,7 @@ impl Pilot<'_> {
         let rank = self.random.usize(..NEAREST);
         let mut route = self.router.nearby(from, rank, is_new, is_trap)?;
         if route.is_none() {
-            route = self.router.route(from, &is_new, &is_trap)?;
+            route = self.router.resume().route(from, &is_new, &is_trap)?;
         }
         if route.is_none() {
             route = self.way_to_progress(from)?;
@@ -119,9 +119,11 @@ impl Pilot<'_> {
             .choice(layout.inner_links())
             .filter(|_| route.is_none())
         {
-            route = self
-                .router
-                .route(from, &|link| layout.are_alike(link, target), &|_| false)?;
+            route = self.router.resume().route(
+                from,
+                &|link| layout.are_alike(link, target),
+                &|_| false,
+            )?;
         }
         match route {
             Some(route) => queue.extend(route),
@@ -206,9 +208,10 @@ impl Pilot<'_> {
                 .edge
                 .is_some_and(|id| layout.elements[id].model == model)
         };
-        let route = self
-            .router
-            .route(from, &|it| layout.links[it].to == source, &is_own)?;
+        let route =
+            self.router
+                .resume()
+                .route(from, &|it| layout.links[it].to == source, &is_own)?;
         queue.extend(route.ok_or_else(elsewhere)?);
         Ok(())
     }

@@ -9,7 +9,7 @@ use super::stages::Stages;
 use crate::Error;
 use crate::goal::Test;
 use crate::graph::{ElementId, Layout, LinkId, Position};
-use crate::plan::{Errand, Router, out_of_reach};
+use crate::plan::{Errand, Router, allowance, out_of_reach};
 use crate::strategy::Method;
 
 /// After this many moves without progress, plus this many for each link of the graph,
@@ -157,10 +157,11 @@ impl<'g> Pilot<'g> {
             }
         }
         self.idle += 1;
-        let is_due = self.idle == self.layout.links.len() + STALL.1 || self.idle > self.patience;
-        if is_due
+        if self.idle == self.layout.links.len() + STALL.1 && self.idle <= self.patience {
+            self.look_ahead(now.position)?;
+        }
+        if self.idle > self.patience
             && let Some(route) = self.way_to_progress(now.position)?
-            && self.idle > self.patience
         {
             // Where chance has failed once, it is likely to fail again.
             self.patience = (self.patience / 2).max(STALL.1);
@@ -173,12 +174,39 @@ impl<'g> Pilot<'g> {
         self.wander(matches!(own, Some((Method::WeightedRandom, _))), now, queue)
     }
 
+    /// Fails if a glance proves that the walk can make no more progress.
+    #[cold]
+    fn look_ahead(&mut self, from: &Position) -> Result<(), Error> {
+        let Some(errand) = self.steering.as_ref().filter(|errand| !errand.is_covered()) else {
+            return Ok(());
+        };
+        let router = self.router.resume();
+        router.reconsider(true);
+        let route = router.route(from, &|it| errand.wants(it), &|it| errand.is_trap(it))?;
+        let is_hopeless = route.is_none() && !router.was_unsure;
+        router.reconsider(false);
+        match is_hopeless {
+            true => Err(out_of_reach(from, errand)),
+            false => Ok(()),
+        }
+    }
+
     /// A route to something that a coverage goal needs, if there is such a goal.
     pub fn way_to_progress(&mut self, from: &Position) -> Result<Option<Vec<LinkId>>, Error> {
         let Some(errand) = self.steering.as_ref().filter(|errand| !errand.is_covered()) else {
             return Ok(None);
         };
-        let route = (self.router).route(from, &|it| errand.wants(it), &|it| errand.is_trap(it))?;
+        let (is_wanted, is_trap) = (|it| errand.wants(it), |it| errand.is_trap(it));
+        // What was too hard to find from elsewhere may be easy from here. A walk that awaits
+        // data asks again and again, and tries that hard only the first time.
+        let (router, is_first) = (self.router.resume(), self.waited == 0);
+        if is_first && router.has_given_up() {
+            router.reconsider(false);
+        }
+        let mut route = router.route(from, &is_wanted, &is_trap)?;
+        if route.is_none() && is_first && router.was_unsure {
+            route = router.stroll(from, &is_wanted, &is_trap, 2 * allowance(self.layout))?;
+        }
         route.map(Some).ok_or_else(|| out_of_reach(from, errand))
     }
 

@@ -53,6 +53,8 @@ pub(crate) struct Router<'g> {
     pub(super) has_doubts: bool,
     /// Whether the latest route, if none was found, may exist all the same.
     pub was_unsure: bool,
+    /// Whether the latest route took more than a glance.
+    pub was_hard: bool,
     /// Scratch space for [`Self::nearby`]: the edges to each vertex, or the most.
     pub(super) depths: Vec<usize>,
 }
@@ -75,6 +77,7 @@ impl<'g> Router<'g> {
             gauge: layout.scripts.gauge(),
             has_doubts: false,
             was_unsure: false,
+            was_hard: false,
             depths: Vec::new(),
         }
     }
@@ -99,10 +102,10 @@ impl<'g> Router<'g> {
             .any(|&it| it == Obstacle::TooManyStates)
     }
 
-    /// Lets the links that were given up on be tried again, in a hurry or in full.
-    pub fn reconsider(&mut self, is_hasty: bool) {
+    /// Lets the links that were given up on be tried again.
+    pub fn reconsider(&mut self) {
         self.closed.retain(|_, it| *it != Obstacle::TooManyStates);
-        self.patience = if is_hasty { LEAST_PATIENCE } else { PATIENCE };
+        self.patience = PATIENCE;
     }
 
     /// Whether a link is known to be closed.
@@ -187,6 +190,7 @@ impl<'g> Router<'g> {
         is_wanted: &dyn Fn(LinkId) -> bool,
         is_barred: &dyn Fn(LinkId) -> bool,
     ) -> Result<Option<Vec<LinkId>>, Error> {
+        self.was_hard = false;
         if let Some(links) = self.direct(from, is_wanted, is_barred)? {
             return Ok(Some(links));
         }
@@ -292,6 +296,7 @@ impl<'g> Router<'g> {
         if self.is_shut_by_itself(from, target)? {
             return Ok(Outcome::Failed(Obstacle::Guard));
         }
+        self.was_hard = true;
         if let Some(links) = self.pursue(from, target, is_barred)? {
             return Ok(Outcome::Found(links));
         }

@@ -43,6 +43,8 @@ pub(super) struct Pilot<'g> {
     entered: Vec<bool>,
     unused_entries: Vec<Option<LinkId>>,
     idle: usize,
+    /// The idle moves at which to see whether progress can still be made.
+    next_look: usize,
     patience: usize,
 }
 
@@ -77,6 +79,7 @@ impl<'g> Pilot<'g> {
             entered: vec![false; layout.models.len()],
             unused_entries: layout.models.iter().map(|model| model.entry).collect(),
             idle: 0,
+            next_look: layout.links.len() + STALL.1,
             patience: STALL.0 + STALL.1 * layout.links.len(),
         })
     }
@@ -87,6 +90,7 @@ impl<'g> Pilot<'g> {
         self.entered[self.layout.elements[element].model] = true;
         if self.steering.as_mut().is_some_and(|it| it.visit(element)) {
             (self.idle, self.waited) = (0, 0);
+            self.next_look = self.layout.links.len() + STALL.1;
         }
     }
 
@@ -157,14 +161,16 @@ impl<'g> Pilot<'g> {
             }
         }
         self.idle += 1;
-        if self.idle == self.layout.links.len() + STALL.1 && self.idle <= self.patience {
-            self.look_ahead(now.position)?;
-        }
-        if self.idle > self.patience
-            && let Some(route) = self.way_to_progress(now.position)?
+        if self.idle > self.patience {
+            if let Some(route) = self.way_to_progress(now.position)? {
+                // Where chance has failed once, it is likely to fail again.
+                self.patience = (self.patience / 2).max(STALL.1);
+                queue.extend(route);
+                return Ok(());
+            }
+        } else if self.idle == self.next_look
+            && let Some(route) = self.look_ahead(now.position)?
         {
-            // Where chance has failed once, it is likely to fail again.
-            self.patience = (self.patience / 2).max(STALL.1);
             queue.extend(route);
             return Ok(());
         }
@@ -174,20 +180,19 @@ impl<'g> Pilot<'g> {
         self.wander(matches!(own, Some((Method::WeightedRandom, _))), now, queue)
     }
 
-    /// Fails if a glance proves that the walk can make no more progress.
+    /// Fails if the walk is sure to make no more progress. Gives a route that should not wait.
     #[cold]
-    fn look_ahead(&mut self, from: &Position) -> Result<(), Error> {
+    fn look_ahead(&mut self, from: &Position) -> Result<Option<Vec<LinkId>>, Error> {
+        // Random numbers can carry variables off faster than any route brings them back.
+        let may_drift = self.layout.scripts.is_random();
+        self.next_look = if may_drift { 2 * self.idle } else { usize::MAX };
         let Some(errand) = self.steering.as_ref().filter(|errand| !errand.is_covered()) else {
-            return Ok(());
+            return Ok(None);
         };
         let router = self.router.resume();
-        router.reconsider(true);
-        let route = router.route(from, &|it| errand.wants(it), &|it| errand.is_trap(it))?;
-        let is_hopeless = route.is_none() && !router.was_unsure;
-        router.reconsider(false);
-        match is_hopeless {
-            true => Err(out_of_reach(from, errand)),
-            false => Ok(()),
+        match router.route(from, &|it| errand.wants(it), &|it| errand.is_trap(it))? {
+            None if !router.was_unsure => Err(out_of_reach(from, errand)),
+            route => Ok(route.filter(|_| may_drift && router.was_hard)),
         }
     }
 
@@ -201,7 +206,7 @@ impl<'g> Pilot<'g> {
         // data asks again and again, and tries that hard only the first time.
         let (router, is_first) = (self.router.resume(), self.waited == 0);
         if is_first && router.has_given_up() {
-            router.reconsider(false);
+            router.reconsider();
         }
         let mut route = router.route(from, &is_wanted, &is_trap)?;
         if route.is_none() && is_first && router.was_unsure {

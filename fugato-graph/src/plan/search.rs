@@ -103,16 +103,18 @@ impl Focus {
     /// Whether no clause of a guard that is in focus is false.
     fn permits(&self, scripts: &Scripts, guard: ScriptId, variables: &Variables) -> bool {
         let mut clauses = scripts[guard].clauses.iter();
-        clauses.all(|&it| !self.decides(scripts, it) || scripts.allows(it, variables))
+        clauses.all(|&it| !self.decides(scripts, it, variables) || scripts.allows(it, variables))
     }
 
-    /// Whether a clause is in focus, or all its variables are. To take such a one for true
-    /// would let what it bounds grow without end.
-    fn decides(&self, scripts: &Scripts, clause: ScriptId) -> bool {
+    /// Whether a clause is in focus, or may be what bounds an object or a string that is.
+    /// Those have no horizon, and would grow without end if it were taken for true.
+    fn decides(&self, scripts: &Scripts, clause: ScriptId, variables: &Variables) -> bool {
         let script = &scripts[clause];
-        let is_visible = !script.is_reflective && !script.slots.is_empty();
+        let may_grow = |&it: &Slot| matches!(variables.get(it), Value::Object(_) | Value::Text(_));
         self.clauses.contains(&clause)
-            || (is_visible && script.slots.iter().all(|&it| self.has(it)))
+            || (script.slots.iter().any(may_grow)
+                && !script.is_reflective
+                && script.slots.iter().all(|&it| self.has(it)))
     }
 
     fn has(&self, slot: Slot) -> bool {

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use rquickjs::context::EvalOptions;
@@ -25,11 +26,16 @@ pub(super) struct Engine {
     // Before `context`, since the runtime must outlive what it has handed out.
     compiled: FxHashMap<ScriptId, Persistent<Function<'static>>>,
     prepare: Persistent<Function<'static>>,
+    /// Runs until it is interrupted.
+    idle: Persistent<Function<'static>>,
     context: Context,
     /// Where on the stack it was made, which is where QuickJS measures from.
     stack_top: usize,
     /// When the running script was first seen to take a while.
     since: Rc<Cell<Option<Instant>>>,
+    /// How often QuickJS has offered to stop, which it does every 10,000 calls or branches.
+    /// `None` takes up the next offer.
+    beats: Rc<Cell<Option<usize>>>,
 }
 
 /// What a script is run on.
@@ -40,6 +46,8 @@ pub(super) struct Input {
     pub heap: Option<Arc<String>>,
     /// The variables that `values` belong to, if more than the script names.
     pub names: Option<Vec<String>>,
+    /// Where to put the number of beats that the run takes, if they are to be counted.
+    pub beats: Option<Arc<AtomicUsize>>,
 }
 
 pub(super) enum Output {
@@ -57,35 +65,47 @@ pub(super) enum Output {
 impl Engine {
     pub fn new() -> Result<Self, String> {
         let since = Rc::new(Cell::new(None::<Instant>));
+        let beats = Rc::new(Cell::new(Some(0_usize)));
         let start = || -> rquickjs::Result<_> {
             let runtime = Runtime::new()?;
             runtime.set_memory_limit(MEMORY_LIMIT);
-            let since = Rc::clone(&since);
+            let (since, beats) = (Rc::clone(&since), Rc::clone(&beats));
             runtime.set_interrupt_handler(Some(Box::new(move || {
+                let before = beats.replace(Some(beats.get().map_or(0, |it| it.wrapping_add(1))));
+                if before.is_none() {
+                    return true;
+                }
                 since.set(since.get().or_else(|| Some(Instant::now())));
                 since.get().is_some_and(|at| at.elapsed() > TIME_LIMIT)
             })));
             runtime.set_max_stack_size(STACK_LIMIT);
             let context = Context::full(&runtime)?;
-            let prepare = context.with(|ctx| {
+            let (prepare, idle) = context.with(|ctx| -> rquickjs::Result<_> {
                 let load = |source: &str| {
                     let mut options = EvalOptions::default();
                     options.strict = false;
                     ctx.eval_with_options::<Function, _>(source, options)
                 };
                 let freeze_built_ins = load(include_str!("builtins.js"))?;
-                load(include_str!("host.js"))?.call((MAX_VALUES, freeze_built_ins))
+                let prepare =
+                    load(include_str!("host.js"))?.call((MAX_VALUES, freeze_built_ins))?;
+                Ok((
+                    prepare,
+                    Persistent::save(&ctx, load("() => { for (;;); }")?),
+                ))
             })?;
-            Ok((prepare, context))
+            Ok((prepare, idle, context))
         };
-        let (prepare, context) =
+        let (prepare, idle, context) =
             start().map_err(|error| format!("the script engine did not start: {error}"))?;
         Ok(Self {
             compiled: FxHashMap::default(),
             prepare,
+            idle,
             context,
             stack_top: stack_position(),
             since,
+            beats,
         })
     }
 
@@ -109,10 +129,20 @@ impl Engine {
                         function
                     }
                 };
-                match input {
-                    Some(input) => call(&ctx, &function, script.is_test, input),
-                    None => Ok(Output::Nothing),
-                }
+                let Some(mut input) = input else {
+                    return Ok(Output::Nothing);
+                };
+                let Some(beats) = input.beats.take() else {
+                    return call(&ctx, &function, script.is_test, input);
+                };
+                // Starting on a beat makes the count independent of earlier runs.
+                let idle = self.idle.clone().restore(&ctx)?;
+                self.beats.set(None);
+                _ = idle.call::<_, ()>(()).catch(&ctx);
+                self.beats.set(Some(0));
+                let output = call(&ctx, &function, script.is_test, input);
+                beats.store(self.beats.get().unwrap_or(0), Ordering::Relaxed);
+                output
             };
             run().catch(&ctx).map_err(|error| describe(&ctx, error))
         });

@@ -1,6 +1,7 @@
 //! Remembers what each script did with each input, so that most runs skip the engine.
 
 use std::cell::RefCell;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 
 use fugato_core::__private::chain;
@@ -184,11 +185,14 @@ impl Memo {
             _ => Arc::default(),
         });
         let mut objects = heap.as_ref().map_or(0, |heap| 1 + heap.len());
+        // With more names, the host's own work depends on what ran before.
+        let beats: Option<Arc<AtomicUsize>> = (script.loops && names.is_none()).then(Arc::default);
         let input = Input {
             values: inputs[..names.unwrap_or(&script.names).len()].to_vec(),
             luck: luck as u32,
             heap,
             names: names.map(Vec::from),
+            beats: beats.clone(),
         };
         let output = self.runner.run(id, script, Some(input));
         if let Ok(Output::Action { heap, .. }) = &output {
@@ -207,12 +211,13 @@ impl Memo {
             Effect::Fails(cause) => cause.len(),
             Effect::NeedsHeap => 0,
         };
+        let beats = beats.map_or(0, |it| it.load(Ordering::Relaxed));
         let bytes = 128 + written + inputs.iter().map(size).sum::<usize>();
         Run {
             script: id,
             inputs,
             effect,
-            bill: Bill::new(script.is_plain, objects, bytes),
+            bill: Bill::new(script.is_plain, objects, bytes, beats),
         }
     }
 

@@ -42,6 +42,7 @@ pub(crate) struct Script {
     pub is_reflective: bool,
     /// Whether its text shows that it is quick on anything but objects.
     is_plain: bool,
+    loops: bool,
     names: Vec<String>,
     /// The slot of each name, and then [`LUCK`] if it needs that.
     pub slots: Vec<Slot>,
@@ -125,6 +126,7 @@ impl Scripts {
             declares: outline.declares(),
             is_reflective: outline.is_reflective(),
             is_plain: outline.is_plain(),
+            loops: outline.loops(),
             names: outline.names().into_iter().map(str::to_owned).collect(),
             slots: self.slots_in(scope, text),
             clauses: Vec::new(),

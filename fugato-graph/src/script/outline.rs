@@ -113,6 +113,10 @@ impl<'a> Outline<'a> {
             && !UNPLAIN_SIGNS.iter().any(|sign| self.code.contains(sign))
     }
 
+    pub fn loops(&self) -> bool {
+        self.has(&["for", "while"])
+    }
+
     pub fn declares(&self) -> bool {
         self.has(&DECLARING)
     }

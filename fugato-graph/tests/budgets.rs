@@ -74,7 +74,7 @@ fn a_sum_of_random_numbers_is_reached_before_it_drifts_away() {
     assert_eq!(findings(&table), "");
     for generator in generators() {
         let graph = support::with(&table, &generator);
-        for seed in 0..3 {
+        for seed in 0..5 {
             graph.walker(seed).unwrap().for_each(|it| _ = it.unwrap());
         }
     }

@@ -56,6 +56,17 @@ pub(super) struct Situation<'a> {
     pub has_jumped: bool,
 }
 
+/// The idle moves before a random walk first looks ahead. Random numbers can carry variables
+/// off faster than any route brings them back, so with those it looks early and again.
+fn first_look(layout: &Layout) -> usize {
+    layout.links.len()
+        + if layout.scripts.is_random() {
+            0
+        } else {
+            STALL.1
+        }
+}
+
 impl<'g> Pilot<'g> {
     pub fn new(layout: &'g Layout, origin: &Position, seed: u64) -> Result<Self, Error> {
         let stages = Stages::new(layout)?;
@@ -79,7 +90,7 @@ impl<'g> Pilot<'g> {
             entered: vec![false; layout.models.len()],
             unused_entries: layout.models.iter().map(|model| model.entry).collect(),
             idle: 0,
-            next_look: layout.links.len() + STALL.1,
+            next_look: first_look(layout),
             patience: STALL.0 + STALL.1 * layout.links.len(),
         })
     }
@@ -90,7 +101,7 @@ impl<'g> Pilot<'g> {
         self.entered[self.layout.elements[element].model] = true;
         if self.steering.as_mut().is_some_and(|it| it.visit(element)) {
             (self.idle, self.waited) = (0, 0);
-            self.next_look = self.layout.links.len() + STALL.1;
+            self.next_look = first_look(self.layout);
         }
     }
 
@@ -183,7 +194,6 @@ impl<'g> Pilot<'g> {
     /// Fails if the walk is sure to make no more progress. Gives a route that should not wait.
     #[cold]
     fn look_ahead(&mut self, from: &Position) -> Result<Option<Vec<LinkId>>, Error> {
-        // Random numbers can carry variables off faster than any route brings them back.
         let may_drift = self.layout.scripts.is_random();
         self.next_look = if may_drift { 2 * self.idle } else { usize::MAX };
         let Some(errand) = self.steering.as_ref().filter(|errand| !errand.is_covered()) else {

@@ -103,7 +103,22 @@ impl Focus {
     /// Whether no clause of a guard that is in focus is false.
     fn permits(&self, scripts: &Scripts, guard: ScriptId, variables: &Variables) -> bool {
         let mut clauses = scripts[guard].clauses.iter();
-        clauses.all(|&it| !self.clauses.contains(&it) || scripts.allows(it, variables))
+        clauses.all(|&it| !self.decides(scripts, it, variables) || scripts.allows(it, variables))
+    }
+
+    /// Whether a clause is in focus, or may be what bounds an object or a string that is.
+    /// Those have no horizon, and would grow without end if it were taken for true.
+    fn decides(&self, scripts: &Scripts, clause: ScriptId, variables: &Variables) -> bool {
+        let script = &scripts[clause];
+        let may_grow = |&it: &Slot| matches!(variables.get(it), Value::Object(_) | Value::Text(_));
+        self.clauses.contains(&clause)
+            || (script.slots.iter().any(may_grow)
+                && !script.is_reflective
+                && script.slots.iter().all(|&it| self.has(it)))
+    }
+
+    fn has(&self, slot: Slot) -> bool {
+        self.slots.iter().any(|known| known.0 == slot)
     }
 }
 
@@ -113,6 +128,8 @@ pub(super) struct Query<'a> {
     pub hopeful: bool,
     /// The most positions to look at.
     pub budget: usize,
+    /// The router's work by scripts at which to give up, once it could have seen each vertex.
+    pub deadline: usize,
     pub is_barred: &'a dyn Fn(LinkId) -> bool,
 }
 
@@ -161,7 +178,8 @@ impl Router<'_> {
             if !seen.insert((node.position.vertex, node.digest)) {
                 continue;
             }
-            if seen.len() > query.budget {
+            let is_late = seen.len() > layout.vertex_count && self.gauge.work() > query.deadline;
+            if is_late || seen.len() > query.budget {
                 return Ok(Outcome::Failed(Obstacle::TooManyStates));
             }
             let exits = match index {
@@ -221,6 +239,8 @@ impl Router<'_> {
                 });
             }
         }
+        // The few values of luck that were told apart prove nothing about the others.
+        self.has_doubts |= focus.has(LUCK);
         Ok(Outcome::Failed(Obstacle::Guard))
     }
 

@@ -9,7 +9,7 @@ use super::stages::Stages;
 use crate::Error;
 use crate::goal::Test;
 use crate::graph::{ElementId, Layout, LinkId, Position};
-use crate::plan::{Errand, Router, out_of_reach};
+use crate::plan::{Errand, Router, allowance, out_of_reach};
 use crate::strategy::Method;
 
 /// After this many moves without progress, plus this many for each link of the graph,
@@ -43,6 +43,8 @@ pub(super) struct Pilot<'g> {
     entered: Vec<bool>,
     unused_entries: Vec<Option<LinkId>>,
     idle: usize,
+    /// The idle moves at which to see whether progress can still be made.
+    next_look: usize,
     patience: usize,
 }
 
@@ -52,6 +54,17 @@ pub(super) struct Situation<'a> {
     pub position: &'a Position,
     pub visits: &'a [u64],
     pub has_jumped: bool,
+}
+
+/// The idle moves before a random walk first looks ahead. Random numbers can carry variables
+/// off faster than any route brings them back, so with those it looks early and again.
+fn first_look(layout: &Layout) -> usize {
+    layout.links.len()
+        + if layout.scripts.is_random() {
+            0
+        } else {
+            STALL.1
+        }
 }
 
 impl<'g> Pilot<'g> {
@@ -77,6 +90,7 @@ impl<'g> Pilot<'g> {
             entered: vec![false; layout.models.len()],
             unused_entries: layout.models.iter().map(|model| model.entry).collect(),
             idle: 0,
+            next_look: first_look(layout),
             patience: STALL.0 + STALL.1 * layout.links.len(),
         })
     }
@@ -87,6 +101,7 @@ impl<'g> Pilot<'g> {
         self.entered[self.layout.elements[element].model] = true;
         if self.steering.as_mut().is_some_and(|it| it.visit(element)) {
             (self.idle, self.waited) = (0, 0);
+            self.next_look = first_look(self.layout);
         }
     }
 
@@ -157,13 +172,16 @@ impl<'g> Pilot<'g> {
             }
         }
         self.idle += 1;
-        let is_due = self.idle == self.layout.links.len() + STALL.1 || self.idle > self.patience;
-        if is_due
-            && let Some(route) = self.way_to_progress(now.position)?
-            && self.idle > self.patience
+        if self.idle > self.patience {
+            if let Some(route) = self.way_to_progress(now.position)? {
+                // Where chance has failed once, it is likely to fail again.
+                self.patience = (self.patience / 2).max(STALL.1);
+                queue.extend(route);
+                return Ok(());
+            }
+        } else if self.idle == self.next_look
+            && let Some(route) = self.look_ahead(now.position)?
         {
-            // Where chance has failed once, it is likely to fail again.
-            self.patience = (self.patience / 2).max(STALL.1);
             queue.extend(route);
             return Ok(());
         }
@@ -173,12 +191,37 @@ impl<'g> Pilot<'g> {
         self.wander(matches!(own, Some((Method::WeightedRandom, _))), now, queue)
     }
 
+    /// Fails if the walk is sure to make no more progress. Gives a route that should not wait.
+    #[cold]
+    fn look_ahead(&mut self, from: &Position) -> Result<Option<Vec<LinkId>>, Error> {
+        let may_drift = self.layout.scripts.is_random();
+        self.next_look = if may_drift { 2 * self.idle } else { usize::MAX };
+        let Some(errand) = self.steering.as_ref().filter(|errand| !errand.is_covered()) else {
+            return Ok(None);
+        };
+        let router = self.router.resume();
+        match router.route(from, &|it| errand.wants(it), &|it| errand.is_trap(it))? {
+            None if !router.was_unsure => Err(out_of_reach(from, errand)),
+            route => Ok(route.filter(|_| may_drift && router.was_hard)),
+        }
+    }
+
     /// A route to something that a coverage goal needs, if there is such a goal.
     pub fn way_to_progress(&mut self, from: &Position) -> Result<Option<Vec<LinkId>>, Error> {
         let Some(errand) = self.steering.as_ref().filter(|errand| !errand.is_covered()) else {
             return Ok(None);
         };
-        let route = (self.router).route(from, &|it| errand.wants(it), &|it| errand.is_trap(it))?;
+        let (is_wanted, is_trap) = (|it| errand.wants(it), |it| errand.is_trap(it));
+        // What was too hard to find from elsewhere may be easy from here. A walk that awaits
+        // data asks again and again, and tries that hard only the first time.
+        let (router, is_first) = (self.router.resume(), self.waited == 0);
+        if is_first && router.has_given_up() {
+            router.reconsider();
+        }
+        let mut route = router.route(from, &is_wanted, &is_trap)?;
+        if route.is_none() && is_first && router.was_unsure {
+            route = router.stroll(from, &is_wanted, &is_trap, 2 * allowance(self.layout))?;
+        }
         route.map(Some).ok_or_else(|| out_of_reach(from, errand))
     }
 

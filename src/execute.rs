@@ -13,7 +13,9 @@ use crate::search::Outcome;
 use crate::system::{Blocking, complete};
 use crate::verdict::Cause;
 use crate::watchdog::Pulse;
-use crate::{AsyncSystem, Commands, Conclusion, Failure, Fault, Model, Step, System, Verdict};
+use crate::{
+    AsyncSystem, Commands, Conclusion, Failure, FailureKind, Fault, Model, Step, System, Verdict,
+};
 
 /// Runs one sequence on `system`, with no search and no shrinking.
 ///
@@ -22,7 +24,8 @@ use crate::{AsyncSystem, Commands, Conclusion, Failure, Fault, Model, Step, Syst
 ///
 /// # Errors
 ///
-/// If a check fails, the system panics, or the case is inconclusive.
+/// If a check fails, the system panics, or the case is inconclusive. The last has the kind
+/// [`Coverage`](FailureKind::Coverage), by which a property can discard the case.
 pub fn run<C: Model>(commands: &Commands<C>, system: impl System<C>) -> Result<(), Failure<C>> {
     complete(run_async(commands, Blocking(system)))
 }
@@ -36,12 +39,13 @@ pub async fn run_async<C: Model>(
     commands: &Commands<C>,
     system: impl AsyncSystem<C>,
 ) -> Result<(), Failure<C>> {
-    match execute(commands, async { system }, &mut None, &Pulse::default()).await {
-        Outcome::Passed => Ok(()),
-        Outcome::Failed(evidence)
-        | Outcome::Inconclusive(evidence)
-        | Outcome::Stopped(evidence) => Err(Failure::of_one_run(commands.clone(), evidence)),
-    }
+    let outcome = execute(commands, async { system }, &mut None, &Pulse::default()).await;
+    let (kind, evidence) = match outcome {
+        Outcome::Passed => return Ok(()),
+        Outcome::Inconclusive(evidence) => (FailureKind::Coverage, evidence),
+        Outcome::Failed(evidence) | Outcome::Stopped(evidence) => (FailureKind::Bug, evidence),
+    };
+    Err(Failure::of_one_run(kind, commands.clone(), evidence))
 }
 
 /// The model's state before and after a command. They are kept from case to case,

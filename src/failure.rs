@@ -45,12 +45,16 @@ impl<C: Model> Failure<C> {
         }
     }
 
-    pub(crate) fn of_one_run(commands: Commands<C>, evidence: Evidence) -> Self {
+    pub(crate) fn of_one_run(kind: FailureKind, commands: Commands<C>, evidence: Evidence) -> Self {
+        let headline = match kind {
+            FailureKind::Coverage => "the case is inconclusive",
+            _ => "the system failed",
+        };
         let report = Report {
             run: Some((commands, evidence)),
-            ..Report::new("the system failed".to_owned())
+            ..Report::new(headline.to_owned())
         };
-        Self::new(FailureKind::Bug, report)
+        Self::new(kind, report)
     }
 
     /// The sort of failure.

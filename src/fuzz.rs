@@ -4,7 +4,7 @@ use crate::execute::execute;
 use crate::search::Outcome;
 use crate::system::{Blocking, complete};
 use crate::watchdog::Pulse;
-use crate::{Check, Commands, Failure, Model, System};
+use crate::{Check, Commands, Failure, FailureKind, Model, System};
 
 /// Runs a fuzzer's sequence once, on a system from `set_up`, and shrinks it if it fails.
 /// An inconclusive sequence passes.
@@ -28,6 +28,9 @@ pub fn fuzz<C: Model, S: System<C>>(
     let check = Check::new().given([commands.clone()]).cases(0);
     match check.try_sequential(set_up) {
         Err(failure) if failure.commands().is_some() => panic!("{failure}"),
-        _ => panic!("{}", Failure::of_one_run(commands.clone(), evidence)),
+        _ => panic!(
+            "{}",
+            Failure::of_one_run(FailureKind::Bug, commands.clone(), evidence)
+        ),
     }
 }

@@ -399,3 +399,24 @@ fn vars_name_the_one_that_is_missing() {
     assert_eq!(vars.remove(Var(1)), Some("uno"));
     assert_contains(&panic_of(|| vars[Var(1)]), &["Var(1) stands for nothing"]);
 }
+
+#[test]
+fn one_inconclusive_run_is_not_called_a_bug() {
+    #[derive(Clone, Debug, Model)]
+    #[model(state = ())]
+    enum Call {
+        Ping,
+    }
+    struct Busy;
+    impl System<Call> for Busy {
+        type Output = ();
+
+        fn apply(&mut self, _: &Call) -> Verdict {
+            Err(Fault::inconclusive("busy"))
+        }
+    }
+    let calls = Commands::new((), [Call::Ping]).unwrap();
+    let failure = fugato::run(&calls, Busy).unwrap_err();
+    assert_eq!(failure.kind(), FailureKind::Coverage);
+    assert!(failure.to_string().contains("the case is inconclusive"));
+}

@@ -544,7 +544,7 @@ macro_rules! complaint {
             #[model(next_state = $next_state)]
             Change(#[model(args = 0..4)] u8),
         }
-        let generator = Generator::<Command>::new().length(50..=50);
+        let generator = Generator::<Command>::new().length(1000..=1000);
         generator
             .try_generate(7)
             .err()
@@ -594,7 +594,6 @@ fn a_returned_state_fails_a_check_of_a_generic_model() {
         #[model(next_state = |_, value| *value)]
         Write(T),
     }
-    assert!(Commands::new(0, [Register::Write(1)]).is_err());
     Check::<Register<u8>>::new().seed(1).property(|_| true);
 }
 
@@ -613,14 +612,15 @@ fn next_state_may_return_a_state_that_is_not_the_new_one() {
         complaint!((), (), |_, _| ()),
         complaint!(u32, 0, next_id),
         complaint!(u8, 0, |last, n| std::mem::replace(last, *n)),
-        complaint!(u8, 200, |balance, n| {
-            withdraw(balance, n);
-        }),
+        complaint!(u8, 200, withdraw),
         complaint!(Vec<u8>, vec![1], |list, _| std::mem::take(list)),
         complaint!(Option<u8>, None, |slot, n| slot.replace(*n)),
-        complaint!(Option<u8>, Some(9), |slot, n| slot
+        complaint!(Option<u8>, Some(3), |slot, n| slot
             .take_if(|held| held == n)),
-        complaint!(Vec<u8>, vec![1], |list, _| list.split_off(1)),
+        complaint!(Vec<u8>, vec![1; 99], |pipe, &n| {
+            let count = pipe.len().min(n.into());
+            pipe.drain(..count).collect::<Vec<_>>()
+        }),
         complaint!(Vec<u8>, vec![1; 4], |list: &mut Vec<u8>, &n| {
             let at = list.len().min(usize::from(n) + 1);
             list.split_off(at)
@@ -764,6 +764,7 @@ fn keys_meet_inside_containers_and_containers_repeat_whole() {
     }
     meets!(u64, Option<u64>, |key| key);
     meets!(u64, Vec<u64>, |keys| keys);
+    meets!(u64, [u64; 2], |keys| keys);
     meets!(u64, (u64, u8), |pair| [pair.0]);
     meets!(u64, BTreeMap<u64, Vec<u8>>, |map| map.into_keys());
     meets!(String, Option<String>, |key| key);

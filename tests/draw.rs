@@ -553,3 +553,40 @@ fn indexes_that_only_valid_bounds_are_soon_found() {
     let each = (0..20).map(rejections).sum::<u64>() / 2000;
     assert!(each < 50, "{each}");
 }
+
+#[test]
+fn default_floats_and_durations_have_their_usual_edges() {
+    use std::time::Duration;
+
+    model!(Real, f64, |draw| draw.any());
+    model!(Single, f32, |draw| draw.any());
+    model!(Time, Duration, |draw| draw.any());
+    let (reals, times) = (Real::values(false), Time::values(true));
+    assert!(reals.iter().any(|real| (0.1..0.9).contains(real)));
+    assert!(reals.iter().any(|real| real.is_nan()) && reals.contains(&f64::INFINITY));
+    assert!(
+        Single::values(false)
+            .iter()
+            .any(|real| (-0.9..-0.1).contains(real))
+    );
+    assert!(times.contains(&Duration::ZERO) && times.iter().any(|time| time.as_secs() > 86_400));
+    assert!(
+        times
+            .iter()
+            .any(|time| (1..1000).contains(&time.as_micros()))
+    );
+    assert_minimum("It(0.1)", |reals: &Commands<Real>| {
+        reals.iter().any(|real| (0.1..0.9).contains(real.value()))
+    });
+}
+
+#[test]
+fn collections_inside_collections_stay_small() {
+    model!(Deep, Vec<Vec<Vec<String>>>, |draw| draw
+        .many(|draw| draw.many(|draw| draw.many(Draw::any))));
+    let values = Deep::values(true);
+    let strings = values.iter().flatten().flatten().flatten();
+    assert!(strings.clone().any(|text| text.chars().count() > 50));
+    let mean = strings.flat_map(|text| text.chars()).count() / values.len();
+    assert!((10..200).contains(&mean), "{mean}");
+}

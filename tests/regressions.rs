@@ -187,3 +187,38 @@ fn a_value_that_json_cannot_hold_does_not_spoil_the_file() {
     );
     assert_eq!(fs::read_to_string(path).unwrap(), "");
 }
+
+#[test]
+fn a_drawn_state_is_kept_even_if_it_is_the_simplest() {
+    let (_folder, path) = file("");
+    let fail = |least: u8| {
+        let generator = Generator::<Number>::new().init(move |draw| Some(draw.range(least..8)));
+        let check = Check::with(generator).seed(1).regressions(&path);
+        check
+            .try_property(|all| *all.initial_state() != Some(1))
+            .unwrap_err()
+            .to_string()
+    };
+    assert_contains(&fail(1), &["is saved"]);
+    assert_contains(&fail(0), &["on sequence 1", "Some(1)"]);
+}
+
+#[test]
+fn a_field_that_the_model_has_lost_is_reported() {
+    let (_folder, path) = file(&VERSION_1.replace(r#""amount":56"#, r#""amount":56,"ttl":0"#));
+    assert_contains(
+        &report(&path),
+        &["no longer fits", "command 1", "no field", "ttl"],
+    );
+}
+
+#[test]
+fn every_file_is_run() {
+    let ((_first, full), (_second, empty)) = (file(VERSION_1), file(""));
+    let check = Check::<Op>::new().regressions(&full).regressions(empty);
+    let failure = check.try_sequential(Counter::wrapping).unwrap_err();
+    assert_contains(
+        &failure.to_string(),
+        &[&format!("on sequence 1 of {}", full.display())],
+    );
+}

@@ -140,6 +140,7 @@ enum Rich {
     Few(Box<Side>, Var, Duration, char),
     #[model(args = |_, _| unreachable!())]
     Numbers(Option<NonZeroU32>, Wrapping<i8>),
+    Shared(std::sync::Arc<String>),
 }
 
 /// Gives the value of some Rust, and its text without spaces.
@@ -165,6 +166,7 @@ fn the_kept_sequence_is_rust_for_the_same_values() {
             '\''
         ),
         Rich::Numbers(Some("7".parse().unwrap()), Wrapping(-1)),
+        Rich::Shared(String::from("s").into()),
     ]);
     let kept = |generator: Generator<Rich>| {
         Check::with(generator)

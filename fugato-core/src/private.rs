@@ -17,7 +17,7 @@ pub fn call<A, R>(arguments: A, closure: impl FnOnce(A) -> R) -> R {
     closure(arguments)
 }
 
-/// Draws the parts of a tuple as a list of one, so that the whole may repeat an earlier one.
+/// Draws the parts of a tuple or array as a list of one, so that the whole may repeat an earlier one.
 #[track_caller]
 pub fn together<T>(draw: &mut Draw, parts: impl FnMut(&mut Draw) -> T) -> T {
     draw.vec(1..=1, parts).swap_remove(0)

@@ -1,11 +1,27 @@
 //! The check on what `next_state` returns, for the derive's expansion.
 
+use std::any::TypeId;
+use std::cell::RefCell;
 use std::fmt::Debug;
 use std::marker::PhantomData;
 
 use crate::error::brief;
-use crate::hash::identity;
+use crate::hash::{StableMap, identity};
 use crate::{Model, fail};
+
+/// How often a kind may return another state without ever changing the state. A sound one
+/// does so now and then, as a read of no bytes from a pipe does.
+const SUSPICIOUS_CALLS: u32 = 200;
+
+thread_local! {
+    /// For each model and kind, its suspicious calls, or `None` once it has changed a state.
+    static RECORDS: RefCell<StableMap<(TypeId, usize), Option<u32>>> = RefCell::default();
+}
+
+fn with_record<C: Model, T>(command: &C, visit: impl FnOnce(&mut Option<u32>) -> T) -> T {
+    let key = (TypeId::of::<C>(), command.kind());
+    RECORDS.with_borrow_mut(|records| visit(records.entry(key).or_insert(Some(0))))
+}
 
 /// Catches a `next_state` that returns a new state in place of changing the old
 /// one. Types cannot tell, since `mem::take` returns a state too.
@@ -22,7 +38,9 @@ impl<'a, C: Model, O: Outcome> Watch<'a, C, O> {
     /// Notes the state before the call.
     #[inline(always)]
     pub fn new(command: &'a C, state: &C::State) -> Self {
-        let matters = O::IS_STATE && size_of::<C::State>() > 0;
+        let matters = O::IS_STATE
+            && size_of::<C::State>() > 0
+            && with_record(command, |record| record.is_some());
         Self {
             command,
             before: if matters {
@@ -37,16 +55,24 @@ impl<'a, C: Model, O: Outcome> Watch<'a, C, O> {
     /// Takes what the call returned.
     #[inline(always)]
     pub fn result<R>(&self, result: R) -> Returned<C, R> {
-        Returned(result, PhantomData)
+        Returned(result, self.before.is_some(), PhantomData)
     }
 
-    /// Fails if another state was returned and this one is unchanged.
+    /// Fails if this kind keeps returning other states, and has never changed one.
     #[inline(always)]
     pub fn check(self, outcome: O, state: &C::State) {
-        if let Some(before) = self.before
-            && outcome.differs_from(before)
-            && digest::<C>(state) == before
-        {
+        let Some(before) = self.before else {
+            return;
+        };
+        let is_unchanged = digest::<C>(state) == before;
+        let calls = with_record(self.command, |record| {
+            let more = u32::from(outcome.differs_from(before));
+            *record = record
+                .filter(|_| is_unchanged)
+                .map(|calls| calls.saturating_add(more));
+            *record
+        });
+        if calls >= Some(SUSPICIOUS_CALLS) {
             dropped_state(self.command, state);
         }
     }
@@ -55,7 +81,8 @@ impl<'a, C: Model, O: Outcome> Watch<'a, C, O> {
 #[cold]
 fn dropped_state(command: &dyn Debug, state: &dyn Debug) -> ! {
     fail(format_args!(
-        "for {} it returned a new state, which is dropped, and left the state at {}: \
+        "for {} it returned a new state, which is dropped, and left the state at {}, \
+         as it does every time: \
          assign it, as in `|state, ..| *state = ..`, \
          or call it in a closure whose body ends with `;` if dropping is meant",
         brief(command),
@@ -110,15 +137,15 @@ impl NotState {
     }
 }
 
-/// The result of a `next_state`, told apart by type in the way of `MaybeHash`.
-pub struct Returned<C, R>(R, PhantomData<C>);
+/// The result of a `next_state`, told apart by type in the way of `MaybeHash`, and whether it
+/// needs reading.
+pub struct Returned<C, R>(R, bool, PhantomData<C>);
 
 impl<C: Model> Returned<C, C::State> {
     /// Reads the returned state.
     #[inline]
     pub fn outcome(&self) -> IsState {
-        let has_data = size_of::<C::State>() > 0;
-        IsState(if has_data { digest::<C>(&self.0) } else { 0 })
+        IsState(if self.1 { digest::<C>(&self.0) } else { 0 })
     }
 }
 

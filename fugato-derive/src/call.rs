@@ -144,7 +144,7 @@ impl Caller {
     pub fn next_state(&self, value: &Value, arguments: &[Ident]) -> TokenStream {
         let (private, state) = (&self.private, local("state"));
         let call = self.lending(&state, value, arguments, None);
-        if value.returns_nothing() || value.splits_the_state() {
+        if value.returns_nothing() {
             return quote!(_ = #call);
         }
         let (watch, outcome) = (local("watch"), local("outcome"));

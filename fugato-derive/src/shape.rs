@@ -13,6 +13,7 @@ use crate::tokens::ends;
 enum Shape<'a> {
     Whole,
     Tuple(Vec<&'a Type>),
+    Array(&'a Type),
     Option(&'a Type),
     /// The type of its elements, or those of its keys and values.
     Collection(Vec<&'a Type>),
@@ -26,6 +27,7 @@ impl<'a> Shape<'a> {
             Type::Tuple(tuple) if !tuple.elems.is_empty() => {
                 Self::Tuple(tuple.elems.iter().collect())
             }
+            Type::Array(array) if !is_byte(&array.elem) => Self::Array(&array.elem),
             _ => Self::container(ty).unwrap_or(Self::Whole),
         }
     }
@@ -48,12 +50,17 @@ impl<'a> Shape<'a> {
         let parts: Vec<_> = parts.collect::<Option<_>>()?;
         match (&*last.ident.to_string(), &parts[..]) {
             ("Option", [part]) => Some(Self::Option(part)),
-            ("Vec", [byte]) if byte.to_token_stream().to_string() == "u8" => None,
+            ("Vec", [byte]) if is_byte(byte) => None,
             ("Vec" | "VecDeque" | "BTreeSet" | "HashSet", [_])
             | ("BTreeMap" | "HashMap", [_, _]) => Some(Self::Collection(parts)),
             _ => None,
         }
     }
+}
+
+/// Bytes are data rather than keys, and are quicker to draw whole.
+fn is_byte(ty: &Type) -> bool {
+    ty.to_token_stream().to_string() == "u8"
 }
 
 /// One part as it is, and two as a pair.
@@ -74,6 +81,10 @@ pub fn generator(ty: &Type, private: &TokenStream) -> TokenStream {
             let parts = parts.into_iter().map(part);
             quote!(#private::together(#draw, |#draw| (#(#parts,)*)))
         }
+        Shape::Array(element) => {
+            let element = part(element);
+            quote!(#private::together(#draw, |#draw| ::core::array::from_fn(|_| #element)))
+        }
         Shape::Option(value) => {
             let value = part(value);
             quote!(#draw.option(|#draw| #value))
@@ -90,7 +101,7 @@ pub fn needs<'a>(ty: &'a Type, private: &TokenStream) -> Vec<(&'a Type, TokenStr
     let (own, parts) = match Shape::of(ty) {
         Shape::Whole => (Some(quote!(#private::Field)), Vec::new()),
         Shape::Tuple(parts) => (None, parts),
-        Shape::Option(value) => (None, vec![value]),
+        Shape::Array(part) | Shape::Option(part) => (None, vec![part]),
         Shape::Collection(parts) => {
             let element = element(parts.iter());
             (Some(quote!(::core::iter::FromIterator<#element>)), parts)

@@ -34,21 +34,6 @@ impl From<Expr> for Value {
 }
 
 impl Value {
-    /// Whether this ends by calling the state's `split_off` or `take_if`. When
-    /// those remove nothing, they look like a function that returns a new state.
-    pub fn splits_the_state(&self) -> bool {
-        let splits = |name: &Ident| name == "split_off" || name == "take_if";
-        match self {
-            Self::Function(Expr::Path(function)) => {
-                (function.path.segments.last()).is_some_and(|last| splits(&last.ident))
-            }
-            Self::Closure(closure) => (closure.inputs.first().and_then(bound_name))
-                .and_then(|state| last_method_of(state, &closure.body))
-                .is_some_and(splits),
-            _ => false,
-        }
-    }
-
     /// Whether this is a closure that assigns, or whose body ends with `;`.
     pub fn returns_nothing(&self) -> bool {
         let Self::Closure(closure) = self else {
@@ -63,29 +48,6 @@ impl Value {
             },
             _ => false,
         }
-    }
-}
-
-/// The method of `variable` that gives `expr` its value.
-fn last_method_of<'a>(variable: &Ident, expr: &'a Expr) -> Option<&'a Ident> {
-    match expr {
-        Expr::MethodCall(call) => {
-            matches!(&*call.receiver, Expr::Path(receiver) if receiver.path.is_ident(variable))
-                .then_some(&call.method)
-        }
-        Expr::Block(expr) => {
-            let shadows = |statement: &Stmt| match statement {
-                Stmt::Local(local) => mentions(&local.pat, &|name| name == variable),
-                _ => false,
-            };
-            match expr.block.stmts.split_last()? {
-                (Stmt::Expr(tail, None), rest) if !rest.iter().any(shadows) => {
-                    last_method_of(variable, tail)
-                }
-                _ => None,
-            }
-        }
-        _ => None,
     }
 }
 

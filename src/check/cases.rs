@@ -38,7 +38,8 @@ impl CaseId {
 pub(super) enum Source {
     Replay,
     /// With its number in the file, from 1.
-    Regression(usize),
+    /// The index of a file, and the number of a sequence in it.
+    Regression(usize, usize),
     /// With its number, from 1.
     Given(usize),
     Remembered(CaseId),
@@ -49,13 +50,13 @@ impl Source {
     pub fn id(self) -> Option<CaseId> {
         match self {
             Self::Remembered(id) | Self::Generated(id) => Some(id),
-            Self::Replay | Self::Regression(_) | Self::Given(_) => None,
+            Self::Replay | Self::Regression(..) | Self::Given(_) => None,
         }
     }
 
     /// Whether a failure is news, to be shrunk and saved.
     pub fn is_new(self) -> bool {
-        !matches!(self, Self::Replay | Self::Regression(_))
+        !matches!(self, Self::Replay | Self::Regression(..))
     }
 }
 

@@ -37,7 +37,7 @@ pub struct Check<C: Model> {
     /// The commands, and their lanes if they have branches.
     replay: Option<(Vec<C>, Vec<u8>)>,
     given: Vec<Commands<C>>,
-    store: Option<Arc<dyn Store<C>>>,
+    stores: Vec<Arc<dyn Store<C>>>,
 }
 
 #[derive(Clone, Debug)]
@@ -108,7 +108,7 @@ impl<C: Model> Check<C> {
             labels: Vec::new(),
             replay: None,
             given: Vec::new(),
-            store: None,
+            stores: Vec::new(),
         }
     }
 
@@ -351,7 +351,7 @@ impl<C: Model> Clone for Check<C> {
             labels: self.labels.clone(),
             replay: self.replay.clone(),
             given: self.given.clone(),
-            store: self.store.clone(),
+            stores: self.stores.clone(),
         }
     }
 }

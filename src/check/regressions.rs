@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
+use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -25,9 +25,11 @@ where
     /// shrunk failure to it. Needs the feature `serde`.
     ///
     /// Tests of one model may share a file. A sequence that no longer fits the
-    /// model fails the check until it is mended or removed.
+    /// model fails the check until it is mended or removed. With several files, all
+    /// are run, and the last gets the new failures.
     pub fn regressions(mut self, path: impl AsRef<Path>) -> Self {
-        self.store = Some(Arc::new(Regressions(path.as_ref().to_owned())));
+        self.stores
+            .push(Arc::new(Regressions(path.as_ref().to_owned())));
         self
     }
 }
@@ -133,7 +135,14 @@ fn lock(folder: &Path) -> io::Result<File> {
 }
 
 fn decode<T: DeserializeOwned>(value: &RawValue, what: &str) -> Fallible<T> {
-    serde_json::from_str(value.get()).map_err(|error| {
+    // A renamed field that may be absent would otherwise make another case of it.
+    let (mut json, mut unread) = (serde_json::Deserializer::from_str(value.get()), None);
+    let read = serde_ignored::deserialize(&mut json, |key| unread = Some(key.to_string()));
+    let read = read.and_then(|read| match unread {
+        Some(key) => Err(de::Error::custom(format!("the model has no field `{key}`"))),
+        None => Ok(read),
+    });
+    read.map_err(|error| {
         // Its line and column are within the value, and would mislead.
         let cause = error.to_string();
         let cause = cause

@@ -32,13 +32,15 @@ pub(super) fn erased(command: Erased<'_>) -> String {
             (command.field_types.iter()).find(|field| (field.0, field.1) == (command.kind, index));
         let declared = declared.map_or("", |field| field.2);
         let mut value = expression(&entry.value, own_type(declared));
-        let boxed = ["Box<", "Rc<", "Arc<"]
+        let boxed = ["Box", "Rc", "Arc"]
             .iter()
-            .any(|pointer| declared.starts_with(pointer));
+            .any(|pointer| last_segment(bare(declared)) == *pointer && declared.contains('<'));
         if declared.starts_with("Option<Box<") && !value.ends_with(".into())") {
             value = value
                 .strip_suffix(')')
                 .map_or(value.clone(), |open| format!("{open}.into())"));
+        } else if boxed && declared.ends_with("<String>") {
+            value = format!("String::from({}).into()", value.trim_end_matches(".into()"));
         } else if boxed && !value.ends_with(".into()") {
             value += ".into()";
         }

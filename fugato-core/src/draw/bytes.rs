@@ -8,6 +8,7 @@ use std::hash::Hash;
 use quickcheck::Arbitrary;
 
 use super::{Dice, Draw, Kept, Random};
+use crate::hash::mix;
 use crate::record::{Role, Site};
 use crate::unwind::impossible;
 use crate::{Model, Var};
@@ -163,7 +164,7 @@ impl Bytes {
     }
 
     pub fn arbitrary<T: Arbitrary>(&mut self, _: Site) -> T {
-        let seed = self.read(8) as u64;
+        let seed = mix(self.read(8) as u64);
         self.dice.tape.push(seed);
         Kept::generate(seed)
     }

@@ -10,7 +10,7 @@ use quickcheck::Arbitrary;
 
 use super::Kept;
 use super::habits::Habits;
-use super::kept::SIZES;
+use super::kept::size;
 use crate::Var;
 use crate::generator::Chooser;
 use crate::hash::{identity, mix};
@@ -70,6 +70,8 @@ pub(crate) struct Dice {
     pub habits: Option<Box<Habits>>,
     /// The length of the tape at which the habits lapse, until the next command.
     lapse: usize,
+    /// How many collections of [`Draw::many`](super::Draw::many) are open.
+    pub nesting: usize,
     /// The choosers of the models that `Draw::command` has drawn from.
     pub nested: Vec<(TypeId, Chooser)>,
 }
@@ -79,6 +81,7 @@ impl Dice {
         Self {
             habits: swarm.then(|| Box::new(Habits::new(&mut random))),
             lapse: HABITUAL_DRAWS,
+            nesting: 0,
             random,
             tape: Vec::new(),
             next_var: first_var,
@@ -112,7 +115,7 @@ impl Dice {
     /// Forgets an attempt that began when the tape was `length` long.
     pub fn rewind(&mut self, length: usize, next_var: u32) {
         self.tape.truncate(length);
-        self.next_var = next_var;
+        (self.next_var, self.nesting) = (next_var, 0);
         self.lapse = self.lapse.min(length + HABITUAL_DRAWS);
         if let Some(habits) = &mut self.habits {
             habits.abandon();
@@ -196,9 +199,10 @@ impl Dice {
     }
 
     pub fn arbitrary<T: Arbitrary>(&mut self, _: Site) -> T {
+        let new = Kept::seed(&mut self.random, self.nesting);
         let seed = match self.leaning() {
-            None => self.random.word(),
-            Some((habits, random)) => habits.seed(random, TypeId::of::<T>()),
+            None => new,
+            Some((habits, random)) => habits.seed(random, TypeId::of::<T>(), new),
         };
         self.tape.push(seed);
         Kept::generate(seed)
@@ -216,7 +220,7 @@ impl Dice {
 
     pub fn open_list(&mut self, _: Site, shortest: usize, longest: usize, short: bool) -> usize {
         let usual = if short {
-            self.random.among(&SIZES)
+            size(&mut self.random, self.nesting)
         } else {
             longest
         };

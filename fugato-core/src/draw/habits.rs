@@ -313,16 +313,15 @@ impl Habits {
         value
     }
 
-    /// The seed of an `Arbitrary` value. An old seed gives the old value.
-    pub fn seed(&mut self, random: &mut Random, type_id: TypeId) -> u64 {
+    /// The seed of an `Arbitrary` value: `new`, or an old one, which gives the old value.
+    pub fn seed(&mut self, random: &mut Random, type_id: TypeId, new: u64) -> u64 {
         let echo = self.echo.repeat().map(|seed| seed as u64);
         let old = self.seeds.iter().filter(|old| old.0 == type_id);
         let index = random.below(old.clone().count() as u64) as usize;
         let old = old.clone().nth(index).filter(|_| self.reuses(random));
         let seed = echo.or(old.map(|old| old.1)).unwrap_or_else(|| {
-            let seed = random.word();
-            remember(&mut self.seeds, (type_id, seed));
-            seed
+            remember(&mut self.seeds, (type_id, new));
+            new
         });
         self.echo.note(seed.into());
         seed

@@ -12,15 +12,31 @@ use std::sync::{Arc, Weak};
 
 use quickcheck::{Arbitrary, Gen};
 
-use crate::hash::{StableMap, chain, mix};
+use super::Random;
+use crate::hash::{StableMap, chain};
 
 /// The `Gen` sizes in use. Most values are small, so that they read well.
-pub(super) const SIZES: [usize; 8] = [2, 3, 4, 6, 10, 16, 32, MAX_SIZE];
+const SIZES: [usize; 8] = [2, 3, 4, 6, 10, 16, 32, MAX_SIZE];
 pub(super) const MAX_SIZE: usize = 100;
 /// The most steps of `T::shrink`, which ends shrinking even if that never does.
 const MAX_DEPTH: usize = 4096;
 /// The most candidates taken from one call of `T::shrink`.
 const MAX_CANDIDATES: usize = 1024;
+
+/// The index of a size. Inside collections it is mostly smaller, or sizes would multiply.
+fn size_index(random: &mut Random, nesting: usize) -> usize {
+    let count = match nesting {
+        1 if !random.one_in(16) => 5,
+        2.. if !random.one_in(64) => 2,
+        _ => SIZES.len(),
+    };
+    random.below(count as u64) as usize
+}
+
+/// The greatest length of a collection inside `nesting` others.
+pub(super) fn size(random: &mut Random, nesting: usize) -> usize {
+    SIZES[size_index(random, nesting)]
+}
 
 #[derive(Clone)]
 pub(crate) struct Kept(Arc<Recipe>);
@@ -46,9 +62,16 @@ thread_local! {
 }
 
 impl Kept {
+    /// A seed for a value inside `nesting` collections. Its top bits give the size.
+    pub fn seed(random: &mut Random, nesting: usize) -> u64 {
+        (size_index(random, nesting) as u64) << 61 | random.word() >> 3
+    }
+
     pub fn generate<T: Arbitrary>(seed: u64) -> T {
-        let size = SIZES[(mix(seed) >> 61) as usize];
-        T::arbitrary(&mut Gen::from_size_and_seed(size, seed))
+        T::arbitrary(&mut Gen::from_size_and_seed(
+            SIZES[(seed >> 61) as usize],
+            seed,
+        ))
     }
 
     pub fn new<T: Arbitrary>(seed: u64) -> Self {

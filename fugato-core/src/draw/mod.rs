@@ -8,6 +8,7 @@ mod habits;
 mod kept;
 mod scalar;
 mod script;
+mod standard;
 
 use std::any::Any;
 use std::fmt::{self, Debug};
@@ -65,6 +66,7 @@ macro_rules! ask {
         }
     };
 }
+use ask;
 
 impl Draw {
     /// An integer, float or `char` in `range`. Shrinks toward zero, or the end
@@ -100,56 +102,32 @@ impl Draw {
         &slice[self.integer(Site::caller(), Role::Index, 0, slice.len() as i128 - 1) as usize]
     }
 
-    /// Any value of a [`quickcheck::Arbitrary`] type, shrunk by `T::shrink`.
-    /// Integers are drawn as by [`range`](Self::range) over the whole type, and a `String` or
-    /// `Vec<u8>` shrinks as a [`vec`](Self::vec) does.
+    /// Any value of a [`quickcheck::Arbitrary`] type, shrunk by `T::shrink`. Numbers, `bool`,
+    /// `char`, `Duration`, `String` and `Vec<u8>` shrink as the other draws do.
     ///
-    /// Strings and collections hold up to 100 items, and most are short.
+    /// Integers are drawn as by [`range`](Self::range) over the whole type. So are floats, but
+    /// for a few that are infinite or NaN. A `Duration` is under four months. Strings and
+    /// collections hold up to 100 items, and most are short.
     #[inline]
     #[track_caller]
     pub fn any<T: Arbitrary>(&mut self) -> T {
         let mut value = None::<T>;
         let slot: &mut dyn Any = &mut value;
-        macro_rules! natively {
+        // The usual ones are inlined, and the rest compiled once.
+        macro_rules! inline {
             ($($integer:ty)*) => {
                 $(if let Some(slot) = slot.downcast_mut::<Option<$integer>>() {
                     *slot = Some(self.range::<$integer>(..));
-                } else)* if let Some(slot) = slot.downcast_mut::<Option<bool>>() {
-                    *slot = Some(self.bool());
-                } else if let Some(slot) = slot.downcast_mut::<Option<String>>() {
-                    *slot = Some(self.text());
-                } else if let Some(slot) = slot.downcast_mut::<Option<Vec<u8>>>() {
-                    *slot = Some(self.bytes());
+                } else)* {
+                    self.fill_standard(slot);
                 }
             };
         }
-        natively!(u8 u32 u64 usize i32 i64 u16 i8 i16 isize u128 i128);
+        inline!(u8 u32 u64 usize i32 i64);
         match value {
             Some(value) => value,
             None => ask!(self.arbitrary(Site::caller())),
         }
-    }
-
-    /// quickcheck makes good text, and shrinks it badly. So replay reads it as a list.
-    #[track_caller]
-    fn text(&mut self) -> String {
-        if let Source::Script(_) = self.source {
-            return self.many(|draw| draw.range::<char>(..));
-        }
-        let text: String = ask!(self.arbitrary(Site::caller()));
-        let numbers = text.chars().map(|c| scalar::char_number(c).into());
-        self.dice().spell_out(numbers);
-        text
-    }
-
-    #[track_caller]
-    fn bytes(&mut self) -> Vec<u8> {
-        if let Source::Script(_) = self.source {
-            return self.many(|draw| draw.range::<u8>(..));
-        }
-        let bytes: Vec<u8> = ask!(self.arbitrary(Site::caller()));
-        self.dice().spell_out(bytes.iter().map(|&byte| byte.into()));
-        bytes
     }
 
     /// A [`Var`] that no other command of the sequence has made.
@@ -247,7 +225,16 @@ impl Draw {
     #[track_caller]
     pub fn many<T, C: FromIterator<T>>(&mut self, element: impl FnMut(&mut Self) -> T) -> C {
         let count = ask!(self.open_list(Site::caller(), 0, kept::MAX_SIZE, true));
-        self.elements(count, element).into_iter().collect()
+        self.nest(1);
+        let elements = self.elements(count, element);
+        self.nest(-1);
+        elements.into_iter().collect()
+    }
+
+    fn nest(&mut self, change: isize) {
+        if let Source::Dice(dice) = &mut self.source {
+            dice.nesting = dice.nesting.saturating_add_signed(change);
+        }
     }
 
     /// Draws the elements of the list just opened, and closes it.

@@ -250,6 +250,18 @@ impl<C: Model> Generator<C> {
         Commands::new(initial, commands)
     }
 
+    /// Whether the initial state depends on draws.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn __draws_start(&self) -> bool {
+        let source = Source::Script(Script::default());
+        let mut draw = Draw { source };
+        if self.start.is_none() {
+            _ = guard(|| self.settings.init::<C>(&mut draw));
+        }
+        !draw.script().given.is_empty()
+    }
+
     /// This generator with a runner's choices for what the user left unset.
     #[doc(hidden)]
     #[must_use]

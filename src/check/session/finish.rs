@@ -131,8 +131,10 @@ impl<C: Model> Session<'_, C> {
             });
         }
         let is_new = kind == FailureKind::Bug && self.cases.source.is_new();
-        if let Some(store) = self.check.store.as_ref().filter(|_| is_new) {
-            let usual_start = starts_as(&self.check.generator, &case);
+        if let Some(store) = self.check.stores.last().filter(|_| is_new) {
+            // What `init` drew would change with its ranges.
+            let generator = &self.check.generator;
+            let usual_start = !generator.__draws_start() && starts_as(generator, &case);
             report
                 .notes
                 .push(match store.save(&case, usual_start, evidence.to_string()) {
@@ -147,9 +149,11 @@ impl<C: Model> Session<'_, C> {
     fn when(&self) -> String {
         match self.cases.source {
             Source::Replay => "on the written sequence".to_owned(),
-            Source::Regression(number) => {
-                let file = self.check.store.as_ref().map(|store| store.name());
-                format!("on sequence {number} of {}", file.unwrap_or_default())
+            Source::Regression(store, number) => {
+                format!(
+                    "on sequence {number} of {}",
+                    self.check.stores[store].name()
+                )
             }
             Source::Given(number) => format!("on given case {number}"),
             Source::Remembered(_) => "on the case that failed last time".to_owned(),

@@ -131,7 +131,7 @@ impl<'a, C: Model> Session<'a, C> {
             Source::Generated(_) => Zeal::Search,
             // A fixed race is remembered too, so this cannot cost much.
             Source::Remembered(_) | Source::Given(_) => Zeal::Shrink,
-            Source::Replay | Source::Regression(_) => Zeal::Replay,
+            Source::Replay | Source::Regression(..) => Zeal::Replay,
         }
     }
 
@@ -309,15 +309,11 @@ fn written_cases<C: Model>(check: &Check<C>) -> Result<Vec<(Source, Commands<C>)
         let commands = in_lanes(commands.map_err(|error| error.to_string())?, lanes)?;
         return Ok(vec![(Source::Replay, commands)]);
     }
-    let stored = check
-        .store
-        .as_ref()
-        .map(|store| store.load(&check.generator));
-    let stored = stored.transpose()?.unwrap_or_default();
-    let given = (1..).map(Source::Given).zip(check.given.iter().cloned());
-    Ok((1..)
-        .map(Source::Regression)
-        .zip(stored)
-        .chain(given)
-        .collect())
+    let mut cases = Vec::new();
+    for (index, store) in check.stores.iter().enumerate() {
+        let sources = (1..).map(|number| Source::Regression(index, number));
+        cases.extend(sources.zip(store.load(&check.generator)?));
+    }
+    cases.extend((1..).map(Source::Given).zip(check.given.iter().cloned()));
+    Ok(cases)
 }

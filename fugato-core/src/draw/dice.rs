@@ -113,6 +113,7 @@ impl Dice {
     }
 
     /// Forgets an attempt that began when the tape was `length` long.
+    #[cold]
     pub fn rewind(&mut self, length: usize, next_var: u32) {
         self.tape.truncate(length);
         (self.next_var, self.nesting) = (next_var, 0);

@@ -8,11 +8,10 @@ use std::hint::select_unpredictable;
 
 use super::dice::Random;
 use super::echo::{Echo, Lengths};
+use super::recent::Recent;
 use crate::record::Role;
 use crate::technique::uses;
 
-/// How many values are remembered. A power of two.
-const MEMORY: usize = 64;
 /// How many lists, floats and `Arbitrary` values are remembered.
 const SHORT_MEMORY: usize = 16;
 /// Ranges with up to this many values repeat them often enough by chance.
@@ -29,20 +28,6 @@ struct Odds {
     special: u8,
     /// Of an earlier list, float or `Arbitrary` value.
     reuse: u8,
-}
-
-#[derive(Clone, Copy)]
-struct Seen {
-    id: u64,
-    /// The size of its range, or 0 for a pick.
-    span: u64,
-}
-
-impl Seen {
-    #[inline(always)]
-    fn suits(self, span: u64) -> bool {
-        (self.span == span) | (self.span == 0)
-    }
 }
 
 /// What the numbers of one stretch do.
@@ -72,28 +57,6 @@ pub(crate) struct Habits {
     floats: Vec<f64>,
     seeds: Vec<(TypeId, u64)>,
     echo: Echo,
-}
-
-struct Recent {
-    seen: [Seen; MEMORY],
-    count: usize,
-}
-
-impl Recent {
-    const NONE: Self = Self {
-        seen: [Seen { id: 0, span: 0 }; MEMORY],
-        count: 0,
-    };
-
-    /// A value, if possible from a pick or a range of this size.
-    #[inline(always)]
-    fn recall(&self, dice: u64, span: u64) -> Seen {
-        let reach = [8, MEMORY][dice as usize % 2].min(self.count);
-        let back = |shift: u32| ((dice >> shift) as u16 as usize * reach) >> 16;
-        let seen = |shift| self.seen[self.count.wrapping_sub(1 + back(shift)) % MEMORY];
-        let prefer = |other, seen: Seen| select_unpredictable(seen.suits(span), seen, other);
-        prefer(prefer(seen(16), seen(32)), seen(48))
-    }
 }
 
 pub(super) fn remember<T>(memory: &mut Vec<T>, value: T) {
@@ -187,13 +150,13 @@ impl Habits {
             self.odds.special
         };
         let special = span >= NARROW && (dice as u8) < odds;
-        let offset = if special || self.manner != Manner::Varied || self.echo.in_list() {
-            self.unusual(random, role, low, span, special)
-        } else {
-            self.usual(random, dice, span)
-        };
+        if special || self.manner != Manner::Varied || self.echo.in_list() {
+            return self.unusual(random, role, low, span, special);
+        }
+        let offset = self.usual(random, dice, span);
         if role == Role::Value {
-            self.see(low.wrapping_add(offset as i128) as u64, span as u64);
+            self.recent
+                .see(low.wrapping_add(offset as i128) as u64, span as u64);
         }
         offset
     }
@@ -242,6 +205,9 @@ impl Habits {
             let dice = random.word();
             self.usual(random, dice, span)
         });
+        if role == Role::Value {
+            self.see(low.wrapping_add(offset as i128) as u64, span as u64);
+        }
         if self.echo.in_list() {
             self.echo.note(offset);
             self.tick();
@@ -271,24 +237,21 @@ impl Habits {
     #[inline(always)]
     fn recall(&self, random: &mut Random, span: u64) -> u64 {
         let dice = random.word();
-        let outside = self.recent.recall(dice, span);
-        if self.listed.count > 0 {
-            let inside = self.listed.recall(dice, span);
-            if inside.suits(span) && (dice & 2 == 0 || self.recent.count == 0) {
-                return inside.id;
-            }
+        if !self.listed.is_empty()
+            && (dice & 2 == 0 || self.recent.is_empty())
+            && let (id, true) = self.listed.recall(dice, span)
+        {
+            return id;
         }
-        outside.id
+        self.recent.recall(dice, span).0
     }
 
     #[inline(always)]
     fn see(&mut self, id: u64, span: u64) {
-        let recent = match self.echo.in_list() {
-            true => &mut self.listed,
-            false => &mut self.recent,
-        };
-        recent.seen[recent.count % MEMORY] = Seen { id, span };
-        recent.count += 1;
+        match self.echo.in_list() {
+            true => self.listed.see(id, span),
+            false => self.recent.see(id, span),
+        }
     }
 
     #[inline]

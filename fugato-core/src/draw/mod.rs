@@ -6,6 +6,7 @@ mod dice;
 mod echo;
 mod habits;
 mod kept;
+mod recent;
 mod scalar;
 mod script;
 mod standard;

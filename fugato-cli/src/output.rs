@@ -13,7 +13,7 @@ impl Output {
     /// Finds the file to replace. Renaming over a link or a device would destroy it.
     pub fn new(path: &Path, is_input: impl Fn(&Path) -> bool) -> Result<Self, Failure> {
         let refuse = |cause| Err(Failure::Usage(format!("-o {}: {cause}", path.display())));
-        if path == "-" {
+        if path.as_os_str() == "-" {
             refuse("leave out -o to print instead")
         } else if !path.exists() {
             Ok(Self(path.into()))

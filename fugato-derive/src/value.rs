@@ -2,7 +2,7 @@
 
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Expr, ExprClosure, ExprPath, Ident, Lit, Pat, Stmt, UnOp};
+use syn::{BinOp, Expr, ExprClosure, ExprPath, Lit, Stmt, UnOp};
 
 use crate::tokens::mentions;
 
@@ -48,17 +48,6 @@ impl Value {
             },
             _ => false,
         }
-    }
-}
-
-/// The variable in `name`, `&name` or `name: Type`.
-pub fn bound_name(pattern: &Pat) -> Option<&Ident> {
-    match pattern {
-        Pat::Ident(pattern) => Some(&pattern.ident),
-        Pat::Paren(pattern) => bound_name(&pattern.pat),
-        Pat::Reference(pattern) => bound_name(&pattern.pat),
-        Pat::Type(pattern) => bound_name(&pattern.pat),
-        _ => None,
     }
 }
 

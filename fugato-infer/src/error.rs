@@ -59,19 +59,7 @@ pub(crate) fn excerpt(text: &str) -> String {
 
 /// The name that the fewest edits make of a misspelt one.
 pub(crate) fn nearest<'a>(wrong: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let letters = |name: &str| Vec::from_iter(name.to_lowercase().chars().take(100));
-    let wrong = letters(wrong);
-    names.min_by_key(|name| {
-        let mut row = Vec::from_iter(0..=wrong.len());
-        for letter in letters(name) {
-            let mut diagonal = row[0];
-            row[0] += 1;
-            for (at, &other) in wrong.iter().enumerate() {
-                let replaced = diagonal + usize::from(letter != other);
-                diagonal = row[at + 1];
-                row[at + 1] = replaced.min(diagonal + 1).min(row[at] + 1);
-            }
-        }
-        row[wrong.len()]
-    })
+    let fold = |name: &str| String::from_iter(name.to_lowercase().chars().take(100));
+    let wrong = fold(wrong);
+    names.min_by_key(|name| strsim::levenshtein(&wrong, &fold(name)))
 }

@@ -37,8 +37,7 @@ impl CaseId {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Source {
     Replay,
-    /// With its number in the file, from 1.
-    /// The index of a file, and the number of a sequence in it.
+    /// The index of a file, and the number of a sequence in it, from 1.
     Regression(usize, usize),
     /// With its number, from 1.
     Given(usize),

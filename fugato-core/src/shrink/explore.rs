@@ -5,7 +5,8 @@ use std::collections::BinaryHeap;
 
 use super::delete::{MAX_EDITS, pairs};
 use super::edit::Edit;
-use super::passes::{Depth, Spot};
+use super::luck::last_resort;
+use super::passes::Spot;
 use super::replay::{Replayer, SHORT, arguments, print_state, scripted};
 use super::view::{View, sort_by_number};
 use super::waypoints::Routes;
@@ -82,9 +83,7 @@ pub(super) fn replace_two(view: &View, model: &dyn Explore, spot: Spot) -> Optio
 /// Ends with one command of each kind in place of the last two. The harm is often done
 /// early, and another command would show it at once.
 pub(super) fn look_sooner(view: &View, model: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
-    let suits = (4..=SHORT).contains(&view.len()) && view.trace.parallel().is_empty();
-    spot.only()
-        .filter(|()| suits && model.invents() && spot.depth != Depth::Glance)?;
+    last_resort(view, model, spot, 4)?;
     let count = view.len() - 2;
     let mut moves = model.moves_after(view, count);
     moves.dedup_by_key(|record| record.kind);

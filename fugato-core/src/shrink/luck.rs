@@ -16,11 +16,21 @@ use crate::record::{Answer, Record};
 const SHORTEST: usize = 5;
 const MOST_EDITS: usize = 200;
 
+/// For a pass that runs once on each result with no branches and at least `shortest` commands.
+pub(super) fn last_resort(
+    view: &View,
+    model: &dyn Explore,
+    spot: Spot,
+    shortest: usize,
+) -> Option<()> {
+    let suits = (shortest..=SHORT).contains(&view.len()) && view.trace.parallel().is_empty();
+    spot.only()
+        .filter(|()| suits && model.invents() && spot.depth != Depth::Glance)
+}
+
 /// Each edit changes some commands or values, drops a few commands and may move others.
 pub(super) fn random_edits(view: &View, model: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
-    let suits = (SHORTEST..=SHORT).contains(&view.len()) && view.trace.parallel().is_empty();
-    spot.only()
-        .filter(|()| suits && model.invents() && spot.depth != Depth::Glance)?;
+    last_resort(view, model, spot, SHORTEST)?;
     let random = &mut Random::new(view.trace.records.iter().map(Record::id).fold(0, chain));
     let place = |random: &mut Random| 1 + random.below(view.body().len() as u64) as usize;
     let mut moves = StableMap::default();

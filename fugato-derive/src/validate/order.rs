@@ -3,10 +3,10 @@
 
 use proc_macro2::Ident;
 use syn::ext::IdentExt;
-use syn::{Error, Expr, ExprTuple, Result, Stmt, UnOp};
+use syn::{Error, Expr, ExprTuple, Pat, Result, Stmt, UnOp};
 
 use crate::ast::Field;
-use crate::value::{Value, bound_name};
+use crate::value::Value;
 
 /// Checks a closure that takes the state and then the fields.
 pub fn of_parameters(value: &Value, fields: &[Field]) -> Result<()> {
@@ -69,6 +69,17 @@ fn names(fields: &[Field]) -> String {
             .map(Ident::to_string),
     )
     .join(", ")
+}
+
+/// The variable in `name`, `&name` or `name: Type`.
+fn bound_name(pattern: &Pat) -> Option<&Ident> {
+    match pattern {
+        Pat::Ident(pattern) => Some(&pattern.ident),
+        Pat::Paren(pattern) => bound_name(&pattern.pat),
+        Pat::Reference(pattern) => bound_name(&pattern.pat),
+        Pat::Type(pattern) => bound_name(&pattern.pat),
+        _ => None,
+    }
 }
 
 /// The variable in `name`, `*name` or `name.clone()`.

@@ -14,6 +14,7 @@ mod moves;
 mod nearby;
 mod paths;
 mod postman;
+mod purse;
 mod pursuit;
 mod router;
 mod search;
@@ -24,22 +25,17 @@ pub(crate) use errand::Errand;
 use exact::Verdict;
 pub(crate) use explain::{Reach, out_of_reach};
 use postman::Trails;
+pub(crate) use purse::allowance;
 pub(crate) use router::Router;
 
 use crate::Error;
-use crate::graph::{Layout, LinkId, Position};
-use crate::script::SECOND;
+use crate::graph::{LinkId, Position};
 
 /// The links that the exact search may try: before annealing, after it, and when there
 /// is no complete tour to improve on.
 const EXACT_BUDGETS: [usize; 3] = [5_000, 150_000, 600_000];
 /// Beyond this many walks, planning each afresh takes too long.
 const FEW_WALKS: usize = 32;
-
-/// The work that scripts may do in one phase of planning. A large graph has more.
-pub(crate) fn allowance(layout: &Layout) -> usize {
-    SECOND / 2 * (1 + layout.links.len() / 100).min(8)
-}
 
 fn trails(from: &Position, errand: &Errand<'_>) -> Result<Trails, Error> {
     postman::trails(errand.layout, from.vertex, errand.end, &errand.required())

@@ -8,12 +8,11 @@ use std::cell::Cell;
 use fastrand::Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::allowance;
 use super::nearby::unguarded;
 use super::search::{Focus, Outcome, Query};
 use crate::Error;
 use crate::graph::{Layout, LinkId, Position};
-use crate::script::{Gauge, SECOND, ScriptId};
+use crate::script::{Gauge, ScriptId};
 
 /// The most positions that one search for a guard's opening looks at.
 pub(super) const PATIENCE: usize = 200_000;
@@ -21,12 +20,6 @@ pub(super) const PATIENCE: usize = 200_000;
 pub(super) const LEAST_PATIENCE: usize = 6_000;
 /// The positions to look at before a guard is tried one clause at a time.
 const GLANCE: usize = 1_500;
-/// The work that scripts may do for each position that a search has patience for.
-const WORK_PER_POSITION: usize = 16;
-/// The work that they may do however little is left, since most guards are easy.
-const LEAST_WORK: usize = SECOND / 40;
-/// The allowances that a router has for all its searches.
-const PURSE: usize = 3;
 
 /// Why a link cannot be taken.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,13 +81,6 @@ impl<'g> Router<'g> {
         self
     }
 
-    /// Fills the purse again, after other work on this thread.
-    pub fn resume(&mut self) -> &mut Self {
-        self.layout.scripts.open_account();
-        self.gauge = self.layout.scripts.gauge();
-        self
-    }
-
     /// Whether a link has been given up on, and may yet be open.
     pub fn has_given_up(&self) -> bool {
         self.closed
@@ -111,26 +97,6 @@ impl<'g> Router<'g> {
     /// Whether a link is known to be closed.
     pub(super) fn is_shut(&self, link: LinkId) -> bool {
         (self.closed.get(&link)).is_some_and(|&it| it != Obstacle::TooManyStates)
-    }
-
-    /// All the work so far.
-    pub(super) fn spent(&self) -> usize {
-        self.effort + self.gauge.work()
-    }
-
-    /// The work that scripts may still do.
-    pub(super) fn purse(&self) -> usize {
-        (PURSE * allowance(self.layout)).saturating_sub(self.gauge.work())
-    }
-
-    /// The work that scripts may do for one try at a guard, which leaves most for others.
-    fn share(&self, patience: usize) -> usize {
-        let share = (self.purse() / 4).min(WORK_PER_POSITION * patience);
-        share.max(LEAST_WORK)
-    }
-
-    pub(super) fn deadline(&self, patience: usize) -> usize {
-        self.gauge.work() + self.share(patience)
     }
 
     /// The position after a link, if its guard is true.

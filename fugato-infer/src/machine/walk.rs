@@ -89,15 +89,25 @@ impl Machine {
         sources
     }
 
+    /// For each vertex, the fewest edges to an end, or `usize::MAX` if there is no way.
+    pub fn distances_to_end(&self) -> Vec<usize> {
+        let (sources, mut distances) = (self.sources(), vec![usize::MAX; self.endings.len()]);
+        let mut queue = VecDeque::from_iter((0..sources.len()).filter(|&it| self.is_final(it)));
+        queue.iter().for_each(|&end| distances[end] = 0);
+        while let Some(vertex) = queue.pop_front() {
+            for &source in &sources[vertex] {
+                if distances[source] == usize::MAX {
+                    distances[source] = distances[vertex] + 1;
+                    queue.push_back(source);
+                }
+            }
+        }
+        distances
+    }
+
     /// For each vertex, whether a trace can go from it to an end.
     pub fn can_end(&self) -> Vec<bool> {
-        let mut sources = self.sources();
-        let mut can_end = vec![false; sources.len()];
-        let mut pending = Vec::from_iter((0..sources.len()).filter(|&it| self.is_final(it)));
-        while let Some(vertex) = pending.pop() {
-            can_end[vertex] = true;
-            pending.append(&mut sources[vertex]);
-        }
-        can_end
+        let distances = self.distances_to_end().into_iter();
+        distances.map(|distance| distance < usize::MAX).collect()
     }
 }

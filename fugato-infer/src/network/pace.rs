@@ -3,8 +3,6 @@
 //! Processes seldom choose to end at the same moment. So each chooses by its own
 //! probabilities, and from then on rests wherever it may, unless the others need it.
 
-use std::collections::VecDeque;
-
 use fastrand::Rng;
 
 use super::Network;
@@ -30,7 +28,7 @@ impl<'n> Pace<'n> {
             joint,
             machines: network.0.processes.iter().map(|it| &it.0.machine).collect(),
             effects: &network.0.wiring.effects,
-            distances: distances(&joint.machine),
+            distances: joint.machine.distances_to_end(),
             limit: 0,
         };
         let (mut random, mut longest) = (Rng::with_seed(0), 0);
@@ -92,19 +90,4 @@ impl<'n> Pace<'n> {
         let kind = self.machines[process].edges[edge].kind;
         matches!(self.effects[process][kind as usize], Effect::Receive(..))
     }
-}
-
-fn distances(machine: &Machine) -> Vec<usize> {
-    let (sources, mut distances) = (machine.sources(), vec![usize::MAX; machine.endings.len()]);
-    let mut queue = VecDeque::from_iter((0..sources.len()).filter(|&it| machine.is_final(it)));
-    queue.iter().for_each(|&end| distances[end] = 0);
-    while let Some(vertex) = queue.pop_front() {
-        for &source in &sources[vertex] {
-            if distances[source] == usize::MAX {
-                distances[source] = distances[vertex] + 1;
-                queue.push_back(source);
-            }
-        }
-    }
-    distances
 }

@@ -439,3 +439,14 @@ fn a_bug_behind_65_distinct_keys_falls_to_1000_cases_of_size_200() {
         assert!((0..1000).any(|_| fails(quickcheck::Arbitrary::arbitrary(&mut source))));
     }
 }
+
+#[test]
+fn a_written_sequence_starts_from_a_large_drawn_state() {
+    #[derive(Clone, Debug, Model)]
+    #[model(state = Vec<u8>, init = |draw| draw.vec(5000..=5000, |draw| draw.range(1..9)))]
+    enum Table {
+        Scan,
+    }
+    let written = Generator::new().written([Table::Scan]).unwrap();
+    assert_eq!(*written.initial_state(), [1; 5000]);
+}

@@ -16,6 +16,8 @@ use crate::unwind::impossible;
 /// The most draws that a command may make beyond its record. They all get the simplest answer,
 /// on which a loop that draws until it is satisfied, or a recursion, might never end.
 const MAX_UNRECORDED: usize = 256;
+/// The same for the simplest initial state, which has no record and may be large.
+const MAX_INITIAL: usize = 1 << 22;
 
 /// What to do with a recorded answer when its range or collection has changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,7 +53,8 @@ pub(crate) struct Script {
     pub given: Vec<Choice>,
     record: Arc<[Choice]>,
     cursor: usize,
-    unrecorded: usize,
+    /// How many more draws may go beyond the record.
+    spare: usize,
     /// For each open list, whether the record has it too.
     lists: Vec<bool>,
     vars: StableSet<Var>,
@@ -74,6 +77,15 @@ impl Script {
             fit,
             careful,
             next_var,
+            spare: MAX_UNRECORDED,
+            ..Self::default()
+        }
+    }
+
+    /// Gives `init` the simplest answers.
+    pub fn simplest() -> Self {
+        Self {
+            spare: MAX_INITIAL,
             ..Self::default()
         }
     }
@@ -90,7 +102,7 @@ impl Script {
 
     pub fn load(&mut self, record: &Arc<[Choice]>) {
         self.record = Arc::clone(record);
-        (self.cursor, self.unrecorded) = (0, 0);
+        (self.cursor, self.spare) = (0, MAX_UNRECORDED);
         self.broken = false;
         self.lists.clear();
         for choice in self.given.drain(..) {
@@ -130,10 +142,7 @@ impl Script {
     }
 
     fn invent(&mut self) {
-        self.unrecorded += 1;
-        if self.unrecorded > MAX_UNRECORDED {
-            impossible();
-        }
+        self.spare = self.spare.checked_sub(1).unwrap_or_else(|| impossible());
     }
 
     fn give(&mut self, site: Site, answer: Answer) {

@@ -242,7 +242,7 @@ impl<C: Model> Generator<C> {
         let initial = match &self.start {
             Some(start) => C::State::clone(&start.state),
             None => {
-                let source = Source::Script(Script::default());
+                let source = Source::Script(Script::simplest());
                 guard(|| self.settings.init::<C>(&mut Draw { source }))
                     .map_err(|message| Error::Setting(format!("`init` failed: {message}")))?
             }
@@ -254,7 +254,7 @@ impl<C: Model> Generator<C> {
     #[doc(hidden)]
     #[must_use]
     pub fn __draws_start(&self) -> bool {
-        let source = Source::Script(Script::default());
+        let source = Source::Script(Script::simplest());
         let mut draw = Draw { source };
         if self.start.is_none() {
             _ = guard(|| self.settings.init::<C>(&mut draw));

@@ -9,8 +9,11 @@ use quickcheck::{Arbitrary, Gen};
 
 use crate::error::brief;
 use crate::generator::Settings;
+use crate::kind::Kind;
+use crate::sharing::Copies;
 use crate::shrink::{Candidates, Cursor, Trace};
 use crate::unwind::guard;
+use crate::written::{Witness, refusal};
 use crate::{Error, Generator, Model, Steps};
 
 /// An initial state and a sequence of commands that the model allows from it.
@@ -41,8 +44,11 @@ pub(crate) enum Origin<C: Model> {
     /// With the lane of each command, if it has branches.
     Written(Vec<u8>),
     /// With the commands of the written sequence that it came from, if it did.
-    Shrunk(Arc<Trace>, Arc<[C]>),
+    Shrunk(Arc<Trace>, WrittenCommands<C>),
 }
+
+/// Each command of a written sequence, with its witness once shrinking has begun.
+pub(crate) type WrittenCommands<C> = Arc<[(C, Option<Witness>)]>;
 
 /// What the generator drew.
 pub(crate) struct Tape {
@@ -50,29 +56,37 @@ pub(crate) struct Tape {
     /// For `init` and then each command, its kind and its number of words.
     pub heads: Vec<(u32, u32)>,
     pub first_var: u32,
+    /// The kind of each nested command, and its place among the words.
+    pub nested: Vec<(usize, Kind)>,
     /// Each kind whose draws were impossible or not valid, in order, and how often.
     pub rejections: Vec<(usize, u64)>,
 }
 
 impl<C: Model> Commands<C> {
-    /// A sequence written by hand. It shrinks only by deleting commands.
+    /// A sequence written by hand. It shrinks only by deleting commands, and
+    /// keeps one only where `args` could make it as well as where it was written.
     ///
-    /// Nothing was drawn, so `args` has no say here: a condition that written
+    /// The sequence itself may hold what `args` never draws: a condition that written
     /// and loaded sequences must meet belongs in `run` or `valid`.
     ///
     /// # Errors
     ///
-    /// If `run` or `valid` is false for a command, or a model function panics.
+    /// If `run` or `valid` is false for a command or for one nested in it, a model
+    /// function panics, or clones of the state share their contents.
     pub fn new(initial: C::State, commands: impl IntoIterator<Item = C>) -> Result<Self, Error> {
         let commands: Vec<C> = commands.into_iter().collect();
         let mut state = initial.clone();
+        let mut copies = Copies::<C>::new(Copies::<C>::QUICK);
         for (index, command) in commands.iter().enumerate() {
+            if let Some(copies) = &mut copies {
+                copies.note(index, &state);
+            }
             let refusal = guard(|| {
                 let refusal = refusal(command, &state);
                 if refusal.is_none() {
                     command.next_state(&mut state);
                 }
-                refusal.map(str::to_owned)
+                refusal
             });
             if let Some(reason) = refusal.unwrap_or_else(|m| Some(format!("the model failed: {m}")))
             {
@@ -84,6 +98,7 @@ impl<C: Model> Commands<C> {
                 });
             }
         }
+        copies.as_ref().map_or(Ok(()), Copies::check)?;
         Ok(Self::from_sequence(Sequence {
             initial: Arc::new(initial),
             commands,
@@ -120,8 +135,51 @@ impl<C: Model> Commands<C> {
         &self.0.sequence
     }
 
-    pub(crate) fn read(&self) -> usize {
+    /// How many commands the latest loop took, which steers shrinking.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn __read(&self) -> usize {
         self.0.read.load(Relaxed)
+    }
+
+    /// Takes that number from a run in another process.
+    #[doc(hidden)]
+    pub fn __set_read(&self, read: usize) {
+        self.0.read.store(read, Relaxed);
+    }
+
+    /// The kind of each command, and of each that was drawn inside one, with its index.
+    #[doc(hidden)]
+    pub fn __kinds(&self) -> impl Iterator<Item = (usize, Kind)> {
+        let own = self.as_slice().iter().map(|it| Kind::of::<C>(it.kind()));
+        own.enumerate().chain(self.__nested_kinds())
+    }
+
+    /// The kind of each command that was drawn inside another, with the index of that.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn __nested_kinds(&self) -> Vec<(usize, Kind)> {
+        let mut kinds = Vec::new();
+        match &self.sequence().origin {
+            Origin::Generated(tape) if !tape.nested.is_empty() => {
+                let (mut nested, mut end) = (tape.nested.iter().peekable(), 0);
+                for (number, &(_, words)) in tape.heads.iter().enumerate() {
+                    end += words as usize;
+                    while let Some(&(_, kind)) = nested.next_if(|(place, _)| *place < end) {
+                        // Number 0 is `init`, whose commands do not run.
+                        kinds.extend(number.checked_sub(1).map(|index| (index, kind)));
+                    }
+                }
+            }
+            Origin::Shrunk(trace, _) => {
+                for (index, record) in trace.records[1..].iter().enumerate() {
+                    let nested = record.nested.as_deref().unwrap_or_default();
+                    kinds.extend(nested.iter().map(|&kind| (index, kind)));
+                }
+            }
+            Origin::Generated(_) | Origin::Written(_) => {}
+        }
+        kinds
     }
 
     /// Each kind whose draws were impossible or not `valid` while this was generated, in
@@ -227,25 +285,6 @@ impl<C: Model> Commands<C> {
             smallest = smaller;
         }
         smallest
-    }
-}
-
-/// Why the model does not allow a command that comes with no record.
-pub(crate) fn refusal<C: Model>(command: &C, state: &C::State) -> Option<&'static str> {
-    kind_refusal::<C>(command.kind(), state)
-        .or_else(|| (!command.valid(state)).then_some("`valid` is false"))
-}
-
-/// Why no command of this kind can run, whatever its `freq`.
-pub(crate) fn kind_refusal<C: Model>(kind: usize, state: &C::State) -> Option<&'static str> {
-    if kind >= C::kinds(state) {
-        Some("there is no such kind of command")
-    } else if !C::offered(state).contains(&kind) {
-        Some("it is not offered there")
-    } else if !C::run(state, kind) {
-        Some("`run` is false")
-    } else {
-        None
     }
 }
 

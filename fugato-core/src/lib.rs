@@ -14,11 +14,13 @@ mod fingerprint;
 mod generator;
 mod hash;
 mod key;
+mod kind;
 mod landmark;
 mod model;
 mod record;
 #[cfg(feature = "serde")]
 mod serialize;
+mod sharing;
 mod shrink;
 mod steps;
 #[cfg(feature = "proptest")]
@@ -27,6 +29,8 @@ mod technique;
 mod unwind;
 mod var;
 mod watch;
+mod weights;
+mod written;
 
 #[doc(hidden)]
 #[path = "private.rs"]

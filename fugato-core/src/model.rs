@@ -1,3 +1,4 @@
+use std::any::Any;
 use std::fmt::Debug;
 use std::ops::Range;
 
@@ -64,7 +65,7 @@ use crate::{Draw, Key, Landmark};
 #[diagnostic::on_unimplemented(note = "put `#[derive(Model)]` on the enum of commands")]
 #[allow(unused_variables, reason = "the names document the defaults")]
 pub trait Model: Clone + Debug + 'static {
-    /// What the model knows of the system.
+    /// What the model knows of the system. A clone must not share what commands change.
     type State: Clone + Debug + 'static;
 
     /// The name of each kind.
@@ -89,6 +90,10 @@ pub trait Model: Clone + Debug + 'static {
     /// The kind, position and written type of fields, for pasteable reports.
     #[doc(hidden)]
     const FIELD_TYPES: &'static [(usize, usize, &'static str)] = &[];
+
+    /// False if `next_state` does nothing for any command.
+    #[doc(hidden)]
+    const __CHANGES_STATE: bool = true;
 
     /// Makes an initial state. What it draws shrinks too.
     ///
@@ -168,6 +173,10 @@ pub trait Model: Clone + Debug + 'static {
     fn __keep(commands: &[Self], initial: &Self::State, spell: Spell<'_>) -> Option<String> {
         None
     }
+
+    /// Shows each field that may hold commands of another model.
+    #[doc(hidden)]
+    fn __fields(&self, visit: &mut dyn FnMut(&dyn Any)) {}
 
     /// A hash and size of the state, if its type is known to be `Hash`.
     #[doc(hidden)]

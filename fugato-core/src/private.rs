@@ -6,7 +6,9 @@ use std::ops::RangeBounds;
 
 use quickcheck::Arbitrary;
 
-pub use crate::shrink::{Interleavings, Node, interleavings, parallel_part};
+pub use crate::draw::Obstacle;
+pub use crate::kind::Kind;
+pub use crate::shrink::{Interleavings, Node, interleavings, parallel_part, redrawn};
 pub use crate::unwind::panic_message;
 pub use crate::watch::Watch;
 use crate::{Draw, Model, Scalar, Var, fail};
@@ -194,6 +196,12 @@ impl<State, T, F: FnOnce(&State, &mut Draw) -> T> Args<State, T, Function> for F
 #[must_use]
 pub fn chain(hash: u64, word: u64) -> u64 {
     crate::hash::chain(hash, word)
+}
+
+/// A hash of a value's `Debug` text, in which the entries of maps and sets count in any order.
+#[must_use]
+pub fn text_hash(value: &dyn Debug) -> u64 {
+    crate::fingerprint::Fingerprint::of(value, usize::MAX).map_or(0, |print| print.hash)
 }
 
 /// Hashes a state if its type is `Hash`, with no bound that says so: an inherent

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::Var;
 use crate::draw::Kept;
 use crate::hash::chain;
+use crate::kind::Kind;
 
 /// The recipe for one command, or for the initial state.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +20,8 @@ pub(crate) struct Record {
     pub written: Option<usize>,
     /// 0, or the branch that the command runs in.
     pub lane: u8,
+    /// The kinds of the commands drawn inside this one, if there are any.
+    pub nested: Option<Arc<[Kind]>>,
 }
 
 impl Record {
@@ -29,6 +32,7 @@ impl Record {
             made: None,
             written: None,
             lane: 0,
+            nested: None,
         }
     }
 

@@ -23,6 +23,11 @@ impl Var {
         TAG | u64::from(self.0)
     }
 
+    /// The `Var` that has this identity, if one has.
+    pub(crate) fn with_id(id: u64) -> Option<Self> {
+        Some(Self(id as u32)).filter(|var| var.id() == id)
+    }
+
     /// The lowest number above every `Var` that `state` shows.
     pub(crate) fn first_unused_in(state: &dyn Debug) -> u32 {
         let text = format!("{state:?}");

@@ -7,6 +7,8 @@ use syn::{Data, DeriveInput, Fields, Type};
 use crate::attr::Attrs;
 use crate::errors::Errors;
 use crate::key::Place;
+use crate::tokens::mentions;
+use crate::value::Value;
 
 pub struct Model<'a> {
     pub original: &'a DeriveInput,
@@ -67,6 +69,20 @@ impl<'a> Variant<'a> {
             attrs,
             fields: fields.collect(),
         }
+    }
+
+    /// Whether a function draws `field`, and its type could be or hold another model.
+    pub fn may_nest(&self, field: &Field) -> bool {
+        const STANDARD: [&str; 5] = ["Box", "Option", "String", "Var", "Vec"];
+        let is_own = |ident: &Ident| {
+            let name = ident.to_string();
+            name.starts_with(char::is_uppercase) && !STANDARD.contains(&&*name)
+        };
+        let is_drawn = match field.attrs.args.as_ref().or(self.attrs.args.as_ref()) {
+            Some(Value::Closure(_) | Value::Function(_) | Value::Other(_)) => true,
+            Some(Value::Range(_) | Value::Literal(_) | Value::Broken) | None => false,
+        };
+        is_drawn && mentions(field.ty, &is_own)
     }
 
     /// Whether the generator of `field` is the default one, beyond doubt.

@@ -49,6 +49,12 @@ pub fn model(model: &Model) -> TokenStream {
             const FIXED_FREQ: bool = true;
         )
     });
+    let is_query = |variant: &Variant| variant.attrs.next_state.is_none();
+    let changes_state = model.variants.iter().all(is_query).then(|| {
+        quote!(
+            const __CHANGES_STATE: bool = false;
+        )
+    });
     let field_types = field_types(model);
     let methods = [
         Some(emit.init()),
@@ -58,6 +64,7 @@ pub fn model(model: &Model) -> TokenStream {
         Some(emit.args()),
         emit.valid(),
         Some(emit.next_state()),
+        emit.fields(),
         Some(emit.key().unwrap_or_else(|| emit.hash())),
     ];
     quote! {
@@ -66,6 +73,7 @@ pub fn model(model: &Model) -> TokenStream {
             type State = #state_type;
             const NAMES: &'static [&'static str] = &[#(#names),*];
             #fixed_freq
+            #changes_state
             #field_types
             #(#methods)*
         }
@@ -256,6 +264,20 @@ impl Emitter<'_> {
             #[inline]
             fn next_state(&self, #state: &mut #state_type) { #body }
         }
+    }
+
+    /// Shows the fields that `draw.command` may have made, so that a written one is checked.
+    fn fields(&self) -> Option<TokenStream> {
+        let visit = local("__visit");
+        let body = self.match_self(&quote!({}), |variant, arguments| {
+            let fields = variant.fields.iter().zip(&arguments[1..]);
+            let shown = Vec::from_iter(fields.filter(|(field, _)| variant.may_nest(field)));
+            let bindings = shown.iter().map(|(_, binding)| binding);
+            (!shown.is_empty()).then(|| quote!({ #(#visit(#bindings);)* }))
+        })?;
+        Some(quote! {
+            fn __fields(&self, #visit: &mut dyn ::core::ops::FnMut(&dyn ::core::any::Any)) { #body }
+        })
     }
 
     fn key(&self) -> Option<TokenStream> {

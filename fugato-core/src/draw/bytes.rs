@@ -75,9 +75,10 @@ impl Bytes {
 
     /// A command for `Draw::command`, with its kind put on the tape before it.
     pub fn nested<C: Model>(state: &C::State, draw: &mut Draw) -> C {
+        let weights = draw.weights.nested::<C>();
         let bytes = draw.unread().filter(|bytes| bytes.depth < MAX_DEPTH);
         let bytes = bytes.unwrap_or_else(|| impossible());
-        let kind = bytes.kind::<C>(state, |kind| C::freq(state, kind));
+        let kind = bytes.kind::<C>(state, |kind| weights.freq::<C>(state, kind));
         let kind = kind.unwrap_or_else(|| impossible());
         bytes.dice.tape.push(kind as u64);
         bytes.depth += 1;

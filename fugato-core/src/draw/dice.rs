@@ -8,12 +8,13 @@ use std::hash::Hash;
 
 use quickcheck::Arbitrary;
 
-use super::Kept;
 use super::habits::Habits;
 use super::kept::size;
+use super::{Goal, Kept};
 use crate::Var;
 use crate::generator::Chooser;
 use crate::hash::{identity, mix};
+use crate::kind::Kind;
 use crate::record::{Role, Site};
 use crate::unwind::impossible;
 
@@ -74,6 +75,10 @@ pub(crate) struct Dice {
     pub nesting: usize,
     /// The choosers of the models that `Draw::command` has drawn from.
     pub nested: Vec<(TypeId, Chooser)>,
+    /// The kind of each nested command on the tape, with its place, in order.
+    pub nested_kinds: Vec<(usize, Kind)>,
+    /// Present during a search for one kind.
+    pub goal: Option<Goal>,
 }
 
 impl Dice {
@@ -86,7 +91,15 @@ impl Dice {
             tape: Vec::new(),
             next_var: first_var,
             nested: Vec::new(),
+            nested_kinds: Vec::new(),
+            goal: None,
         }
+    }
+
+    /// The kinds of the nested commands drawn since the tape was `length` long.
+    pub fn nested_since(&self, length: usize) -> impl Iterator<Item = Kind> {
+        let latest = self.nested_kinds.iter().rev();
+        latest.map_while(move |&(place, kind)| (place >= length).then_some(kind))
     }
 
     #[inline(always)]
@@ -116,6 +129,8 @@ impl Dice {
     #[cold]
     pub fn rewind(&mut self, length: usize, next_var: u32) {
         self.tape.truncate(length);
+        let kept = self.nested_kinds.len() - self.nested_since(length).count();
+        self.nested_kinds.truncate(kept);
         (self.next_var, self.nesting) = (next_var, 0);
         self.lapse = self.lapse.min(length + HABITUAL_DRAWS);
         if let Some(habits) = &mut self.habits {

@@ -4,12 +4,14 @@
 mod bytes;
 mod dice;
 mod echo;
+mod goal;
 mod habits;
 mod kept;
 mod recent;
 mod scalar;
 mod script;
 mod standard;
+mod supply;
 
 use std::any::Any;
 use std::fmt::{self, Debug};
@@ -21,13 +23,20 @@ use quickcheck::Arbitrary;
 #[cfg(feature = "arbitrary")]
 pub(crate) use bytes::Bytes;
 pub(crate) use dice::{Dice, Random};
+pub(crate) use goal::Goal;
+pub use goal::Obstacle;
 pub(crate) use kept::Kept;
 pub use scalar::Scalar;
+pub(crate) use scalar::char_number;
 pub(crate) use script::{Fit, Script};
+pub(crate) use supply::Supply;
 
 use crate::generator::Chooser;
+use crate::kind::Kind;
 use crate::record::{Role, Site};
 use crate::unwind::impossible;
+use crate::weights::Weights;
+use crate::written::refusal_inside;
 use crate::{Model, Var, fail};
 
 /// How far past its minimum a list with no maximum length may grow.
@@ -45,6 +54,8 @@ const MAX_LIST: usize = 100_000_000;
 /// condition says the same faster.
 pub struct Draw {
     pub(crate) source: Source,
+    /// For the models of [`command`](Self::command).
+    pub(crate) weights: Weights,
 }
 
 pub(crate) enum Source {
@@ -70,6 +81,13 @@ macro_rules! ask {
 use ask;
 
 impl Draw {
+    pub(crate) fn new(source: Source, weights: &Weights) -> Self {
+        Self {
+            source,
+            weights: weights.clone(),
+        }
+    }
+
     /// An integer, float or `char` in `range`. Shrinks toward zero, or the end
     /// nearest it.
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -148,9 +166,17 @@ impl Draw {
         let Source::Script(script) = &mut self.source else {
             return Chooser::nested(state, self).unwrap_or_else(|| impossible());
         };
-        let enabled = |&kind: &usize| Sub::run(state, kind) && Sub::freq(state, kind) > 0;
+        if let Some(supply) = &mut script.supply
+            && let Some(command) = supply.take::<Sub>()
+        {
+            supply.refusal = (supply.refusal.take()).or_else(|| refusal_inside(&command, state));
+            return command;
+        }
+        let weights = self.weights.nested::<Sub>();
+        let enabled = |&kind: &usize| Sub::run(state, kind) && weights.freq::<Sub>(state, kind) > 0;
         let kinds = Sub::offered(state).filter(enabled);
         let kind = script.pick(Site::caller(), Role::Branch, kinds);
+        script.nested.push(Kind::of::<Sub>(kind));
         let command = Sub::args(state, kind, self);
         if !command.valid(state) {
             impossible();

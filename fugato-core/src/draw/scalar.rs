@@ -96,7 +96,7 @@ const GAP_START: u32 = 0xd800;
 const GAP: u32 = 0x800;
 
 /// Characters are numbered without the gap that the surrogates leave.
-pub(super) const fn char_number(c: char) -> u32 {
+pub(crate) const fn char_number(c: char) -> u32 {
     c as u32 - if c as u32 > GAP_START { GAP } else { 0 }
 }
 

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use quickcheck::Arbitrary;
 
-use super::Kept;
+use super::{Kept, Supply};
 use crate::Var;
 use crate::hash::{StableSet, chain, complexity, identity};
+use crate::kind::Kind;
 use crate::record::{
     Answer, Choice, Float, Item, Menu, Number, Pick, Record, Role, Site, elements, past, siblings,
 };
@@ -51,6 +52,10 @@ pub(crate) struct Script {
     pub broken: bool,
     /// The answers given so far for this record.
     pub given: Vec<Choice>,
+    /// The kinds of the nested commands among them.
+    pub nested: Vec<Kind>,
+    /// Present while a written command is being checked.
+    pub supply: Option<Supply>,
     record: Arc<[Choice]>,
     cursor: usize,
     /// How many more draws may go beyond the record.
@@ -105,6 +110,10 @@ impl Script {
         (self.cursor, self.spare) = (0, MAX_UNRECORDED);
         self.broken = false;
         self.lists.clear();
+        self.nested.clear();
+        if let Some(supply) = &mut self.supply {
+            supply.reset();
+        }
         for choice in self.given.drain(..) {
             if let Answer::Fresh(var) = choice.answer {
                 self.vars.remove(&var);

@@ -6,8 +6,10 @@ use std::sync::Arc;
 use super::Settings;
 use super::effort::{Effort, Efforts, LAST_TRIES};
 use super::mix::{Mix, Skew};
-use crate::draw::Random;
-use crate::unwind::attempt;
+use crate::draw::{Obstacle, Random};
+use crate::hash::{chain, identity};
+use crate::kind::Kind;
+use crate::unwind::{attempt, guard};
 use crate::{Draw, Model};
 
 /// An empty draw unwinds, which costs about as much as this many tries.
@@ -94,6 +96,60 @@ impl Chooser {
         })
     }
 
+    /// [`command`](Self::command) in a search: the wanted kind if that is possible.
+    pub fn toward_goal<C: Model>(
+        &mut self,
+        state: &C::State,
+        draw: &mut Draw,
+    ) -> Option<(usize, C)> {
+        draw.dice().begin_command();
+        self.wanted(state, draw)
+            .or_else(|| self.command(state, draw))
+    }
+
+    /// In a search, takes up its subset of kinds, and tries the wanted kind if it is `C`'s.
+    fn wanted<C: Model>(&mut self, state: &C::State, draw: &mut Draw) -> Option<(usize, C)> {
+        let mut goal = draw.dice().goal?;
+        let skew = Skew::Subset(chain(goal.subset, identity(C::NAMES)) >> 32);
+        if self.mix.skew != skew {
+            self.mix = Mix {
+                skew,
+                remaining: u64::MAX,
+                redraws: 0,
+            };
+            self.fixed.clear();
+            if let Some((habits, random)) = draw.dice().leaning() {
+                habits.change(random, true);
+            }
+        }
+        if !goal.kind.is_of::<C>() {
+            return None;
+        }
+        let (kind, mut found) = (goal.kind.index, None);
+        let can_run = C::offered(state).contains(&kind) && C::run(state, kind);
+        // Elsewhere `freq` is asked only where `run` is true, and it may count on that.
+        let is_weightless = (can_run || goal.obstacle <= Obstacle::Freq)
+            && guard(|| self.settings.freq::<C>(state, kind)) == Ok(0);
+        let obstacle = if is_weightless {
+            goal.is_switched_off = C::FIXED_FREQ;
+            Obstacle::Freq
+        } else if !can_run {
+            Obstacle::Run
+        } else {
+            // Its arguments may hold a command of the same model, which must not be it again.
+            draw.dice().goal = None;
+            found = self.arguments(state, kind, draw, false);
+            match found {
+                Some(_) => Obstacle::Outer,
+                None if self.efforts.was_invalid(kind) => Obstacle::Valid,
+                None => Obstacle::Args,
+            }
+        };
+        goal.obstacle = goal.obstacle.max(obstacle);
+        draw.dice().goal = Some(goal);
+        Some((kind, found?))
+    }
+
     /// Notes that the latest command was not used.
     pub fn take_back(&mut self) {
         self.mix.remaining += 1;
@@ -101,21 +157,32 @@ impl Chooser {
 
     /// A command for `Draw::command`, with its kind put on the tape before it.
     pub fn nested<C: Model>(state: &C::State, draw: &mut Draw) -> Option<C> {
+        let choosers = &mut draw.dice().nested;
+        let mut chooser = match choosers.iter().position(|(id, _)| *id == TypeId::of::<C>()) {
+            Some(known) => choosers.swap_remove(known).1,
+            None => Self::new(Arc::new(Settings {
+                weights: draw.weights.nested::<C>(),
+                ..Settings::default()
+            })),
+        };
         let dice = draw.dice();
-        let known = dice
-            .nested
-            .iter()
-            .position(|(id, _)| *id == TypeId::of::<C>());
-        let mut chooser = known.map_or_else(Self::default, |at| dice.nested.swap_remove(at).1);
         if dice.has_lapsed() {
             (chooser.mix, chooser.fixed) = Default::default();
         }
-        let kind_at = dice.tape.len();
+        let (kind_at, listed_at) = (dice.tape.len(), dice.nested_kinds.len());
         dice.tape.push(0);
-        let found = chooser.search::<C>(state, draw, false);
+        // A subset could keep a recursion from ever ending.
+        let wanted = if dice.has_lapsed() {
+            None
+        } else {
+            chooser.wanted(state, draw)
+        };
+        let found = wanted.or_else(|| chooser.search::<C>(state, draw, false));
         draw.dice().nested.push((TypeId::of::<C>(), chooser));
         let (kind, command) = found?;
-        draw.dice().tape[kind_at] = kind as u64;
+        let dice = draw.dice();
+        dice.tape[kind_at] = kind as u64;
+        (dice.nested_kinds).insert(listed_at, (kind_at, Kind::of::<C>(kind)));
         Some(command)
     }
 

@@ -45,9 +45,10 @@ impl<C: Model> Generator<C> {
             return Err(mistake.clone());
         }
         let first_var = self.first_var();
-        let mut draw = Draw {
-            source: Source::Bytes(Bytes::new(input, first_var)),
-        };
+        let mut draw = Draw::new(
+            Source::Bytes(Bytes::new(input, first_var)),
+            &self.settings.weights,
+        );
         let initial = self.read_initial(&mut draw)?;
         let sequence = self.read_commands(initial, first_var, &mut draw)?;
         if draw.dice().next_var > first_var && self.misnumbered(first_var) {
@@ -70,9 +71,10 @@ impl<C: Model> Generator<C> {
             return Ok(Arc::new(state));
         }
         // The bytes that follow may be no better, so dice make the other tries.
-        let mut rolled = Draw {
-            source: Source::Dice(Dice::new(Random::new(0), false, 0)),
-        };
+        let mut rolled = Draw::new(
+            Source::Dice(Dice::new(Random::new(0), false, 0)),
+            &self.settings.weights,
+        );
         let state = init::<C>(&self.settings, &mut rolled)?;
         std::mem::swap(draw.dice(), rolled.dice());
         Ok(Arc::new(state))

@@ -58,6 +58,7 @@ impl<C: Model> Draft<C> {
                 words: std::mem::take(&mut dice.tape),
                 heads: std::mem::take(&mut self.heads),
                 first_var: self.first_var,
+                nested: std::mem::take(&mut dice.nested_kinds),
                 rejections: efforts.rejections(),
             }),
         }

@@ -51,6 +51,10 @@ impl Efforts {
         &mut self.0[place].1
     }
 
+    pub fn total(&self) -> u64 {
+        self.0.iter().map(|(_, effort)| effort.rejections).sum()
+    }
+
     pub fn rejections(&self) -> Vec<(usize, u64)> {
         (self
             .0

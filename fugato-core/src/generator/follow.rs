@@ -6,10 +6,11 @@ use super::Settings;
 use super::chooser::Chooser;
 use super::draft::Draft;
 use super::walk::{INITIAL_STATES, NO_INITIAL_STATE};
-use crate::commands::{Sequence, kind_refusal};
+use crate::commands::Sequence;
 use crate::draw::{Dice, Random, Source};
 use crate::error::brief;
 use crate::unwind::guard;
+use crate::written::kind_refusal;
 use crate::{Draw, Error, Model, unwind};
 
 /// A command of each of `kinds` in turn, and whether any `Var` was made.
@@ -21,9 +22,7 @@ pub(super) fn follow<C: Model>(
     first_var: u32,
 ) -> Result<(Sequence<C>, bool), Error> {
     let dice = Dice::new(Random::new(seed), settings.swarms(), first_var);
-    let mut draw = Draw {
-        source: Source::Dice(dice),
-    };
+    let mut draw = Draw::new(Source::Dice(dice), &settings.weights);
     let initial = match start {
         Some(start) => Arc::clone(start),
         None => Arc::new(init::<C>(settings, &mut draw)?),

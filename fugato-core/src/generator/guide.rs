@@ -9,6 +9,8 @@ use crate::hash::{StableSet, chain, measured};
 
 /// The most commands to try for one place in the sequence.
 const TRIES: u32 = 6;
+/// The same in a search for one kind, which runs no system and can afford more.
+const SEARCH_TRIES: u32 = 24;
 /// How many bytes of states one sequence may read. It bounds the cost of
 /// guidance, whatever the size of the state and the length of the sequence. It is spent even
 /// while every state is new, since that is how a large one starts to grow.
@@ -31,6 +33,9 @@ pub(super) struct Guide {
     seen: StableSet<u64>,
     here: u64,
     tries: u32,
+    most_tries: u32,
+    /// How many commands in a row were taken though they brought nothing new.
+    stale: u32,
     budget: usize,
 }
 
@@ -48,12 +53,27 @@ impl Guide {
             seen: StableSet::default(),
             here: 0,
             tries: 0,
+            most_tries: TRIES,
+            stale: 0,
             budget: BUDGET,
         };
         guide.here = guide.look::<C>(initial)?;
         guide.seen.reserve(100);
         guide.seen.insert(guide.here);
         Some(guide)
+    }
+
+    /// A guide that tries harder, and lasts for as long as states are small.
+    pub fn searching<C: Model>(initial: &C::State) -> Option<Self> {
+        Some(Self {
+            most_tries: SEARCH_TRIES,
+            budget: usize::MAX,
+            ..Self::new::<C>(Sight::Text, initial)?
+        })
+    }
+
+    pub fn stale(&self) -> u32 {
+        self.stale
     }
 
     /// Judges a command by its kind, its draws and the state that it leads to.
@@ -67,10 +87,11 @@ impl Guide {
             .seen
             .insert(if there == self.here { query() } else { there });
         self.tries += 1;
-        if !is_new && self.tries < TRIES {
+        if !is_new && self.tries < self.most_tries {
             return Advice::ChooseAgain;
         }
         (self.here, self.tries) = (there, 0);
+        self.stale = if is_new { 0 } else { self.stale + 1 };
         Advice::Take
     }
 

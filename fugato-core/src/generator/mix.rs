@@ -13,6 +13,8 @@ const FAVOUR: u32 = 4;
 /// The weight of a kind that is left out, as a negative power of 2. It is not 0,
 /// so that the kind can still run when nothing else can.
 const NEGLECT: u32 = 8;
+/// The same for a kind outside a subset, which must not turn up even in a long stretch.
+const EXCLUSION: u32 = 24;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Skew {
@@ -23,6 +25,9 @@ pub(super) enum Skew {
     Favourite(usize),
     /// The kinds that this salt hashes to are left out.
     Omit(u64),
+    /// Only the kinds that this salt hashes to are used, while any of them can run. The salt
+    /// also decides whether those are all, a half or a quarter.
+    Subset(u64),
 }
 
 #[derive(Default)]
@@ -49,7 +54,7 @@ impl Mix {
             remaining: match skew {
                 Skew::Plain => random.among(&[50, 100, 100]),
                 Skew::Favourite(_) => random.among(&[20, 45, 45, 85, 85, 300]),
-                Skew::Omit(_) => random.among(&[100, 100, 1000]),
+                Skew::Omit(_) | Skew::Subset(_) => random.among(&[100, 100, 1000]),
             },
             redraws: if shuns_repeats { 3 } else { 0 },
         }
@@ -61,7 +66,13 @@ impl Mix {
             << match self.skew {
                 Skew::Favourite(favourite) if kind == favourite => FAVOUR,
                 Skew::Omit(salt) if !chain(kind as u64, salt).is_multiple_of(3) => NEGLECT,
+                Skew::Subset(salt) if is_in_subset(kind, salt) => EXCLUSION,
                 _ => 0,
             }
     }
+}
+
+fn is_in_subset(kind: usize, salt: u64) -> bool {
+    let one_in = [1, 2, 2, 4][salt as usize % 4];
+    (chain(kind as u64, salt) >> 32).is_multiple_of(one_in)
 }

@@ -6,6 +6,7 @@ mod effort;
 mod follow;
 mod guide;
 mod mix;
+mod reach;
 mod settings;
 mod walk;
 
@@ -21,6 +22,7 @@ use settings::Init;
 pub(crate) use settings::Settings;
 use walk::Walk;
 
+use crate::commands::{Origin, Sequence};
 use crate::draw::{Script, Source, lengths};
 use crate::hash::chain;
 use crate::shrink::deal;
@@ -105,22 +107,24 @@ impl<C: Model> Generator<C> {
         self
     }
 
-    /// Overrides the `freq` of the kind called `name`.
+    /// Overrides the `freq` of the kind called `name`, or with `Inner::Variant`, of that kind
+    /// wherever [`Draw::command`] draws the model `Inner`.
     #[must_use]
     pub fn weight(mut self, name: &str, weight: u32) -> Self {
-        if !C::NAMES.is_empty() && !C::NAMES.contains(&name) {
+        if !C::NAMES.is_empty() && !C::NAMES.contains(&name) && !name.contains("::") {
             let names = C::NAMES.join(", ");
             self.refuse(format!(
                 "`weight` names `{name}`, but the commands are {names}"
             ));
         }
-        self.settings_mut().weights.push((name.to_owned(), weight));
+        self.settings_mut().weights.add(name, weight);
         self
     }
 
     /// Starts every sequence from `state`, instead of calling `init`.
     ///
-    /// Fresh [`Var`]s are numbered above those that the state's `Debug` shows.
+    /// Fresh [`Var`]s are numbered above those that the state's `Debug` shows, and those
+    /// that the model picks from it.
     #[must_use]
     pub fn starting_from(mut self, state: C::State) -> Self {
         self.start = Some(Arc::new(Start {
@@ -198,8 +202,8 @@ impl<C: Model> Generator<C> {
             return self.try_generate(seed);
         }
         let commands = Commands::from_sequence(sequence);
-        let dealt =
-            (self.settings.branches).and_then(|(count, most)| deal(&commands, count, most, seed));
+        let dealt = (self.settings.branches)
+            .and_then(|(count, most)| deal(&commands, count, most, seed, None));
         Ok(dealt.unwrap_or(commands))
     }
 
@@ -241,11 +245,8 @@ impl<C: Model> Generator<C> {
     pub fn written(&self, commands: impl IntoIterator<Item = C>) -> Result<Commands<C>, Error> {
         let initial = match &self.start {
             Some(start) => C::State::clone(&start.state),
-            None => {
-                let source = Source::Script(Script::simplest());
-                guard(|| self.settings.init::<C>(&mut Draw { source }))
-                    .map_err(|message| Error::Setting(format!("`init` failed: {message}")))?
-            }
+            None => guard(|| self.settings.init::<C>(&mut self.simplest_draw()))
+                .map_err(|message| Error::Setting(format!("`init` failed: {message}")))?,
         };
         Commands::new(initial, commands)
     }
@@ -254,8 +255,7 @@ impl<C: Model> Generator<C> {
     #[doc(hidden)]
     #[must_use]
     pub fn __draws_start(&self) -> bool {
-        let source = Source::Script(Script::simplest());
-        let mut draw = Draw { source };
+        let mut draw = self.simplest_draw();
         if self.start.is_none() {
             _ = guard(|| self.settings.init::<C>(&mut draw));
         }
@@ -309,11 +309,44 @@ impl<C: Model> Generator<C> {
         known.copied().unwrap_or(0)
     }
 
-    /// Finds that number out, and says whether `guess` was wrong.
-    fn misnumbered(&self, guess: u32) -> bool {
-        self.start.as_ref().is_some_and(|start| {
-            *(start.first_var).get_or_init(|| Var::first_unused_in(&start.state)) != guess
+    /// Finds that number out.
+    fn known_first_var(&self) -> u32 {
+        self.start.as_ref().map_or(0, |start| {
+            let shown = || Var::first_unused_in(&start.state);
+            *(start.first_var).get_or_init(|| self.above_picked_vars(&start.state, shown()))
         })
+    }
+
+    fn misnumbered(&self, guess: u32) -> bool {
+        self.known_first_var() != guess
+    }
+
+    /// `shown`, unless `Debug` hides higher `Var`s that a few trial sequences pick from `state`.
+    fn above_picked_vars(&self, state: &Arc<C::State>, shown: u32) -> u32 {
+        const TRIALS: u64 = 8;
+        const TRIAL_VARS: u32 = 1 << 30;
+        let settings = Arc::new(Settings {
+            weights: self.settings.weights.clone(),
+            length: Some((DEFAULT_LENGTH, DEFAULT_LENGTH)),
+            ..Settings::default()
+        });
+        let trial =
+            |seed| guard(|| Walk::<C>::new(&settings, Some(state), seed, TRIAL_VARS).sequence());
+        let words = (0..TRIALS).flat_map(|seed| match trial(seed) {
+            Ok(Ok(Sequence {
+                origin: Origin::Generated(tape),
+                ..
+            })) => tape.words,
+            _ => Vec::new(),
+        });
+        let picked = words.filter_map(Var::with_id).map(|var| var.0);
+        let hidden = picked.filter(|number| (shown..TRIAL_VARS).contains(number));
+        // The trials may have missed the highest.
+        hidden.max().map_or(shown, |highest| 2 * highest + 100)
+    }
+
+    fn simplest_draw(&self) -> Draw {
+        Draw::new(Source::Script(Script::simplest()), &self.settings.weights)
     }
 
     fn settings_mut(&mut self) -> &mut Settings {
@@ -354,7 +387,7 @@ impl<C: Model> Debug for Generator<C> {
         if self.settings.guided == Some(true) {
             f.write_str(".guided(true)")?;
         }
-        for (name, weight) in &self.settings.weights {
+        for (name, weight) in self.settings.weights.iter() {
             write!(f, ".weight({name:?}, {weight})")?;
         }
         if self.start.is_some() {

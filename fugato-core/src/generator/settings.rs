@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::DEFAULT_LENGTH;
 use super::guide::Sight;
 use crate::hash::StableSet;
+use crate::weights::Weights;
 use crate::{Draw, Model};
 
 /// What a sequence remembers of its generator, so that shrinking obeys it too.
@@ -18,7 +19,7 @@ pub(crate) struct Settings {
     pub(super) textless: bool,
     /// Whether swarm testing keeps to its plainest habits.
     pub calm: bool,
-    pub(super) weights: Vec<(String, u32)>,
+    pub weights: Weights,
     pub floor: usize,
     /// The kinds that `Generator::following` was given.
     pub followed: Option<StableSet<usize>>,
@@ -68,11 +69,6 @@ impl Settings {
 
     #[inline]
     pub fn freq<C: Model>(&self, state: &C::State, kind: usize) -> u32 {
-        if self.weights.is_empty() {
-            return C::freq(state, kind);
-        }
-        let name = C::name(state, kind);
-        let weight = self.weights.iter().rfind(|weight| weight.0 == name);
-        weight.map_or_else(|| C::freq(state, kind), |weight| weight.1)
+        self.weights.freq::<C>(state, kind)
     }
 }

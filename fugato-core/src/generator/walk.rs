@@ -10,6 +10,8 @@ use super::guide::{Advice, Guide};
 use crate::commands::Sequence;
 use crate::draw::{Dice, Random, Source};
 use crate::error::brief;
+use crate::hash::chain;
+use crate::sharing::Copies;
 use crate::technique::uses;
 use crate::unwind::{attempt, guard};
 use crate::{Draw, Error, Model};
@@ -17,6 +19,8 @@ use crate::{Draw, Error, Model};
 /// How many initial states to draw in search of one that allows a command.
 pub(super) const INITIAL_STATES: usize = 1000;
 pub(super) const NO_INITIAL_STATE: &str = "`init` always draws from an empty range or collection";
+/// One sequence in this many is checked for a shallow `Clone`, and so is a runner's first.
+const CLONE_CHECK_EVERY: u64 = 32;
 
 /// One sequence in the making. It outlives a panic, to say where that was.
 pub(super) struct Walk<'a, C: Model> {
@@ -28,6 +32,7 @@ pub(super) struct Walk<'a, C: Model> {
     chooser: Chooser,
     state: Option<C::State>,
     draft: Draft<C>,
+    copies: Option<Copies<C>>,
 }
 
 impl<'a, C: Model> Walk<'a, C> {
@@ -53,14 +58,20 @@ impl<'a, C: Model> Walk<'a, C> {
         {
             habits.crowd(random);
         }
+        let copies = if settings.calm {
+            Copies::new(Copies::<C>::THOROUGH)
+        } else if (chain(seed, 0) >> 32).is_multiple_of(CLONE_CHECK_EVERY) {
+            Copies::new(Copies::<C>::QUICK)
+        } else {
+            None
+        };
         Self {
+            copies,
             settings,
             start,
             length,
             first_var,
-            draw: Draw {
-                source: Source::Dice(dice),
-            },
+            draw: Draw::new(Source::Dice(dice), &settings.weights),
             chooser: Chooser::new(Arc::clone(settings)),
             state: None,
             draft: Draft::new(length, first_var),
@@ -84,11 +95,11 @@ impl<'a, C: Model> Walk<'a, C> {
             if let Some(initial) = initial
                 && let Some(sequence) = self.walk_from(initial)
             {
+                self.copies.as_ref().map_or(Ok(()), Copies::check)?;
                 return Ok(sequence);
             }
             self.draw.dice().rewind(0, self.first_var);
-            let rejected = self.chooser.efforts.rejections();
-            rejections += rejected.iter().map(|(_, count)| count).sum::<u64>();
+            rejections += self.chooser.efforts.total();
             // Stop if every state will be the same, or each is dear to rule out.
             if drawn == 0 || rejections > 10_000_000 {
                 break;
@@ -104,6 +115,9 @@ impl<'a, C: Model> Walk<'a, C> {
         let sight = sight.filter(|_| self.settings.calm || !self.draw.dice().random.one_in(4));
         let mut guide = sight.and_then(|sight| Guide::new::<C>(sight, state));
         while self.draft.commands.len() < self.length {
+            if let Some(copies) = &mut self.copies {
+                copies.note(self.draft.commands.len(), state);
+            }
             let (start, next_var) = (self.draft.taped, self.draw.dice().next_var);
             let Some((kind, command)) = self.chooser.command::<C>(state, &mut self.draw) else {
                 break;

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
-use super::replay::{Replayer, print_state, scripted};
+use super::replay::{Replayer, print_state};
 use super::view::{View, sort_by_number};
 use crate::Model;
 use crate::draw::Fit;
@@ -80,7 +80,7 @@ impl Atlas {
             for kind in C::offered(&state).take(budget) {
                 budget -= 1;
                 let step = guard(|| {
-                    let mut draw = scripted(&view.trace, Fit::Nearest, false);
+                    let mut draw = model.scripted(&view.trace, Fit::Nearest, false);
                     makers
                         .iter()
                         .for_each(|record| draw.script().reserve_vars(record));

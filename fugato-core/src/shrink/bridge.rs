@@ -11,6 +11,7 @@ use crate::draw::{Dice, Fit, Random, Source};
 use crate::hash::StableMap;
 use crate::record::{Answer, Choice, Record, Site};
 use crate::unwind::attempt;
+use crate::weights::Weights;
 use crate::{Draw, Model};
 
 /// The most gaps that one replay bridges, besides that before the last command.
@@ -121,21 +122,28 @@ impl<C: Model> Replayer<C> {
         self.allows(state, kind).then_some(())?;
         let fit = std::mem::replace(&mut draw.script().fit, Fit::Nearest);
         let next_var = draw.script().next_var;
+        let weights = draw.weights.clone();
         let mut make = |choices| self.command(state, &Record::new(kind, choices), draw);
         let step = (like.and_then(|like| make(Arc::clone(&like.choices))))
             .or_else(|| make(Arc::default()))
-            .or_else(|| make(random_choices::<C>(state, kind, next_var)?));
+            .or_else(|| make(random_choices::<C>(state, kind, next_var, &weights)?));
         draw.script().fit = fit;
         step
     }
 }
 
 /// Draws that gave a valid command. The seeds are fixed, so that shrinking repeats.
-fn random_choices<C: Model>(state: &C::State, kind: usize, next_var: u32) -> Option<Arc<[Choice]>> {
+fn random_choices<C: Model>(
+    state: &C::State,
+    kind: usize,
+    next_var: u32,
+    weights: &Weights,
+) -> Option<Arc<[Choice]>> {
     for seed in 0..RANDOM_TRIES {
-        let mut draw = Draw {
-            source: Source::Dice(Dice::new(Random::new(seed), false, next_var)),
-        };
+        let mut draw = Draw::new(
+            Source::Dice(Dice::new(Random::new(seed), false, next_var)),
+            weights,
+        );
         let command = attempt(|| C::args(state, kind, &mut draw));
         let tape = &draw.dice().tape;
         if command.is_some_and(|command| command.valid(state)) {

@@ -30,12 +30,14 @@ fn affordable_nodes(state: &dyn Debug) -> usize {
 }
 
 /// Deals the commands of a sequence, after a prefix, to branches and a suffix.
-/// One that fits nowhere is left out.
+/// One that fits nowhere is left out. `first` is the index of the command to deal first, if
+/// that is not left to chance.
 pub(crate) fn deal<C: Model>(
     sequence: &Commands<C>,
     branches: u8,
     most: usize,
     seed: u64,
+    first: Option<usize>,
 ) -> Option<Commands<C>> {
     let (replayer, trace) = Replayer::new(sequence)?;
     let nodes = affordable_nodes(sequence.final_state());
@@ -44,7 +46,8 @@ pub(crate) fn deal<C: Model>(
         .len()
         .saturating_sub(usize::from(branches) * most + SUFFIX);
     let longest = random.among(&[spare.min(1), spare.min(4), spare]);
-    let mut pool = 1 + random.below(longest as u64 + 1) as usize..trace.len() + 1;
+    let first = first.unwrap_or_else(|| random.below(longest as u64 + 1) as usize);
+    let mut pool = 1 + first..trace.len() + 1;
     let mut room = Vec::from_iter((0..branches).map(|_| 1 + random.below(most as u64)));
 
     let mut edit = Edit::nearest();

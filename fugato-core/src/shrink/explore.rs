@@ -7,7 +7,7 @@ use super::delete::{MAX_EDITS, pairs};
 use super::edit::Edit;
 use super::luck::last_resort;
 use super::passes::Spot;
-use super::replay::{Replayer, SHORT, arguments, print_state, scripted};
+use super::replay::{Replayer, SHORT, arguments, print_state};
 use super::view::{View, sort_by_number};
 use super::waypoints::Routes;
 use crate::Model;
@@ -138,7 +138,7 @@ impl<C: Model> Replayer<C> {
         state: &C::State,
         earlier: impl IntoIterator<Item = &'a Record>,
     ) -> Vec<(C, Record)> {
-        let mut draw = scripted(&view.trace, Fit::Nearest, true);
+        let mut draw = self.scripted(&view.trace, Fit::Nearest, true);
         earlier
             .into_iter()
             .for_each(|record| draw.script().reserve_vars(record));

@@ -7,10 +7,12 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::replay::{Replay, Replayer, print, scripted};
+use super::edit::Edit;
+use super::replay::{Replay, Replayer, print};
 use super::trace::Trace;
 use crate::draw::Fit;
 use crate::hash::{StableMap, identity};
+use crate::record::Record;
 use crate::unwind::guard;
 use crate::{Commands, Model};
 
@@ -75,6 +77,23 @@ pub fn interleavings<C: Model>(commands: &Commands<C>) -> Option<Interleavings<C
     Some(Interleavings { nodes })
 }
 
+/// The commands that the same draws make when they run one after another in this order.
+///
+/// `args` may read the state, so they can differ from the sequence's own commands, and
+/// `Debug` text need not show it.
+pub fn redrawn<C: Model>(commands: &Commands<C>, order: &[usize]) -> Option<Commands<C>> {
+    let (replayer, trace) = Replayer::new(commands)?;
+    let mut edit = Edit::exact();
+    for (place, &index) in (1..).zip(order) {
+        edit = edit
+            .put(place, trace.records[index + 1].clone())
+            .in_lane(place, 0);
+    }
+    let replay = replayer.replay(&trace, &edit)?;
+    (replay.commands.len() == order.len())
+        .then(|| Commands::from_sequence(replayer.sequence(replay)))
+}
+
 /// A node in the making: its state, unless that was handed on, and its ways on.
 type Fork<S> = (Option<S>, Vec<(usize, usize)>);
 
@@ -110,7 +129,7 @@ impl<C: Model> Replayer<C> {
     }
 
     /// The one check of legality: in every interleaving, each record replays
-    /// exactly and gives the same command. It stops early once it has over `most` nodes.
+    /// exactly, and the command is `valid` and does not read differently. It stops early once it has over `most` nodes.
     fn forks(
         &self,
         trace: &Trace,
@@ -130,7 +149,7 @@ impl<C: Model> Replayer<C> {
             .iter()
             .map(|command| print(command))
             .collect();
-        let mut draw = scripted(trace, Fit::Exact, false);
+        let mut draw = self.scripted(trace, Fit::Exact, false);
         let build = || {
             let mut state = initial.clone();
             commands[..part.start]
@@ -152,13 +171,20 @@ impl<C: Model> Replayer<C> {
                 };
                 let mut ready = left.iter().enumerate().filter(is_ready).peekable();
                 while let Some((place, &index)) = ready.next() {
-                    let again = self.make(nodes[at].0.as_ref()?, &records[index], &mut draw)?;
-                    (print(&again) == prints[index - part.start]).then_some(())?;
+                    let (here, command) = (nodes[at].0.as_ref()?, &commands[index]);
+                    let again = self.make(here, &records[index], &mut draw)?;
+                    let text = print(&again);
+                    // Text that changes from one copy to the next, as an address does, says nothing.
+                    let differs = text != prints[index - part.start]
+                        && text == print(&self.make(here, &records[index], &mut draw)?);
+                    if differs || !command.valid(here) {
+                        return None;
+                    }
                     let mut state = match (states, ready.peek()) {
                         (States::HandedOn, None) => nodes[at].0.take()?,
                         _ => nodes[at].0.clone()?,
                     };
-                    again.next_state(&mut state);
+                    command.next_state(&mut state);
                     let rest = [&left[..place], &left[place + 1..]].concat();
                     // Only an exact key may join two orders: `Debug` can hide a difference.
                     let key = C::key(&state).map(|key| (key, rest.clone()));
@@ -187,9 +213,10 @@ fn shares_vars<C: Model>(trace: &Trace, commands: &[C]) -> bool {
         .any(|(maker, _)| {
             maker.vars().any(|var| {
                 let name = format!("{var:?}");
-                steps().any(|(user, command)| {
-                    user.lane != maker.lane && format!("{command:?}").contains(&name)
-                })
+                let picks =
+                    |user: &Record| user.choices.iter().any(|it| it.answer.id() == var.id());
+                let mut outside = steps().filter(|(user, _)| user.lane != maker.lane);
+                outside.any(|(user, command)| picks(user) || format!("{command:?}").contains(&name))
             })
         })
 }

@@ -32,7 +32,7 @@ use bridge::Router;
 pub(crate) use cursor::Cursor;
 pub(crate) use deal::deal;
 use edit::Edit;
-pub use interleave::{Interleavings, Node, interleavings, parallel_part};
+pub use interleave::{Interleavings, Node, interleavings, parallel_part, redrawn};
 use passes::Tier;
 use replay::{Replay, Replayer, SHORT};
 pub(crate) use trace::Trace;
@@ -73,7 +73,7 @@ impl<C: Model> Candidates<C> {
         Self {
             failed: failed.clone(),
             cursor: failed.take_cursor().unwrap_or_default(),
-            read: failed.read(),
+            read: failed.__read(),
             search: None,
             pass: "",
         }
@@ -102,6 +102,7 @@ impl<C: Model> Candidates<C> {
             self.cursor = Cursor::finished();
             return None;
         };
+        replayer.find_witnesses();
         let (length, floor) = (trace.len(), replayer.floor());
         // If the test stopped earlier, the rest is tried only when cutting there
         // has passed, and so has shown the hint to be wrong.

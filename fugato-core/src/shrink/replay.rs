@@ -9,13 +9,14 @@ use super::Cursor;
 use super::bridge::Router;
 use super::edit::Edit;
 use super::trace::Trace;
-use crate::commands::{Origin, Sequence, Tape, refusal};
+use crate::commands::{Origin, Sequence, Tape, WrittenCommands};
 use crate::draw::{Fit, Script, Source};
 use crate::fingerprint::Fingerprint;
 use crate::generator::Settings;
 use crate::hash::chain;
 use crate::record::{Answer, Choice, Record, Role, Site};
 use crate::unwind::{attempt, guard};
+use crate::written::{Witness, own_refusal};
 use crate::{Commands, Draw, Model};
 
 /// Sequences up to this long get the careful, slower kind of replay.
@@ -28,7 +29,7 @@ const ELEMENT_REACH: i128 = 24;
 pub(super) struct Replayer<C: Model> {
     pub initial: Arc<C::State>,
     settings: Arc<Settings>,
-    written: Arc<[C]>,
+    written: WrittenCommands<C>,
     known: Known<C>,
     prints: OnceCell<Vec<Fingerprint>>,
     /// Present if the gaps that an edit leaves are to be bridged.
@@ -79,7 +80,8 @@ impl<C: Model> Replayer<C> {
                 Arc::clone(trace)
             }
             Origin::Written(lanes) => {
-                replayer.written = sequence.commands.as_slice().into();
+                let bare = sequence.commands.iter().map(|it| (it.clone(), None));
+                replayer.written = bare.collect();
                 Arc::new(written_trace(&sequence.commands, lanes))
             }
             Origin::Generated(tape) => {
@@ -92,6 +94,28 @@ impl<C: Model> Replayer<C> {
             }
         };
         Some((replayer, trace))
+    }
+
+    /// Lets `args` have a say in which written commands stay, from now on.
+    pub fn find_witnesses(&mut self) {
+        if !matches!(self.written.first(), Some((_, None))) {
+            return;
+        }
+        let mut state = C::State::clone(&self.initial);
+        let witnessed = |(command, _): &(C, _)| {
+            let witness = Witness::find(command, &state);
+            command.next_state(&mut state);
+            (command.clone(), Some(witness))
+        };
+        if let Ok(written) = guard(|| self.written.iter().map(witnessed).collect()) {
+            self.written = written;
+        }
+    }
+
+    /// A source of draws that answers from the records of `trace`.
+    pub fn scripted(&self, trace: &Trace, fit: Fit, careful: bool) -> Draw {
+        let script = Script::new(fit, careful, trace.vars.end);
+        Draw::new(Source::Script(script), &self.settings.weights)
     }
 
     pub fn floor(&self) -> usize {
@@ -131,7 +155,7 @@ impl<C: Model> Replayer<C> {
         } else {
             edit.first_change().saturating_sub(1)
         };
-        let mut draw = scripted(trace, edit.fit, careful);
+        let mut draw = self.scripted(trace, edit.fit, careful);
         let mut records = Vec::with_capacity(plan.len());
         let mut commands = Vec::with_capacity(plan.len());
         let mut plan = plan.into_iter().flatten();
@@ -212,8 +236,10 @@ impl<C: Model> Replayer<C> {
 
     pub fn make(&self, state: &C::State, record: &Record, draw: &mut Draw) -> Option<C> {
         if let Some(index) = record.written {
-            let command = &self.written[index];
-            return refusal(command, state).is_none().then(|| command.clone());
+            let (command, witness) = &self.written[index];
+            let is_legal = own_refusal(command, state).is_none()
+                && witness.as_ref().is_none_or(|it| it.allows(command, state));
+            return is_legal.then(|| command.clone());
         }
         if !self.allows(state, record.kind) {
             return None;
@@ -269,12 +295,6 @@ impl<C: Model> Replayer<C> {
     }
 }
 
-pub(super) fn scripted(trace: &Trace, fit: Fit, careful: bool) -> Draw {
-    Draw {
-        source: Source::Script(Script::new(fit, careful, trace.vars.end)),
-    }
-}
-
 pub(super) fn print_state<C: Model>(state: &C::State) -> Option<Fingerprint> {
     guard(|| Fingerprint::of_state::<C>(state, STATE_TEXT)).ok()?
 }
@@ -282,6 +302,8 @@ pub(super) fn print_state<C: Model>(state: &C::State) -> Option<Fingerprint> {
 /// The record of the draws that have just made `value`.
 fn commit(kind: usize, value: &dyn Debug, draw: &mut Draw) -> Record {
     let mut record = Record::new(kind, draw.script().commit());
+    let nested = draw.script().nested.as_slice();
+    record.nested = (!nested.is_empty()).then(|| nested.into());
     // These choices do not say which value they stand for.
     let opaque = |choice: &Choice| is_element(choice) || matches!(choice.answer, Answer::Kept(_));
     record.made = record.choices.iter().any(opaque).then(|| print(value));

@@ -138,7 +138,10 @@ fn the_printed_variables_repeat_the_report() {
         .lines()
         .find_map(|line| line.strip_prefix("repeat:"))
         .unwrap();
-    assert_contains(repeat, &["cargo test child::repeats", "--include-ignored"]);
+    assert_contains(
+        repeat,
+        &["test child::repeats --test process", "--include-ignored"],
+    );
     let variables: Vec<_> = repeat
         .split_whitespace()
         .filter_map(|word| word.split_once('='))
@@ -160,6 +163,7 @@ fn the_last_failure_is_tried_first() {
         text.contains("last time") && !text.contains("FUGATO_SHARD"),
         "{text}"
     );
+    assert_contains(&run("remembers", &[("FUGATO_SEED", "")]).1, &["last time"]);
     assert_eq!(run("remembers", &[("FUGATO_SEED", "1")]).0, Some(0));
 }
 
@@ -175,7 +179,6 @@ fn variables_override_the_code_and_must_be_well_formed() {
     );
     let malformed = [
         ("FUGATO_SEED", "xyz"),
-        ("FUGATO_SEED", ""),
         ("FUGATO_CASES", "0"),
         ("FUGATO_TIME", "-3s"),
         ("FUGATO_TRACE", "yes"),
@@ -185,6 +188,21 @@ fn variables_override_the_code_and_must_be_well_formed() {
             &run("counts", &[(name, value)]).1,
             &[&format!("cannot run: {name} is {value:?}")],
         );
+    }
+}
+
+#[test]
+fn a_blank_variable_is_unset() {
+    let names = [
+        "FUGATO_SEED",
+        "FUGATO_CASES",
+        "FUGATO_TIME",
+        "FUGATO_SHARD",
+        "FUGATO_TRACE",
+    ];
+    for blank in ["", " \t\n"] {
+        let variables = names.map(|name| (name, blank));
+        assert_contains(&run("counts", &variables).1, &["5 cases passed"]);
     }
 }
 
@@ -268,7 +286,7 @@ fn shards_are_disjoint_and_together_the_whole() {
 fn every_shard_gets_long_cases_and_names_itself() {
     for shard in ["1/2", "2/2"] {
         let text = run("fails_late", &[("FUGATO_SHARD", shard)]).1;
-        assert_contains(&text, &[&format!("0001 FUGATO_SHARD={shard} cargo test")]);
+        assert_contains(&text, &[&format!("0001 FUGATO_SHARD={shard} ")]);
     }
 }
 

@@ -29,11 +29,13 @@ fn a_whole_report() {
         ],
     );
     let place = failure().fault().unwrap().location().unwrap().to_owned();
-    let release = if cfg!(debug_assertions) {
-        ""
-    } else {
-        " --release"
-    };
+    // The command depends on how this test was built. tests/repeat.rs runs such commands.
+    let (_, command) = rest.split_once("0abc ").unwrap();
+    let command = command.lines().next().unwrap();
+    assert_contains(
+        command,
+        &["test a_whole_report --test report", "-- --exact"],
+    );
     let expected = format!(
         "
      Totals {{ by_key: {{}} }}
@@ -42,7 +44,7 @@ fn a_whole_report() {
   3  Read(0)                       -> Some(0)
      postcondition failed at {place}: Some(0) != Some(256)
 
-repeat:  FUGATO_SEED=0000000000000abc cargo test a_whole_report -p fugato{release} -- --exact
+repeat:  FUGATO_SEED=0000000000000abc {command}
 keep:    Check::<Op>::new().replay([
              Op::Add {{ key: 0, amount: 56 }},
              Op::Add {{ key: 0, amount: 200 }},

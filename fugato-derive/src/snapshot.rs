@@ -28,7 +28,7 @@ fn the_docs_show_the_expansion_of_their_first_example() {
     let expansion = crate::expand(&syn::parse_quote!(#bank));
     let expansion = prettyplease::unparse(&syn::parse2(expansion).unwrap());
 
-    if env::var_os("FUGATO_BLESS").is_some() {
+    if env::var("FUGATO_BLESS").is_ok_and(|value| !value.trim().is_empty()) {
         let page = page.replace(block(&page, "rust,ignore"), &expansion);
         fs::write(docs.join("derive.md"), page).unwrap();
         fs::write(docs.join("expansion.rs"), &expansion).unwrap();

@@ -1,6 +1,7 @@
 //! Settings from environment variables.
 
 use std::env;
+use std::ffi::OsString;
 use std::io::{IsTerminal, stderr};
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -43,12 +44,17 @@ pub(super) fn apply(mut options: Options) -> Result<Options, String> {
     Ok(options)
 }
 
+/// A blank variable counts as unset, since that is what an unset input of a CI job gives.
+fn variable(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| !value.to_string_lossy().trim().is_empty())
+}
+
 fn read<T>(
     name: &str,
     wanted: &str,
     parse: impl Fn(&str) -> Option<T>,
 ) -> Result<Option<T>, String> {
-    let Some(value) = env::var_os(name) else {
+    let Some(value) = variable(name) else {
         return Ok(None);
     };
     let parsed = value
@@ -75,7 +81,7 @@ fn duration(text: &str) -> Option<Duration> {
 
 /// Whether this run repeats a seed from a report.
 pub(super) fn repeats() -> bool {
-    static REPEATS: LazyLock<bool> = LazyLock::new(|| env::var_os("FUGATO_SEED").is_some());
+    static REPEATS: LazyLock<bool> = LazyLock::new(|| variable("FUGATO_SEED").is_some());
     *REPEATS
 }
 

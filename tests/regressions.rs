@@ -3,10 +3,13 @@
 
 mod support;
 
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fmt;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use fugato::{Check, FailureKind, Generator, Model};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use support::assert_contains;
 use support::counter::{Counter, Op};
@@ -221,4 +224,143 @@ fn every_file_is_run() {
         &failure.to_string(),
         &[&format!("on sequence 1 of {}", full.display())],
     );
+}
+
+/// Any value. Its `Debug` hides the value, and differs at each call.
+#[derive(Clone, Serialize, Deserialize)]
+struct Opaque<T>(T);
+
+impl<T> fmt::Debug for Opaque<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Opaque({})", fastrand::u64(..))
+    }
+}
+
+trait Data:
+    fmt::Debug + Clone + Default + Serialize + DeserializeOwned + Send + Sync + 'static
+{
+}
+
+impl<T: fmt::Debug + Clone + Default + Serialize + DeserializeOwned + Send + Sync + 'static> Data
+    for T
+{
+}
+
+#[derive(Clone, Debug, Model, Serialize, Deserialize)]
+#[model(state = Opaque<T>, init = |_| Opaque(T::default()))]
+#[serde(bound = "")]
+enum Holds<T: Data> {
+    Put(#[model(args = |state, _| state.clone())] Opaque<T>),
+}
+
+/// Fails a check whose state and one command hold `value`, and returns the report.
+fn save<T: Data>(path: &Path, value: T) -> String {
+    let generator = Generator::<Holds<T>>::new().init(move |draw| {
+        // A state that `init` draws is always stored.
+        draw.any::<bool>();
+        Opaque(value.clone())
+    });
+    let check = Check::with(generator).seed(1).regressions(path);
+    let failure = check.try_property(fugato::Commands::is_empty);
+    failure.unwrap_err().to_string()
+}
+
+/// The values in the state and the command of the file's first sequence.
+fn load<T: Data>(path: &Path) -> [T; 2] {
+    let mut first = None;
+    let check = Check::<Holds<T>>::new().seed(1).cases(5).regressions(path);
+    check.property(|all| {
+        first.get_or_insert_with(|| all.clone());
+    });
+    let first = first.unwrap();
+    let Holds::Put(Opaque(value)) = &first.as_slice()[0];
+    [first.initial_state().0.clone(), value.clone()]
+}
+
+#[test]
+fn debug_text_does_not_decide_what_is_stored() {
+    fn report(value: impl Data) -> String {
+        save(&file("").1, value)
+    }
+    for lossy in [
+        report(Some(f64::NAN)),
+        report(Some(None::<u8>)),
+        report(vec![Some(())]),
+    ] {
+        assert_contains(&lossy, &["could not be saved"]);
+    }
+    let map = HashMap::<u8, HashSet<u8>>::from_iter((0..20).map(|n| (n, (0..n).collect())));
+    for good in [report(map), report(u128::MAX), report(Some(-0.0))] {
+        assert_contains(&good, &["is saved"]);
+    }
+}
+
+#[test]
+fn the_usual_start_is_left_out_whatever_its_debug_text() {
+    let (_folder, path) = file("");
+    let check = Check::<Holds<u8>>::new().seed(1).regressions(&path);
+    check.try_property(fugato::Commands::is_empty).unwrap_err();
+    let text = fs::read_to_string(path).unwrap();
+    assert!(text.contains("Put") && !text.contains("initial"), "{text}");
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Floats {
+    plain: Vec<(f64, f32)>,
+    keys: Vec<BTreeMap<Key, ()>>,
+    untagged: Vec<Untagged>,
+    #[serde(flatten)]
+    flattened: BTreeMap<String, (f64, f32)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+enum Untagged {
+    Pair(f64, f32),
+}
+
+/// The bits of a float, written as that float.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "f64", into = "f64")]
+struct Key(u64);
+
+impl From<f64> for Key {
+    fn from(float: f64) -> Self {
+        Self(float.to_bits())
+    }
+}
+
+impl From<Key> for f64 {
+    fn from(key: Key) -> Self {
+        Self::from_bits(key.0)
+    }
+}
+
+#[test]
+fn floats_load_exactly_wherever_they_are() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let drawn = (0..2000).map(|_| {
+        (
+            f64::from_bits(random.u64(..)),
+            f32::from_bits(random.u32(..)),
+        )
+    });
+    let edges = [(-0.0, -0.0), (f64::MAX, f32::MAX), (5e-324, 1e-45)];
+    let mut floats = Floats::default();
+    for (index, (wide, narrow)) in drawn.chain(edges).enumerate() {
+        if wide.is_finite() && narrow.is_finite() {
+            floats.plain.push((wide, narrow));
+            floats.keys.push([(wide.into(), ())].into());
+            floats.untagged.push(Untagged::Pair(wide, narrow));
+            floats.flattened.insert(index.to_string(), (wide, narrow));
+        }
+    }
+    let (_folder, path) = file("");
+    assert_contains(&save(&path, floats.clone()), &["is saved"]);
+    let json = serde_json::to_string(&floats).unwrap();
+    assert!(fs::read_to_string(&path).unwrap().contains(&json));
+    for loaded in load::<Floats>(&path) {
+        // Finite floats with different bits are written differently.
+        assert!(serde_json::to_string(&loaded).unwrap() == json);
+    }
 }

@@ -37,7 +37,8 @@ impl<C: Model<State: Serialize> + Serialize> Serialize for Commands<C> {
     }
 }
 
-/// Checks the sequence as [`Commands::new`] does.
+/// Checks the sequence as [`Commands::new`] does. Floats are as exact as the deserializer
+/// makes them: serde_json needs its `float_roundtrip` feature to keep every bit.
 impl<'de, C: Model<State: Deserialize<'de>> + Deserialize<'de>> Deserialize<'de> for Commands<C> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let stored = Stored::<C::State, Vec<C>>::deserialize(deserializer)?;

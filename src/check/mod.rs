@@ -72,8 +72,14 @@ type Predicate<C> = dyn Fn(&Commands<C>) -> bool + Send + Sync;
 trait Store<C: Model>: Send + Sync {
     fn name(&self) -> String;
     fn load(&self, generator: &Generator<C>) -> Result<Vec<Commands<C>>, String>;
-    /// `usual_start` says that the initial state is that of a written sequence.
-    fn save(&self, commands: &Commands<C>, usual_start: bool, note: String) -> Result<(), String>;
+    /// `usual_start` is the state that a sequence stored without one would load with,
+    /// or `None` if the state must be stored.
+    fn save(
+        &self,
+        commands: &Commands<C>,
+        usual_start: Option<&C::State>,
+        note: String,
+    ) -> Result<(), String>;
 }
 
 impl<C: Model> Check<C> {

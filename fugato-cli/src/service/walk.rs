@@ -70,7 +70,8 @@ impl<'g> Walk<'g> {
                 self.verdicts.step(element);
                 let mut members = String::new();
                 self.format.members(&self.walker, element, &mut members);
-                serde_json::from_str(&format!("{{{members}}}")).map_err(|it| it.to_string())
+                let json = format!("{{{members}}}");
+                fugato_graph::__read_json(json.as_bytes()).map_err(|it| it.to_string())
             }
             Ok(None) => Err("the walk has ended; restart begins it again".into()),
             Err(error) => {

@@ -11,6 +11,7 @@ use super::file::error_at;
 use super::lenient::{self, Id};
 use super::{Document, Edge, Label, Model, Properties, Vertex, Weight};
 use crate::Error;
+use crate::exact_json::read_json;
 
 impl Document {
     /// Reads GraphWalker's JSON: an object with `models`, or one bare model. Errors call
@@ -24,20 +25,20 @@ impl Document {
         }
         let json = without_comments(text);
         let located = |error| locate(&error, text, origin);
-        let outline: Outline = serde_json::from_slice(&json).map_err(located)?;
+        let outline: Outline = read_json(&json).map_err(located)?;
         let mut document = Self {
             origin: origin.to_owned(),
             seed: outline.seed,
             ..Self::default()
         };
         if outline.models.is_some() {
-            let file: RawFile = serde_json::from_slice(&json).map_err(located)?;
+            let file: RawFile = read_json(&json).map_err(located)?;
             document.name = file.name.unwrap_or_default();
             document.models = file.models.into_iter().map(Model::from).collect();
             document.other = file.other;
             document.other.remove("seed");
         } else if outline.vertices.is_some() || outline.edges.is_some() {
-            let mut model: RawModel = serde_json::from_slice(&json).map_err(located)?;
+            let mut model: RawModel = read_json(&json).map_err(located)?;
             model.other.remove("seed");
             document.models.push(model.into());
         } else {
@@ -76,8 +77,8 @@ fn without_comments(text: &str) -> Vec<u8> {
     json
 }
 
-/// Moves serde_json's position, which counts bytes, to the front of its message.
-fn locate(error: &serde_json::Error, text: &str, origin: &str) -> Error {
+/// Moves the parser's position, which counts bytes, to the front of its message.
+fn locate(error: &serde_json_lenient::Error, text: &str, origin: &str) -> Error {
     let (line, column) = (error.line(), error.column());
     let message = error.to_string();
     let cause = message.trim_end_matches(&format!(" at line {line} column {column}"));

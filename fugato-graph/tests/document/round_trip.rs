@@ -16,6 +16,21 @@ fn assert_survives(document: &Document) {
     }
 }
 
+#[test]
+fn floats_keep_their_bits() {
+    let mut rng = Rng::with_seed(1);
+    let floats = (0..2000).map(|_| f64::from_bits(rng.u64(1..) >> 1));
+    for float in floats.filter(|float| float.is_finite()) {
+        let edge = json!({ "weight": float, "properties": { "x": -float }, "y": [float] });
+        let document = crate::parse(&json!({ "edges": [edge] }).to_string());
+        let edge = &document.models[0].edges[0];
+        assert_eq!(edge.weight, Weight::Chance(float));
+        assert_eq!(edge.label.properties["x"], -float);
+        assert_eq!(edge.label.other["y"][0], float);
+        assert_survives(&document);
+    }
+}
+
 fn some<T, C: FromIterator<T>>(rng: &mut Rng, item: impl Fn(&mut Rng) -> T) -> C {
     (0..rng.u8(..4)).map(|_| item(rng)).collect()
 }

@@ -168,7 +168,7 @@ fn is_state_line(text: &str) -> bool {
 }
 
 fn parse(line: &str) -> Result<Value, String> {
-    match serde_json::from_str(line) {
+    match fugato_graph::__read_json(line.as_bytes()) {
         Ok(record @ Value::Object(_)) => Ok(record),
         Ok(_) => Err(format!(
             "expected one JSON object to a line, not {}",

@@ -1,4 +1,6 @@
-use fugato_infer::Format;
+use std::io::Write;
+
+use fugato_infer::{Format, Value};
 use tempfile::NamedTempFile;
 use tracing::{info, info_span};
 
@@ -137,4 +139,22 @@ fn a_log_that_was_all_skipped_says_why() {
     let dated = format.time_field("at").date_format("HH:mm");
     assert_refused(dated.read_str(text), "`noon`");
     assert_refused(dated.read_str("noise"), "1 line was skipped:\nlog:1: ");
+}
+
+#[test]
+fn floats_keep_their_bits() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let floats = (0..2000).map(|_| f64::from_bits(random.u64(..)));
+    let floats = Vec::from_iter(floats.filter(|float| float.is_finite()));
+    let mut file = NamedTempFile::new().unwrap();
+    for float in &floats {
+        writeln!(file, r#"{{"e": "a", "x": {float:e}}}"#).unwrap();
+    }
+    let log = Format::json_lines("e")
+        .state_field("x")
+        .read([&file])
+        .unwrap();
+    let states = log.traces().flatten().map(|(_, state)| state.unwrap());
+    let read = Vec::from_iter(states.map(|state| state.get("x").unwrap().clone()));
+    assert_eq!(read, Vec::from_iter(floats.into_iter().map(Value::from)));
 }

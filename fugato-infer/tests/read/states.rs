@@ -86,7 +86,7 @@ fn any_state_comes_back_from_its_line_and_its_json() {
         let state = State::from_iter(pairs);
         assert_eq!(state.to_string().parse().as_ref(), Ok(&state));
         let json = serde_json::to_string(&state).unwrap();
-        assert_eq!(serde_json::from_str::<State>(&json).unwrap(), state);
+        assert_eq!(serde_json_lenient::from_str::<State>(&json).unwrap(), state);
     }
 }
 

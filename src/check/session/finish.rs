@@ -134,7 +134,12 @@ impl<C: Model> Session<'_, C> {
         if let Some(store) = self.check.stores.last().filter(|_| is_new) {
             // What `init` drew would change with its ranges.
             let generator = &self.check.generator;
-            let usual_start = !generator.__draws_start() && starts_as(generator, &case);
+            let usual = if generator.__draws_start() {
+                None
+            } else {
+                catch(|| generator.written([]).ok()).unwrap_or(None)
+            };
+            let usual_start = usual.as_ref().map(Commands::initial_state);
             report
                 .notes
                 .push(match store.save(&case, usual_start, evidence.to_string()) {

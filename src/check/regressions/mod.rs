@@ -1,15 +1,20 @@
 //! Shrunk sequences in a JSON file, meant for version control.
 
+mod json;
+mod tree;
+
 use std::error::Error;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::de::{self, DeserializeOwned};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json_lenient::value::RawValue;
 
+use self::json::{decode, encode};
+use self::tree::Tree;
 use super::{Check, Store, in_lanes};
 use crate::files::replace;
 use crate::report::canonical;
@@ -91,8 +96,9 @@ fn read(path: &Path) -> Fallible<Vec<Entry>> {
     if text.trim().is_empty() {
         return Ok(Vec::new());
     }
+    // This also refuses comments, which the fork would accept and a rewrite would lose.
     match serde_json::from_str::<Header>(text)?.version {
-        VERSION => Ok(serde_json::from_str::<Contents>(text)?.sequences),
+        VERSION => Ok(serde_json_lenient::from_str::<Contents>(text)?.sequences),
         other => Err(format!(
             "it has format version {other}, and this fugato reads version {VERSION}"
         )
@@ -115,7 +121,7 @@ fn append(path: &Path, entry: Entry) -> Fallible<()> {
         return Ok(());
     }
     sequences.push(entry);
-    let text = serde_json::to_string_pretty(&Contents {
+    let text = serde_json_lenient::to_string_pretty(&Contents {
         version: VERSION,
         sequences,
     })?;
@@ -134,39 +140,11 @@ fn lock(folder: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-fn decode<T: DeserializeOwned>(value: &RawValue, what: &str) -> Fallible<T> {
-    // A renamed field that may be absent would otherwise make another case of it.
-    let (mut json, mut unread) = (serde_json::Deserializer::from_str(value.get()), None);
-    let read = serde_ignored::deserialize(&mut json, |key| unread = Some(key.to_string()));
-    let read = read.and_then(|read| match unread {
-        Some(key) => Err(de::Error::custom(format!("the model has no field `{key}`"))),
-        None => Ok(read),
-    });
-    read.map_err(|error| {
-        // Its line and column are within the value, and would mislead.
-        let cause = error.to_string();
-        let cause = cause
-            .rsplit_once(" at line ")
-            .map_or(&*cause, |(cause, _)| cause);
-        format!(
-            "{what}, {}, cannot be read: {cause}",
-            canonical::clip(value.get(), 200)
-        )
-        .into()
-    })
-}
-
-/// JSON for a value, unless that would read back as something else, as NaN does.
-fn encode<T: Serialize + DeserializeOwned + std::fmt::Debug>(value: &T) -> Fallible<Box<RawValue>> {
-    let json = to_raw_value(value)?;
-    let text = canonical::text(value);
-    match serde_json::from_str::<T>(json.get()) {
-        Ok(again) if canonical::text(&again) == text => Ok(json),
-        _ => Err(format!(
-            "{} does not survive a trip through JSON",
-            canonical::clip(&text, 200)
-        )
-        .into()),
+/// Whether a serializer is told the same about both, in the same order.
+fn serialize_alike<T: Serialize>(first: &T, second: &T) -> bool {
+    match (Tree::of(first), Tree::of(second)) {
+        (Ok(first), Ok(second)) => first == second,
+        _ => false,
     }
 }
 
@@ -208,16 +186,21 @@ where
         ))
     }
 
-    fn save(&self, commands: &Commands<C>, usual_start: bool, note: String) -> Result<(), String> {
+    fn save(
+        &self,
+        commands: &Commands<C>,
+        usual_start: Option<&C::State>,
+        note: String,
+    ) -> Result<(), String> {
+        let start = commands.initial_state();
+        let is_usual = usual_start.is_some_and(|usual| serialize_alike(usual, start));
         let save = || {
             let entry = Entry {
                 branches: Some(commands.__lanes())
                     .filter(|lanes| lanes.iter().any(|&lane| lane != 0))
                     .unwrap_or_default(),
                 note: canonical::clip(&note, 200).into_owned(),
-                initial: (!usual_start)
-                    .then(|| encode(commands.initial_state()))
-                    .transpose()?,
+                initial: (!is_usual).then(|| encode(start)).transpose()?,
                 commands: commands
                     .as_slice()
                     .iter()

@@ -1,0 +1,68 @@
+//! One command or state as JSON.
+//!
+//! serde_json writes it. Its fork reads it, because that reads floats exactly with no
+//! feature that would reach the user's own serde_json.
+
+use std::fmt::Debug;
+use std::mem::discriminant;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json_lenient::value::RawValue;
+
+use super::Fallible;
+use super::tree::Tree;
+use crate::report::canonical;
+
+/// JSON for a value, unless that would read back as something else, as NaN does.
+pub(super) fn encode<T: Serialize + DeserializeOwned + Debug>(
+    value: &T,
+) -> Fallible<Box<RawValue>> {
+    let json = serde_json::to_string(value)?;
+    // A hash map or set that is read back has another order.
+    let contents = |value: &T| Tree::of(value).map(Tree::sorted);
+    if let Ok(again) = parse::<T>(&json)
+        && discriminant(&again) == discriminant(value)
+        && contents(&again)? == contents(value)?
+    {
+        return Ok(RawValue::from_string(json)?);
+    }
+    let text = canonical::text(value);
+    let text = canonical::clip(&text, 200);
+    Err(format!("{text} does not survive a trip through JSON").into())
+}
+
+/// `what` names the value in an error.
+pub(super) fn decode<T: Serialize + DeserializeOwned>(json: &RawValue, what: &str) -> Fallible<T> {
+    parse(json.get()).map_err(|cause| {
+        let json = canonical::clip(json.get(), 200);
+        format!("{what}, {json}, cannot be read: {cause}").into()
+    })
+}
+
+fn parse<T: Serialize + DeserializeOwned>(json: &str) -> Result<T, String> {
+    // A renamed field that may be absent would otherwise make another case of it.
+    let mut unread = None;
+    let mut input = serde_json_lenient::Deserializer::from_str(json);
+    let read = serde_ignored::deserialize(&mut input, |key| unread = Some(key.to_string()));
+    // serde_ignored refuses a map whose keys are floats.
+    let read = read.or_else(|_| serde_json_lenient::from_str(json));
+    match (read, unread) {
+        (Ok(value), None) => Ok(value),
+        (Ok(_), Some(key)) => Err(format!("the model has no field `{key}`")),
+        (Err(error), _) => parse_with_serde_json(json).ok_or_else(|| without_position(&error)),
+    }
+}
+
+/// Only serde_json can read its own `RawValue`. It may round floats, so the value
+/// counts only if it is written as the same text.
+fn parse_with_serde_json<T: Serialize + DeserializeOwned>(json: &str) -> Option<T> {
+    let value = serde_json::from_str(json).ok();
+    value.filter(|value| serde_json::to_string(value).is_ok_and(|again| again == json))
+}
+
+/// The line and column are within the value, and would mislead.
+fn without_position(error: &serde_json_lenient::Error) -> String {
+    let position = format!(" at line {} column {}", error.line(), error.column());
+    error.to_string().trim_end_matches(&position).to_owned()
+}

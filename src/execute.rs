@@ -7,12 +7,13 @@ use std::task::Poll;
 use std::time::{Duration, Instant};
 
 use crate::evidence::{Evidence, Stage};
-use crate::panics::{catch, catch_async};
+use crate::panics::{catch, catch_async, catch_noting, forget_recent};
+use crate::pause::complete;
 use crate::report::canonical;
 use crate::search::Outcome;
-use crate::system::{Blocking, complete};
+use crate::system::Blocking;
 use crate::verdict::Cause;
-use crate::watchdog::Pulse;
+use crate::watchdog::{InHand, Pulse};
 use crate::{
     AsyncSystem, Commands, Conclusion, Failure, FailureKind, Fault, Model, Step, System, Verdict,
 };
@@ -21,6 +22,9 @@ use crate::{
 ///
 /// A `quickcheck!` property can return the result as it is. quickcheck then
 /// shrinks the sequence, and prints each output and the failed check.
+///
+/// It sees only the panics that reach it. Telling those of the system's threads and tasks from
+/// other tests' takes further runs, which a [`Check`](crate::Check) makes.
 ///
 /// # Errors
 ///
@@ -59,22 +63,40 @@ pub(crate) async fn execute<C: Model, S: AsyncSystem<C>>(
     states: &mut States<C>,
     pulse: &Pulse,
 ) -> Outcome<Evidence> {
+    forget_recent();
     pulse.enter(0, Stage::SetUp);
-    let mut system = match catch_async(async { Ok(set_up.await) }).await {
+    let mut swallowed = None;
+    let mut system = match catch_async(&mut swallowed, async { Ok(set_up.await) }).await {
         Ok(system) => system,
         Err(fault) => return Outcome::Stopped(Evidence::unrun(Stage::SetUp, fault)),
     };
 
     let mut outputs = Vec::with_capacity(commands.len());
-    let verdict = catch_async(drive(&mut system, commands, &mut outputs, states, pulse)).await;
+    let run = drive(&mut system, commands, &mut outputs, states, pulse);
+    let verdict = catch_async(&mut swallowed, run).await;
     let mut failure = verdict.err().map(|fault| (pulse.position(), fault));
+    if let Some((position, fault)) = &failure {
+        // A system that has failed may well hang in its tear-down.
+        let evidence = Evidence::new(*position, fault.clone(), Vec::new());
+        pulse.status().this_run = Some(InHand {
+            position: *position,
+            message: evidence.to_string(),
+            describe: None,
+        });
+    }
 
     // Each is caught apart, since a panic during an unwind would abort.
     pulse.enter(commands.len(), Stage::TearDown);
-    let torn_down = catch_async(system.tear_down()).await;
-    let dropped = catch(|| drop(system));
+    let torn_down = catch_async(&mut swallowed, system.tear_down()).await;
+    let dropped = catch_noting(&mut swallowed, || drop(system));
+    if failure.is_some() {
+        pulse.status().this_run = None;
+    }
     let late = torn_down.and(dropped).err();
     failure = failure.or(late.map(|fault| (pulse.position(), fault)));
+    let swallowed = swallowed.filter(|_| pulse.forbids_panics);
+    let swallowed = swallowed.map(|fault| Evidence::in_background(commands, fault));
+    failure = failure.or(swallowed.map(|evidence| (evidence.position, evidence.fault)));
 
     let shown = match failure {
         Some(_) => outputs.iter().map(|output| show(output)).collect(),
@@ -95,9 +117,13 @@ pub(crate) fn test_property<C: Model, R: Conclusion>(
 ) -> Outcome<Evidence> {
     let call = timed(pulse, async { property(commands).verdict() });
     pulse.enter(commands.len(), Stage::Property);
-    match complete(catch_async(call)) {
-        Ok(()) => Outcome::Passed,
-        Err(fault) => Evidence::new(pulse.position(), fault, Vec::new()).outcome(),
+    forget_recent();
+    let mut swallowed = None;
+    let verdict = complete(catch_async(&mut swallowed, call));
+    match (verdict, swallowed.filter(|_| pulse.forbids_panics)) {
+        (Ok(()), None) => Outcome::Passed,
+        (Ok(()), Some(fault)) => Evidence::in_background(commands, fault).outcome(),
+        (Err(fault), _) => Evidence::new(pulse.position(), fault, Vec::new()).outcome(),
     }
 }
 
@@ -130,6 +156,8 @@ async fn drive<C: Model, S: AsyncSystem<C>>(
         .for_each(|state| state.clone_from(initial));
     let [before, after] = states.get_or_insert_with(|| [initial.clone(), initial.clone()]);
     let mut number = 0;
+    pulse.enter(number, Stage::Invariant);
+    call!(pulse, system.invariant(after))?;
     for command in commands {
         number += 1;
         pulse.enter(number, Stage::Apply);

@@ -1,8 +1,9 @@
 //! The body of a fuzz target.
 
 use crate::execute::execute;
+use crate::pause::complete;
 use crate::search::Outcome;
-use crate::system::{Blocking, complete};
+use crate::system::Blocking;
 use crate::watchdog::Pulse;
 use crate::{Check, Commands, Failure, FailureKind, Model, System};
 
@@ -25,7 +26,7 @@ pub fn fuzz<C: Model, S: System<C>>(
         Outcome::Passed | Outcome::Inconclusive(_) => return,
         Outcome::Failed(evidence) | Outcome::Stopped(evidence) => evidence,
     };
-    let check = Check::new().given([commands.clone()]).cases(0);
+    let check = Check::new().given([commands.clone()]).cases(0).fork(false);
     match check.try_sequential(set_up) {
         Err(failure) if failure.commands().is_some() => panic!("{failure}"),
         _ => panic!(

@@ -14,6 +14,7 @@ mod files;
 mod fuzz;
 mod panics;
 mod parts;
+mod pause;
 mod report;
 mod search;
 mod summary;

@@ -1,31 +1,38 @@
-//! The search for a failure and for its smallest form, free of I/O.
+//! The search for a failure's smallest form, free of I/O.
 //!
 //! A driver takes a case from [`Search::next`], runs it in any way that it likes,
 //! and gives the [`Outcome`] to [`Search::record`].
+//!
+//! A failure is run again before and after shrinking. If it shows in only some runs, the
+//! search measures in how many, and tries each candidate as often as that calls for.
 
-use std::mem;
-
-use crate::{Candidates, Commands, Model};
+/// How often the result must fail in a row to count as failing always. Shrinking a failure
+/// that shows in half its runs as if it were certain leaves it far from its minimum.
+const FINAL_RUNS: u64 = 8;
+/// Measuring a rate ends at this many failures, or this many runs.
+const MEASURED_FAILURES: u64 = 20;
+const MEASURED_RUNS: u64 = 400;
+/// A failure that passes this often in a row does not repeat.
+const FRUITLESS_RUNS: u64 = 100;
+/// The accepted chance of taking a failing candidate for a passing one.
+const MISS_CHANCE: f64 = 0.01;
+const MAX_REPETITIONS: u64 = 200;
+/// How often shrinking may start again, because it repeated too little or went astray.
+const MAX_RESTARTS: u32 = 4;
 
 /// Something that can be run, and shrunk.
 pub(crate) trait Case: Clone {
     type Candidates: Iterator<Item = Self>;
 
-    fn candidates(&self) -> Self::Candidates;
-}
-
-impl<C: Model> Case for Commands<C> {
-    type Candidates = Candidates<C>;
-
-    fn candidates(&self) -> Candidates<C> {
-        self.candidates()
-    }
+    fn candidates(&mut self) -> Self::Candidates;
 }
 
 /// The evidence of a failure.
 pub(crate) trait Symptom {
     /// Whether both seem to come from the same bug.
     fn matches(&self, other: &Self) -> bool;
+    /// Whether each run that shows it takes long.
+    fn is_slow(&self) -> bool;
 }
 
 pub(crate) enum Outcome<E> {
@@ -48,14 +55,44 @@ pub(crate) struct Finding<K, E> {
     pub smallest: Option<Seen<K, E>>,
     /// The runs since the first failure.
     pub runs: u64,
+    /// How the case to report fared when it was last run again.
+    pub rate: Rate,
     pub ending: Ending<E>,
+}
+
+impl<K, E> Finding<K, E> {
+    fn best(&mut self) -> &mut Seen<K, E> {
+        self.smallest.as_mut().unwrap_or(&mut self.first)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Rate {
+    pub failures: u64,
+    pub runs: u64,
+}
+
+impl Rate {
+    pub fn is_intermittent(self) -> bool {
+        0 < self.failures && self.failures < self.runs
+    }
+
+    /// How often to run a case like this before believing that it passes.
+    pub fn repetitions(self) -> u64 {
+        if !self.is_intermittent() {
+            return 1;
+        }
+        // A smaller case often has fewer chances to fail, so half the rate is assumed.
+        let rate = self.failures as f64 / self.runs as f64 / 2.0;
+        ((MISS_CHANCE.ln() / (1.0 - rate).ln()).ceil() as u64).min(MAX_REPETITIONS)
+    }
 }
 
 pub(crate) enum Ending<E> {
     /// No candidate was left.
     Minimal,
     OutOfBudget,
-    /// A case that failed did not fail that way again.
+    /// The first case did not fail that way again.
     Flaky,
     /// The first case could not be run, or with evidence, a later one.
     Stopped(Option<E>),
@@ -63,135 +100,176 @@ pub(crate) enum Ending<E> {
     Verbatim,
 }
 
-/// What the driver supplies to a search.
-pub(crate) trait Supply<K> {
-    /// The next new case and whether it may be shrunk, or `None` at the end.
-    fn fresh(&mut self) -> Option<(K, bool)>;
-    /// Whether shrinking may go on after this many runs.
-    fn may_shrink(&mut self, runs: u64) -> bool;
-}
-
 enum Phase<K: Case> {
-    Hunting {
-        shrinks: bool,
+    /// Running the smallest failure again, before shrinking it or after.
+    Measuring {
+        is_final: bool,
     },
-    /// Running the first failure again, before effort is spent on it.
-    Confirming,
-    Shrinking(K::Candidates),
-    /// Running the result again, since a flaky system shrinks to nonsense.
-    Reconfirming,
+    Shrinking {
+        candidates: K::Candidates,
+        /// A candidate that has only passed, and how many more runs it gets.
+        pending: Option<(K, u64)>,
+    },
     Done,
 }
 
 pub(crate) struct Search<K: Case, E> {
     phase: Phase<K>,
-    finding: Option<Finding<K, E>>,
+    finding: Finding<K, E>,
     /// Whether a failure should repeat. For a race, one failing run is proof.
     confirms: bool,
+    repetitions: u64,
+    restarts: u32,
 }
 
 impl<K: Case, E: Symptom> Search<K, E> {
-    pub fn new(confirms: bool) -> Self {
-        Self {
+    /// A search from a failure, which is only reported unless `ending` is `Minimal`.
+    pub fn new(first: Seen<K, E>, ending: Ending<E>, confirms: bool) -> Self {
+        let shrinks = matches!(ending, Ending::Minimal);
+        let mut search = Self {
+            phase: Phase::Done,
+            finding: Finding {
+                first,
+                smallest: None,
+                runs: 0,
+                rate: Rate::default(),
+                ending,
+            },
             confirms,
-            phase: Phase::Hunting { shrinks: true },
-            finding: None,
+            repetitions: 1,
+            restarts: 0,
+        };
+        if shrinks && confirms {
+            search.measure(false);
+        } else if shrinks {
+            search.shrink();
         }
+        search
+    }
+
+    fn measure(&mut self, is_final: bool) {
+        (self.phase, self.finding.rate) = (Phase::Measuring { is_final }, Rate::default());
+    }
+
+    fn shrink(&mut self) {
+        self.phase = Phase::Shrinking {
+            candidates: self.finding.best().case.candidates(),
+            pending: None,
+        };
     }
 
     /// The case to run next, or `None` when the search is over.
-    pub fn next(&mut self, supply: &mut impl Supply<K>) -> Option<K> {
-        let Some(finding) = &mut self.finding else {
-            let (case, shrinks) = supply.fresh()?;
-            self.phase = Phase::Hunting { shrinks };
-            return Some(case);
-        };
-        match &mut self.phase {
-            Phase::Confirming => return Some(finding.first.case.clone()),
-            Phase::Shrinking(candidates) => match candidates.next() {
-                Some(candidate) if supply.may_shrink(finding.runs) => return Some(candidate),
-                Some(_) => finding.ending = Ending::OutOfBudget,
-                None => {}
-            },
-            _ => return None,
+    pub fn next(&mut self, has_budget: bool) -> Option<K> {
+        loop {
+            match &mut self.phase {
+                Phase::Done => return None,
+                &mut Phase::Measuring { is_final } => {
+                    if !self.has_measured(is_final, has_budget) {
+                        return Some(self.finding.best().case.clone());
+                    }
+                    self.act_on_rate(is_final, has_budget);
+                }
+                Phase::Shrinking {
+                    candidates,
+                    pending,
+                } => {
+                    if pending.as_ref().is_none_or(|(_, runs)| *runs == 0) {
+                        *pending = candidates.next().map(|case| (case, self.repetitions));
+                    }
+                    match pending {
+                        Some((case, runs)) if has_budget => {
+                            *runs -= 1;
+                            return Some(case.clone());
+                        }
+                        Some(_) => self.finding.ending = Ending::OutOfBudget,
+                        None => {}
+                    }
+                    match self.confirms {
+                        true => self.measure(true),
+                        false => self.phase = Phase::Done,
+                    }
+                }
+            }
         }
-        self.phase = Phase::Reconfirming;
-        Some(
-            finding
-                .smallest
-                .as_ref()
-                .filter(|_| self.confirms)?
-                .case
-                .clone(),
-        )
+    }
+
+    fn has_measured(&self, is_final: bool, has_budget: bool) -> bool {
+        let Rate { failures, runs } = self.finding.rate;
+        if !has_budget {
+            failures > 0 || runs >= FINAL_RUNS
+        } else if failures == runs {
+            let is_thorough = is_final && !self.finding.first.evidence.is_slow();
+            runs >= if is_thorough { FINAL_RUNS } else { 1 }
+        } else if failures == 0 {
+            runs >= FRUITLESS_RUNS
+        } else {
+            failures >= MEASURED_FAILURES || runs >= MEASURED_RUNS
+        }
+    }
+
+    fn act_on_rate(&mut self, is_final: bool, has_budget: bool) {
+        let rate = self.finding.rate;
+        let may_restart = has_budget && self.restarts < MAX_RESTARTS;
+        self.phase = Phase::Done;
+        if rate.failures == 0 {
+            // A candidate that failed by some accident has led the search astray.
+            match self.finding.smallest.take() {
+                Some(_) => self.measure(!may_restart),
+                None => self.finding.ending = Ending::Flaky,
+            }
+        } else if !is_final || (may_restart && rate.repetitions() > 2 * self.repetitions) {
+            self.repetitions = self.repetitions.max(rate.repetitions());
+            self.shrink();
+        }
+        self.restarts += u32::from(is_final);
     }
 
     /// Takes the outcome of the case that [`Self::next`] gave. Returns whether
     /// that is now the smallest failure.
     pub fn record(&mut self, case: K, outcome: Outcome<E>) -> bool {
-        let phase = mem::replace(&mut self.phase, Phase::Done);
-        let Some(finding) = &mut self.finding else {
-            let (evidence, ending) = match (outcome, phase) {
-                (Outcome::Passed | Outcome::Inconclusive(_), _) => return false,
-                (Outcome::Stopped(evidence), _) => (evidence, Ending::Stopped(None)),
-                (Outcome::Failed(evidence), Phase::Hunting { shrinks: true }) => {
-                    self.phase = if self.confirms {
-                        Phase::Confirming
-                    } else {
-                        Phase::Shrinking(case.candidates())
-                    };
-                    (evidence, Ending::Minimal)
-                }
-                (Outcome::Failed(evidence), _) => (evidence, Ending::Verbatim),
-            };
-            self.finding = Some(Finding {
-                first: Seen { case, evidence },
-                smallest: None,
-                runs: 0,
-                ending,
-            });
-            return true;
-        };
-
+        let finding = &mut self.finding;
         finding.runs += 1;
         let same = match outcome {
             Outcome::Failed(evidence) if evidence.matches(&finding.first.evidence) => {
                 Some(evidence)
             }
             Outcome::Stopped(evidence) => {
-                finding.ending = Ending::Stopped(Some(evidence));
+                (self.phase, finding.ending) = (Phase::Done, Ending::Stopped(Some(evidence)));
                 return false;
             }
             _ => None,
         };
-        match (phase, same) {
-            (Phase::Shrinking(_), Some(evidence)) => {
-                self.phase = Phase::Shrinking(case.candidates());
-                finding.smallest = Some(Seen { case, evidence });
-                return true;
-            }
-            (Phase::Shrinking(candidates), None) => self.phase = Phase::Shrinking(candidates),
-            (Phase::Confirming, Some(_)) => self.phase = Phase::Shrinking(case.candidates()),
-            (_, Some(_)) => {}
-            (_, None) => finding.ending = Ending::Flaky,
+        if let Phase::Measuring { .. } = self.phase {
+            finding.rate.runs += 1;
+            finding.rate.failures += u64::from(same.is_some());
+            return false;
         }
-        false
+        let Some(evidence) = same else {
+            return false;
+        };
+        finding.smallest = Some(Seen { case, evidence });
+        self.shrink();
+        true
     }
 
-    /// Whether a failure has been seen.
-    pub fn has_found(&self) -> bool {
-        self.finding.is_some()
+    /// Whether the case just given is the result, being run again.
+    pub fn is_at_result(&self) -> bool {
+        matches!(self.phase, Phase::Measuring { is_final: true })
     }
 
     /// The candidates being tried, if the search is shrinking.
     pub fn candidates(&self) -> Option<&K::Candidates> {
         match &self.phase {
-            Phase::Shrinking(candidates) => Some(candidates),
+            Phase::Shrinking { candidates, .. } => Some(candidates),
             _ => None,
         }
     }
 
-    pub fn finding(&mut self) -> &mut Option<Finding<K, E>> {
-        &mut self.finding
+    pub fn finding(&self) -> &Finding<K, E> {
+        &self.finding
+    }
+
+    pub fn into_finding(self) -> Finding<K, E> {
+        self.finding
     }
 }

@@ -6,7 +6,8 @@ use crate::{Model, Step, Verdict};
 
 /// A real system that can carry out the commands `C`.
 ///
-/// For each command the runner calls [`apply`](Self::apply),
+/// The runner checks the [`invariant`](Self::invariant) of a new system. For each command it
+/// then calls [`apply`](Self::apply),
 /// [`postcondition`](Self::postcondition) and [`invariant`](Self::invariant). An
 /// `Err` or a panic in any of them ends the case.
 #[allow(unused_variables, reason = "the names document the defaults")]
@@ -32,7 +33,7 @@ pub trait System<C: Model> {
         Ok(())
     }
 
-    /// Compares the system with the model's state, after every command.
+    /// Compares the system with the model's state, when it is new and after every command.
     ///
     /// # Errors
     ///
@@ -122,14 +123,5 @@ impl<C: Model, S: System<C>> AsyncSystem<C> for Blocking<S> {
 
     async fn tear_down(&mut self) -> Verdict {
         self.0.tear_down()
-    }
-}
-
-/// The result of a future that awaits only [`Blocking`] systems.
-pub(crate) fn complete<T>(future: impl Future<Output = T>) -> T {
-    use std::task::{Context, Poll, Waker};
-    match std::pin::pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
-        Poll::Ready(value) => value,
-        Poll::Pending => unreachable!("a blocking system never waits"),
     }
 }

@@ -29,6 +29,8 @@ pub(crate) enum Cause {
     Error(String),
     Panic,
     Timeout,
+    /// The end of a child process, with how it ended.
+    Crash(String),
     Inconclusive,
 }
 

@@ -148,6 +148,17 @@ impl<C: Model> Commands<C> {
         self.0.read.store(read, Relaxed);
     }
 
+    /// Whether the commands came from draws, and were not written or loaded.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn __is_drawn(&self) -> bool {
+        match &self.sequence().origin {
+            Origin::Generated(_) => true,
+            Origin::Written(_) => false,
+            Origin::Shrunk(_, written) => written.is_empty(),
+        }
+    }
+
     /// The kind of each command, and of each that was drawn inside one, with its index.
     #[doc(hidden)]
     pub fn __kinds(&self) -> impl Iterator<Item = (usize, Kind)> {

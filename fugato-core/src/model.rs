@@ -176,7 +176,7 @@ pub trait Model: Clone + Debug + 'static {
 
     /// Shows each field that may hold commands of another model.
     #[doc(hidden)]
-    fn __fields(&self, visit: &mut dyn FnMut(&dyn Any)) {}
+    fn __nested_fields(&self, visit: &mut dyn FnMut(&dyn Any)) {}
 
     /// A hash and size of the state, if its type is known to be `Hash`.
     #[doc(hidden)]

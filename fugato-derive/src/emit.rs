@@ -276,7 +276,7 @@ impl Emitter<'_> {
             (!shown.is_empty()).then(|| quote!({ #(#visit(#bindings);)* }))
         })?;
         Some(quote! {
-            fn __fields(&self, #visit: &mut dyn ::core::ops::FnMut(&dyn ::core::any::Any)) { #body }
+            fn __nested_fields(&self, #visit: &mut dyn ::core::ops::FnMut(&dyn ::core::any::Any)) { #body }
         })
     }
 

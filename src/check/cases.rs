@@ -3,11 +3,11 @@
 use std::hash::{BuildHasher, RandomState};
 use std::time::Instant;
 
-use fugato_core::__private::chain;
+use fugato_core::__private::{Kind, Obstacle};
 
 use super::Options;
+use super::case::{Case, CaseId, Source};
 use crate::panics::catch;
-use crate::search::Supply;
 use crate::{Commands, Generator, Model};
 
 const DEFAULT_CASES: u64 = 256;
@@ -21,63 +21,35 @@ const PREFIX: (usize, usize, usize) = (16, 100, 200);
 /// that passed.
 const PATIENCE: (u64, u64) = (100, 10);
 
-/// A generated case: the seed of its check, and its place in that check.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct CaseId {
+/// Where the generated cases of a check begin.
+#[derive(Clone, Copy)]
+pub(super) struct Start {
     pub seed: u64,
-    pub index: u64,
-}
-
-impl CaseId {
-    pub fn sequence_seed(self) -> u64 {
-        chain(self.seed, self.index)
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Source {
-    Replay,
-    /// The index of a file, and the number of a sequence in it, from 1.
-    Regression(usize, usize),
-    /// With its number, from 1.
-    Given(usize),
-    Remembered(CaseId),
-    Generated(CaseId),
-}
-
-impl Source {
-    pub fn id(self) -> Option<CaseId> {
-        match self {
-            Self::Remembered(id) | Self::Generated(id) => Some(id),
-            Self::Replay | Self::Regression(..) | Self::Given(_) => None,
-        }
-    }
-
-    /// Whether a failure is news, to be shrunk and saved.
-    pub fn is_new(self) -> bool {
-        !matches!(self, Self::Replay | Self::Regression(..))
-    }
+    /// The place of the first among those of the shard.
+    pub position: u64,
+    /// The case that failed last time, which runs before them.
+    pub remembered: Option<CaseId>,
 }
 
 pub(super) struct Cases<C: Model> {
     pub options: Options,
-    pub seed: u64,
-    /// Where the latest new case came from.
-    pub source: Source,
     /// Why no more cases could be made.
     pub error: Option<String>,
-    pub written: std::vec::IntoIter<(Source, Commands<C>)>,
-    pub remembered: Option<CaseId>,
+    pub written: Vec<Case<C>>,
     pub generates: bool,
+    start: Start,
     generators: [Generator<C>; 4],
+    /// The generator of cases with no branches.
+    sequential: Generator<C>,
+    /// How many runs of written cases, and then of the remembered one, were handed out.
+    handed_out: usize,
     /// The place of the next generated case among those of the shard.
     position: u64,
-    /// Whether to make that case whatever the limits say.
-    is_forced: bool,
+    /// The cases that searches for a kind have found.
+    reaching: Vec<Source>,
     passed: u64,
     inconclusive: u64,
     started: Instant,
-    shrinking_since: Option<Instant>,
 }
 
 impl<C: Model> Cases<C> {
@@ -100,14 +72,14 @@ impl<C: Model> Cases<C> {
                 .__branched(branches as u8, most)
         };
         Self {
-            seed: options
-                .seed
-                .unwrap_or_else(|| RandomState::new().hash_one(())),
+            start: Start {
+                seed: (options.seed).unwrap_or_else(|| RandomState::new().hash_one(())),
+                position: 0,
+                remembered: None,
+            },
             options,
-            source: Source::Replay,
             error: None,
-            written: Vec::new().into_iter(),
-            remembered: None,
+            written: Vec::new(),
             generates: true,
             generators: [
                 with(USUAL_LENGTH, true).__calm(),
@@ -115,13 +87,22 @@ impl<C: Model> Cases<C> {
                 with(USUAL_LENGTH, false),
                 with(LONG_LENGTH, false),
             ],
+            sequential: generator.clone(),
+            handed_out: 0,
             position: 0,
-            is_forced: false,
+            reaching: Vec::new(),
             passed: 0,
             inconclusive: 0,
             started: Instant::now(),
-            shrinking_since: None,
         }
+    }
+
+    pub fn start(&self) -> Start {
+        self.start
+    }
+
+    pub fn start_at(&mut self, start: Start) {
+        (self.start, self.position) = (start, start.position);
     }
 
     pub fn generator(&self, id: CaseId) -> &Generator<C> {
@@ -135,15 +116,133 @@ impl<C: Model> Cases<C> {
         }
     }
 
-    /// Notes that the latest new case passed, or was inconclusive.
-    pub fn count(&mut self, passed: bool) {
-        if self.source.id().is_some() {
-            *(if passed {
-                &mut self.passed
-            } else {
-                &mut self.inconclusive
-            }) += 1;
+    /// The next written, remembered or generated case, unless the check has had enough.
+    pub fn next(&mut self) -> Option<Case<C>> {
+        let repetitions = self.options.repetitions.max(1) as usize;
+        if let Some(case) = self.written.get(self.handed_out / repetitions) {
+            self.handed_out += 1;
+            return Some(case.clone());
         }
+        if self.is_spent() {
+            return None;
+        }
+        match self.start.remembered.filter(|_| !self.is_generating()) {
+            Some(id) => {
+                self.handed_out += 1;
+                self.make(Source::Remembered(id))
+            }
+            None => self.case_at(self.position),
+        }
+    }
+
+    /// The generated case at this place, whatever the limits say.
+    pub fn case_at(&mut self, position: u64) -> Option<Case<C>> {
+        self.position = position + 1;
+        self.make(Source::Generated(self.id_at(position)))
+    }
+
+    /// A case that holds a command of this kind, or what keeps it from running.
+    pub fn reaching(
+        &mut self,
+        kind: Kind,
+        seed: u64,
+        in_branches: bool,
+    ) -> Result<Case<C>, Obstacle> {
+        let generator = if in_branches {
+            &self.generators[2]
+        } else {
+            &self.sequential
+        };
+        let source = Source::Reaching {
+            kind,
+            seed,
+            in_branches,
+        };
+        let commands = generator.__reaching(kind, seed)?;
+        if !self.reaching.contains(&source) {
+            self.reaching.push(source);
+        }
+        Ok(Case::new(source, commands))
+    }
+
+    /// Makes a case anew. If it cannot, that is the check's error.
+    pub fn make(&mut self, source: Source) -> Option<Case<C>> {
+        // The error will say what the panic said, so that is muted.
+        let made = catch(|| self.commands_of(source)).map_err(|fault| fault.to_string());
+        match made.flatten() {
+            Ok(commands) => Some(Case::new(source, commands)),
+            Err(error) => {
+                self.error = Some(error);
+                None
+            }
+        }
+    }
+
+    fn commands_of(&mut self, source: Source) -> Result<Commands<C>, String> {
+        let found = match source {
+            Source::Remembered(id) | Source::Generated(id) => {
+                let generated = self.generator(id).try_generate(id.sequence_seed());
+                return generated.map_err(|error| error.to_string());
+            }
+            Source::Reaching {
+                kind,
+                seed,
+                in_branches,
+            } => self.reaching(kind, seed, in_branches).ok(),
+            _ => self.written.iter().find(|it| it.source == source).cloned(),
+        };
+        let found = found.ok_or("a case could not be made a second time")?;
+        Ok(found.commands)
+    }
+
+    /// The cases handed out so far, the latest first.
+    pub fn latest(&self) -> impl Iterator<Item = Source> + use<C> {
+        let repetitions = self.options.repetitions.max(1) as usize;
+        let written = self.written.iter().map(|case| case.source);
+        let mut first = Vec::from_iter(written.take(self.handed_out.div_ceil(repetitions)));
+        let remembered = self.start.remembered.filter(|_| self.is_generating());
+        first.extend(remembered.map(Source::Remembered));
+        let (seed, shard) = (self.start.seed, self.options.shard);
+        let generated = (self.start.position..self.position).map(move |position| {
+            let index = shard.index(position);
+            Source::Generated(CaseId { seed, index })
+        });
+        (first
+            .into_iter()
+            .chain(generated)
+            .chain(self.reaching.clone()))
+        .rev()
+    }
+
+    /// The latest generated case, if there was one.
+    pub fn latest_id(&self) -> Option<CaseId> {
+        (self.position > self.start.position).then(|| self.id_at(self.position - 1))
+    }
+
+    fn id_at(&self, position: u64) -> CaseId {
+        CaseId {
+            seed: self.start.seed,
+            index: self.options.shard.index(position),
+        }
+    }
+
+    /// Whether the written cases and the remembered one have had their turns.
+    fn is_generating(&self) -> bool {
+        let written = (self.written.len()).saturating_mul(self.options.repetitions.max(1) as usize);
+        self.handed_out >= written + usize::from(self.start.remembered.is_some())
+    }
+
+    /// Notes that a case passed, or was inconclusive.
+    pub fn count(&mut self, source: Source, passed: bool) {
+        if source.id().is_some() {
+            self.passed += u64::from(passed);
+            self.inconclusive += u64::from(!passed);
+        }
+    }
+
+    /// Whether any generated case has passed.
+    pub fn has_passes(&self) -> bool {
+        self.passed > 0
     }
 
     pub fn gave_up(&self) -> bool {
@@ -165,12 +264,8 @@ impl<C: Model> Cases<C> {
 
     /// The place of the next case, if it is a generated one and could count.
     pub fn position(&self) -> Option<u64> {
-        let is_next = self.written.len() == 0 && self.remembered.is_none() && self.generates;
+        let is_next = self.is_generating() && self.generates && self.reaching.is_empty();
         (is_next && self.error.is_none() && !self.gave_up()).then_some(self.position)
-    }
-
-    pub fn seek(&mut self, position: u64) {
-        (self.position, self.is_forced) = (position, true);
     }
 
     /// Counts generated cases that passed elsewhere.
@@ -180,7 +275,8 @@ impl<C: Model> Cases<C> {
     }
 
     fn is_spent(&self) -> bool {
-        let out_of_time = |budget| self.position > 0 && self.started.elapsed() >= budget;
+        let has_begun = self.position > self.start.position;
+        let out_of_time = |budget| has_begun && self.started.elapsed() >= budget;
         !self.generates
             || self.error.is_some()
             || self.allowance().0 == 0
@@ -198,43 +294,4 @@ fn case_limit(options: &Options) -> Option<u64> {
 /// Whether a check with these options is sure to get as far as case `index`.
 pub(super) fn reaches(options: &Options, index: u64) -> bool {
     options.time.is_none() && case_limit(options).is_some_and(|limit| index < limit)
-}
-
-impl<C: Model> Supply<Commands<C>> for Cases<C> {
-    fn fresh(&mut self) -> Option<(Commands<C>, bool)> {
-        if let Some((source, commands)) = self.written.next() {
-            self.source = source;
-            return Some((commands, source.is_new()));
-        }
-        if !std::mem::take(&mut self.is_forced) && self.is_spent() {
-            return None;
-        }
-        self.source = self
-            .remembered
-            .take()
-            .map(Source::Remembered)
-            .unwrap_or_else(|| {
-                self.position += 1;
-                Source::Generated(CaseId {
-                    seed: self.seed,
-                    index: self.options.shard.index(self.position - 1),
-                })
-            });
-        let id = self.source.id()?;
-        // The error will say what the panic said, so that is muted.
-        let generated = catch(|| self.generator(id).try_generate(id.sequence_seed()));
-        let generated = generated.map_err(|fault| fault.to_string());
-        match generated.and_then(|generated| generated.map_err(|error| error.to_string())) {
-            Ok(commands) => Some((commands, true)),
-            Err(error) => {
-                self.error = Some(error);
-                None
-            }
-        }
-    }
-
-    fn may_shrink(&mut self, runs: u64) -> bool {
-        let since = self.shrinking_since.get_or_insert_with(Instant::now);
-        runs <= self.options.shrink_runs && since.elapsed() < self.options.shrink_time
-    }
 }

@@ -1,23 +1,15 @@
 //! The concurrent ways of running a check.
 
-use std::any::type_name;
 use std::path::Path;
-use std::sync::Arc;
 
-use super::session::Session;
+use super::driver::drive;
+use super::runner::{Ran, Request, Runner};
+use super::session::Method;
 use super::{Check, passed};
 use crate::concurrent::threads::Threads;
-use crate::concurrent::{Finishes, Plan, Repeated, Zeal};
-use crate::evidence::{Evidence, Stage};
-use crate::panics::catch;
-use crate::search::Outcome;
-use crate::verdict::Cause;
-use crate::{Commands, Concurrent, Failure, Fault, Model, Summary};
-
-const NO_OVERLAP: &str = "no two calls overlapped. That takes two free cores, or under shuttle, \
-                          a system that uses shuttle's locks and atomics";
-const NO_BRANCHES: &str = "the model allowed no two commands in either order";
-const ILLEGAL: &str = "a command is not legal in every interleaving, or there are too many";
+use crate::concurrent::{Repeat, race};
+use crate::pause::complete;
+use crate::{Concurrent, Failure, Model, Summary};
 
 impl<C: Model<State: Send + Sync> + Send + Sync> Check<C> {
     /// Sets how many branches a concurrent case has, from 2 to 8. Default: 2.
@@ -80,15 +72,16 @@ impl<C: Model<State: Send + Sync> + Send + Sync> Check<C> {
         &self,
         mut set_up: impl FnMut(&C::State) -> S,
     ) -> Result<Summary, Failure<C>> {
-        let mut threads = Threads::new(self.options.timeout);
-        let mut session = Session::start(self, "concurrent(set_up)", type_name::<S>(), true)?;
-        race(&mut session, |plan, zeal, session| {
-            threads.repeat(plan, zeal, session.pulse(), &mut set_up)
-        });
-        if threads.was_hasty() {
-            session.forget_shrinking();
-        }
-        session.finish()
+        let mut runner = OnThreads {
+            threads: Threads::new(self.options.timeout),
+            set_up: &mut set_up,
+            counts_overlaps: self.options.cover_all,
+        };
+        complete(drive(
+            self,
+            Method::concurrent::<S>("concurrent(set_up)"),
+            &mut runner,
+        ))
     }
 
     /// [`concurrent`](Self::concurrent) under shuttle's scheduler, where a seed
@@ -117,57 +110,60 @@ impl<C: Model<State: Send + Sync> + Send + Sync> Check<C> {
         &self,
         set_up: impl Fn(&C::State) -> S + Send + Sync + 'static,
     ) -> Result<Summary, Failure<C>> {
-        let set_up = Arc::new(set_up);
-        let mut session = Session::start(self, "shuttle(set_up)", type_name::<S>(), true)?;
-        race(&mut session, |plan, zeal, session| {
-            crate::concurrent::shuttle::repeat(plan, zeal, session.case_seed(), &set_up)
-        });
-        session.finish()
+        use crate::concurrent::{EndStates, shuttle};
+        let (set_up, mut end_states) = (std::sync::Arc::new(set_up), EndStates::default());
+        let mut run = |request: Request<'_, C>| {
+            run_case(&request, self.options.cover_all, &mut |plan, zeal| {
+                shuttle::repeat(
+                    plan,
+                    zeal,
+                    request.seed,
+                    request.pulse,
+                    &mut end_states,
+                    &set_up,
+                )
+            })
+        };
+        let run = &mut run as &mut super::runner::Run<'_, C>;
+        complete(drive(self, Method::concurrent::<S>("shuttle(set_up)"), run))
     }
 }
 
-/// Runs a session's cases.
-fn race<C: Model>(
-    session: &mut Session<'_, C>,
-    mut repeat: impl FnMut(&Arc<Plan<C>>, Zeal, &Session<'_, C>) -> Repeated,
-) {
-    let aside = |why: &str| {
-        Evidence::unrun(
-            Stage::Idle,
-            Fault::at(Cause::Inconclusive, why.to_owned(), None),
-        )
-    };
-    let finishes = Arc::<Finishes>::default();
-    let mut run = |session: &mut Session<'_, C>, commands: &Commands<C>| {
-        let Ok(Some(plan)) = catch(|| Plan::new(commands, &finishes).map(Arc::new)) else {
-            return Outcome::Inconclusive(aside(ILLEGAL));
-        };
-        let zeal = session.zeal();
-        let Repeated { outcome, overlaps } = repeat(&plan, zeal, session);
-        session.count_overlaps(overlaps);
-        match outcome {
-            Outcome::Passed if plan.branches.len() > 1 && overlaps == 0 => {
-                Outcome::Inconclusive(aside(NO_OVERLAP))
-            }
-            Outcome::Passed if overlaps == 0 && zeal == Zeal::Search => {
-                Outcome::Inconclusive(aside(NO_BRANCHES))
-            }
-            outcome => outcome,
-        }
-    };
-    while let Some(commands) = session.next() {
-        let outcome = run(session, &commands);
-        session.record(commands, outcome);
+struct OnThreads<'a, C: Model, S> {
+    threads: Threads,
+    set_up: &'a mut dyn FnMut(&C::State) -> S,
+    counts_overlaps: bool,
+}
+
+impl<C, S> Runner<C> for OnThreads<'_, C, S>
+where
+    C: Model<State: Send + Sync> + Send + Sync,
+    S: Concurrent<C>,
+{
+    async fn run(&mut self, request: Request<'_, C>) -> Ran {
+        run_case(&request, self.counts_overlaps, &mut |plan, zeal| {
+            self.threads.repeat(plan, zeal, request.pulse, self.set_up)
+        })
     }
 
-    let Some(failed) = session.failed_case() else {
-        return;
-    };
-    let in_sequence = Commands::new(failed.initial_state().clone(), failed.as_slice().to_vec());
-    let fails_too = failed.__lanes().iter().all(|&lane| lane == 0)
-        || in_sequence.is_ok_and(|commands| matches!(run(session, &commands), Outcome::Failed(_)));
-    session.note(match fails_too {
-        true => "These commands fail one after another too, so this may not be a race.",
-        false => "These commands pass when they run one after another.",
-    });
+    fn was_hasty(&self) -> bool {
+        self.threads.was_hasty()
+    }
+}
+
+/// Runs a case. If it `counts_overlaps`, it also finds out which commands met a change.
+fn run_case<C: Model>(
+    request: &Request<'_, C>,
+    counts_overlaps: bool,
+    repeat: Repeat<'_, C>,
+) -> Ran {
+    let (repeated, plan) = race(request.commands, request.zeal, repeat);
+    let changes = plan.filter(|_| counts_overlaps).map(|plan| plan.changes());
+    let is_change = |index: usize| changes.as_ref().is_some_and(|changes| changes[index]);
+    let contended = repeated.pairs.iter().filter(|(_, other)| is_change(*other));
+    Ran {
+        contended: contended.map(|(index, _)| *index).collect(),
+        overlaps: repeated.overlaps,
+        outcome: repeated.outcome,
+    }
 }

@@ -39,6 +39,8 @@ pub(super) fn apply(mut options: Options) -> Result<Options, String> {
     options.shard = shard.unwrap_or(options.shard);
 
     let flag = |text: &str| ["0", "1"].iter().position(|&known| known == text);
+    let fork = read("FUGATO_FORK", "0 or 1", flag)?;
+    options.fork = fork.map(|flag| flag == 1).or(options.fork);
     let trace = read("FUGATO_TRACE", "0 or 1", flag)?;
     options.trace = trace.map_or(options.trace, |flag| flag == 1);
     Ok(options)

@@ -4,29 +4,26 @@
 //! be read or written is passed over.
 
 use std::fs;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
-use super::cases::CaseId;
-use super::invocation::{program, target_folder};
+use super::case::CaseId;
+use super::invocation::target_folder;
 use crate::files::replace;
 
 pub(super) struct Memory(PathBuf);
 
+/// The place for a file about a check. `key` tells apart the checks of one name.
+pub(super) fn path_for(name: &str, key: u64) -> Option<PathBuf> {
+    let readable = name
+        .chars()
+        .map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
+    let file = format!("{}-{key:016x}", String::from_iter(readable.take(80)));
+    Some(target_folder()?.join("fugato").join(file))
+}
+
 impl Memory {
-    /// `details` tell apart the checks of one test.
-    pub fn new(name: &str, details: impl Hash) -> Option<Self> {
-        let mut hasher = DefaultHasher::new();
-        (program(), name, details).hash(&mut hasher);
-        let readable = name
-            .chars()
-            .map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
-        let file = format!(
-            "{}-{:016x}",
-            String::from_iter(readable.take(80)),
-            hasher.finish()
-        );
-        Some(Self(target_folder()?.join("fugato").join(file)))
+    pub fn new(name: &str, key: u64) -> Option<Self> {
+        path_for(name, key).map(Self)
     }
 
     pub fn load(&self) -> Option<CaseId> {

@@ -1,32 +1,41 @@
 //! The runner: its settings, and a thin driver for each way of running a case.
 
+mod background;
+mod case;
 mod cases;
 mod concurrent;
+mod driver;
 mod environment;
+mod executor;
+mod fork;
+mod in_flight;
 mod invocation;
 mod memory;
 #[cfg(feature = "serde")]
 mod regressions;
+mod runner;
 mod session;
 mod shard;
 mod threaded;
 
-use std::any::type_name;
 use std::fmt::{self, Debug};
 use std::sync::Arc;
 use std::time::Duration;
 
-use session::Session;
+use driver::drive;
+use runner::{Awaiting, Ran, Request, Run};
+use session::Method;
 use shard::Shard;
 pub use threaded::Threaded;
 
 use crate::execute::{execute, test_property};
-use crate::system::{Blocking, complete};
+use crate::pause::complete;
+use crate::system::Blocking;
 use crate::{AsyncSystem, Commands, Conclusion, Failure, Generator, Model, Summary, System};
 
 /// Runs generated sequences on a real system, and shrinks the first that fails.
 ///
-/// `FUGATO_SEED`, `FUGATO_CASES`, `FUGATO_TIME` and `FUGATO_TRACE` override the
+/// `FUGATO_SEED`, `FUGATO_CASES`, `FUGATO_TIME`, `FUGATO_TRACE` and `FUGATO_FORK` override the
 /// settings of the same names. `FUGATO_SHARD=2/8` runs the second of eight disjoint parts
 /// of the generated cases.
 #[must_use = "a check does nothing until it is given a system or a property"]
@@ -52,6 +61,10 @@ struct Options {
     shrink_time: Duration,
     trace: bool,
     cover_all: bool,
+    /// `None` to fork only after a run that never ended.
+    fork: Option<bool>,
+    allows_panics: bool,
+    repetitions: u64,
     shard: Shard,
     shows_progress: bool,
     branches: usize,
@@ -105,6 +118,9 @@ impl<C: Model> Check<C> {
                 shrink_time: Duration::from_secs(300),
                 trace: false,
                 cover_all: false,
+                fork: None,
+                allows_panics: false,
+                repetitions: 1,
                 shard: Shard::WHOLE,
                 shows_progress: true,
                 branches: 2,
@@ -150,7 +166,7 @@ impl<C: Model> Check<C> {
     /// stopped, and fails when it returns. If it has not returned 5 s past the
     /// limit its sequence is printed, and at [`hang_time`](Self::hang_time) past
     /// the limit **the process exits** with status 101. A [concurrent](Self::concurrent)
-    /// check runs calls on other threads, and reports such a call as a failure.
+    /// check, or one that [forks](Self::fork), reports such a call as a failure instead.
     pub fn timeout(mut self, limit: Duration) -> Self {
         self.options.timeout = Some(limit);
         self
@@ -160,6 +176,33 @@ impl<C: Model> Check<C> {
     /// stderr. Default: 60 s.
     pub fn hang_time(mut self, time: Duration) -> Self {
         self.options.hang_time = time;
+        self
+    }
+
+    /// Runs the cases in a child process, so that an abort, a stack overflow or a call that
+    /// never returns is an ordinary failure, and shrinks. A call gets the
+    /// [`timeout`](Self::timeout), or else the [`hang_time`](Self::hang_time).
+    ///
+    /// The child runs the test again up to this check, so the test must be able to do that
+    /// while the parent waits, and what its closures change, they change in the child.
+    ///
+    /// Default: only after a run of this check that never ended.
+    pub fn fork(mut self, on: bool) -> Self {
+        self.options.fork = Some(on);
+        self
+    }
+
+    /// Lets a case pass in spite of a panic that the system catches itself, or that happens in
+    /// one of its threads or tasks. Default: that is a failure.
+    pub fn allow_panics(mut self) -> Self {
+        self.options.allows_panics = true;
+        self
+    }
+
+    /// Runs each replayed, given or stored case this many times, for a failure that shows in
+    /// only some runs. Default: 1.
+    pub fn repetitions(mut self, runs: u64) -> Self {
+        self.options.repetitions = runs;
         self
     }
 
@@ -182,7 +225,9 @@ impl<C: Model> Check<C> {
     }
 
     /// Fails the check if any [landmark](Model::landmarks) was missed, or for a model
-    /// that has none, if any kind of command never ran.
+    /// that has none, if any kind of command never ran, even one whose weight is 0. In a
+    /// [concurrent](Self::concurrent) check, each kind must also have overlapped a command that
+    /// changes the state.
     pub fn cover_all(mut self) -> Self {
         self.options.cover_all = true;
         self
@@ -252,8 +297,21 @@ impl<C: Model> Check<C> {
         &self,
         mut set_up: impl FnMut(&C::State) -> S,
     ) -> Result<Summary, Failure<C>> {
-        let set_up = async |state: &C::State| Blocking(set_up(state));
-        complete(self.drive("sequential(set_up)", set_up))
+        let mut states = None;
+        let mut run = |request: Request<'_, C>| {
+            let system = async { Blocking(set_up(request.commands.initial_state())) };
+            Ran::from(complete(execute(
+                request.commands,
+                system,
+                &mut states,
+                request.pulse,
+            )))
+        };
+        complete(drive(
+            self,
+            Method::sequential::<S>("sequential(set_up)"),
+            &mut run as &mut Run<'_, C>,
+        ))
     }
 
     /// [`sequential`](Self::sequential) for an [`AsyncSystem`], on whichever
@@ -278,22 +336,9 @@ impl<C: Model> Check<C> {
         &self,
         set_up: impl AsyncFnMut(&C::State) -> S,
     ) -> Result<Summary, Failure<C>> {
-        self.drive("sequential_async(set_up).await", set_up).await
-    }
-
-    async fn drive<S: AsyncSystem<C>>(
-        &self,
-        method: &'static str,
-        mut set_up: impl AsyncFnMut(&C::State) -> S,
-    ) -> Result<Summary, Failure<C>> {
-        let mut session = Session::start(self, method, type_name::<S>(), false)?;
-        let mut states = None;
-        while let Some(commands) = session.next() {
-            let system = async { set_up(commands.initial_state()).await };
-            let outcome = execute(&commands, system, &mut states, session.pulse()).await;
-            session.record(commands, outcome);
-        }
-        session.finish()
+        let method = Method::sequential::<S>("sequential_async(set_up).await");
+        let states = None;
+        drive(self, method, &mut Awaiting { set_up, states }).await
     }
 
     /// Gives each case to `property`, which runs it in its own way and returns
@@ -316,12 +361,18 @@ impl<C: Model> Check<C> {
         &self,
         mut property: impl FnMut(&Commands<C>) -> R,
     ) -> Result<Summary, Failure<C>> {
-        let mut session = Session::start(self, "property(property)", "", false)?;
-        while let Some(commands) = session.next() {
-            let outcome = test_property(&commands, &mut property, session.pulse());
-            session.record(commands, outcome);
-        }
-        session.finish()
+        let mut run = |request: Request<'_, C>| {
+            Ran::from(test_property(
+                request.commands,
+                &mut property,
+                request.pulse,
+            ))
+        };
+        complete(drive(
+            self,
+            Method::sequential::<()>("property(property)"),
+            &mut run as &mut Run<'_, C>,
+        ))
     }
 }
 

@@ -3,7 +3,6 @@
 //! Workers run cases ahead, in any order. The check's own thread takes their outcomes in
 //! the order of the cases, and does all shrinking, so the result is that of one thread.
 
-use std::any::type_name;
 use std::collections::BTreeMap;
 use std::fmt::{self, Debug};
 use std::ops::Range;
@@ -13,12 +12,16 @@ use std::sync::mpsc::{self, Sender};
 use std::thread;
 use std::time::Instant;
 
-use super::session::Session;
+use super::driver::drive;
+use super::runner::{Ran, Request, Runner};
+use super::session::{Method, Session};
 use super::{Check, Label, Options, passed};
 use crate::evidence::Evidence;
 use crate::execute::{execute, test_property};
+use crate::panics::LogReader;
+use crate::pause::complete;
 use crate::search::Outcome;
-use crate::system::{Blocking, complete};
+use crate::system::Blocking;
 use crate::watchdog::Pulse;
 use crate::{Commands, Conclusion, Failure, Generator, Model, Summary, System};
 
@@ -37,7 +40,8 @@ impl<C: Model<State: Send + Sync>> Check<C> {
     /// Spreads the generated cases over this many threads, or with 0 over all cores. Each
     /// case runs on one thread, so the system need not be `Send`. Call it last.
     ///
-    /// For a given seed the summary, or the failure and its report, are those of one thread.
+    /// For a given seed the summary, or the failure and its report, are those of one thread. A check
+    /// that [forks](Check::fork) runs its cases one at a time.
     pub fn threads(self, threads: usize) -> Threaded<C> {
         let cores = || thread::available_parallelism().map_or(1, usize::from);
         Threaded {
@@ -90,8 +94,7 @@ impl<C: Model<State: Send + Sync>> Threaded<C> {
         set_up: impl Fn(&C::State) -> S + Sync,
     ) -> Result<Summary, Failure<C>> {
         self.drive(
-            "sequential(set_up)",
-            type_name::<S>(),
+            Method::sequential::<S>("sequential(set_up)"),
             &|commands, pulse| {
                 let system = async { Blocking(set_up(commands.initial_state())) };
                 complete(execute(commands, system, &mut None, pulse))
@@ -118,36 +121,51 @@ impl<C: Model<State: Send + Sync>> Threaded<C> {
         &self,
         property: impl Fn(&Commands<C>) -> R + Sync,
     ) -> Result<Summary, Failure<C>> {
-        self.drive("property(property)", "", &|commands, pulse| {
-            test_property(commands, &property, pulse)
-        })
+        self.drive(
+            Method::sequential::<()>("property(property)"),
+            &|commands, pulse| test_property(commands, &property, pulse),
+        )
     }
 
-    fn drive(
-        &self,
-        method: &'static str,
-        system: &str,
-        run: &Run<'_, C>,
-    ) -> Result<Summary, Failure<C>> {
-        let mut session = Session::start(&self.check, method, system, false)?;
-        loop {
-            if let Some((positions, deadline)) = session.ahead() {
-                let options = session.options_for_workers();
-                let round = Round {
-                    parts: (&self.check.generator, &options, &self.check.labels),
-                    taken: AtomicU64::new(positions.start),
-                    is_over: AtomicBool::new(false),
-                    threads: self.threads as u64,
-                    positions,
-                    deadline,
-                };
-                round.run(&mut session, run);
-            }
-            let Some(commands) = session.next() else {
-                return session.finish();
-            };
-            let outcome = run(&commands, session.pulse());
-            session.record(commands, outcome);
+    fn drive(&self, method: Method, run: &Run<'_, C>) -> Result<Summary, Failure<C>> {
+        let mut workers = Workers {
+            threaded: self,
+            run,
+            resume_at: 0,
+        };
+        complete(drive(&self.check, method, &mut workers))
+    }
+}
+
+struct Workers<'a, C: Model> {
+    threaded: &'a Threaded<C>,
+    run: &'a Run<'a, C>,
+    /// Before this place, cases run on the check's own thread.
+    resume_at: u64,
+}
+
+impl<C: Model<State: Send + Sync>> Runner<C> for Workers<'_, C> {
+    async fn run(&mut self, request: Request<'_, C>) -> Ran {
+        (self.run)(request.commands, request.pulse).into()
+    }
+
+    fn run_ahead(&mut self, session: &mut Session<'_, C>) {
+        let ahead = session.ahead();
+        let Some((positions, deadline)) = ahead.filter(|it| it.0.start >= self.resume_at) else {
+            return;
+        };
+        let (Threaded { check, threads }, options) = (self.threaded, session.options_for_workers());
+        let round = Round {
+            parts: (&check.generator, &options, &check.labels),
+            taken: AtomicU64::new(positions.start),
+            is_over: AtomicBool::new(false),
+            threads: *threads as u64,
+            positions,
+            deadline,
+        };
+        // Only cases that run one at a time can show which of them causes a stray panic.
+        if round.run(session, self.run) {
+            self.resume_at = round.taken.load(Relaxed);
         }
     }
 }
@@ -155,7 +173,10 @@ impl<C: Model<State: Send + Sync>> Threaded<C> {
 type Run<'a, C> = dyn Fn(&Commands<C>, &Pulse) -> Outcome<Evidence> + Sync + 'a;
 
 impl<C: Model<State: Send + Sync>> Round<'_, C> {
-    fn run(&self, session: &mut Session<'_, C>, run: &Run<'_, C>) {
+    /// Returns whether it ended early, because of a panic that may be a system's.
+    fn run(&self, session: &mut Session<'_, C>, run: &Run<'_, C>) -> bool {
+        let log = Some(LogReader::from_now()).filter(|_| !session.options().allows_panics);
+        let has_stray_panic = || log.as_ref().is_some_and(LogReader::has_news);
         thread::scope(|scope| {
             let (sender, batches) = mpsc::channel();
             let mut workers = Vec::new();
@@ -175,18 +196,22 @@ impl<C: Model<State: Send + Sync>> Round<'_, C> {
             let mut early = BTreeMap::new();
             for batch in batches {
                 early.insert(batch.start, batch);
-                while let Some(batch) = session.position().and_then(|it| early.remove(&it)) {
+                while !has_stray_panic()
+                    && let Some(batch) = session.position().and_then(|it| early.remove(&it))
+                {
                     session.absorb(&batch.passed);
                     if let Some(outcome) = batch.next {
                         session.adopt(outcome);
                     }
                 }
-                self.is_over.fetch_or(session.position().is_none(), Relaxed);
+                self.is_over
+                    .fetch_or(session.position().is_none() || has_stray_panic(), Relaxed);
             }
             if let Some(panic) = workers.into_iter().find_map(|it| it.join().flatten().err()) {
                 resume_unwind(panic);
             }
         });
+        has_stray_panic()
     }
 
     fn work(&self, run: &Run<'_, C>, sender: &Sender<Batch>) -> Option<()> {
@@ -196,7 +221,7 @@ impl<C: Model<State: Send + Sync>> Round<'_, C> {
             labels: labels.to_vec(),
             ..Check::with(generator.clone())
         };
-        let mut session = Session::start(&check, "", "", false).ok()?;
+        let mut session = Session::start(&check, Method::default()).ok()?;
         // Batches start small, in case each case is slow, and shrink toward the end.
         for size in 1.. {
             self.deadline
@@ -213,10 +238,10 @@ impl<C: Model<State: Send + Sync>> Round<'_, C> {
                 (!self.is_over.load(Relaxed)).then_some(())?;
                 let next = match session
                     .case_at(position)
-                    .map(|it| (run(&it, session.pulse()), it))
+                    .map(|it| (run(&it.commands, session.pulse()), it))
                 {
-                    Some((Outcome::Passed, commands)) => {
-                        session.record(commands, Outcome::Passed);
+                    Some((Outcome::Passed, case)) => {
+                        session.record(case, Outcome::Passed.into());
                         None
                     }
                     other => Some(other.map(|(outcome, _)| outcome)),

@@ -2,8 +2,6 @@
 
 use std::cell::RefCell;
 
-use fugato_core::__private::Node;
-
 use super::Plan;
 use crate::evidence::Span;
 use crate::history::{Call, Checker, Linearizability, Specification};
@@ -58,13 +56,13 @@ impl<C: Model, F: Fn(usize, &C::State, &C::State) -> Verdict> Specification for 
     }
 }
 
-/// The states that the run may have ended in. If there is none, the
+/// The nodes that the run may have ended in. If there is none, the
 /// command whose output could not be explained, and why.
-pub(super) fn judge<'a, C: Model>(
-    plan: &'a Plan<C>,
+pub(super) fn judge<C: Model>(
+    plan: &Plan<C>,
     spans: &[Span],
     explains: impl Fn(usize, &C::State, &C::State) -> Verdict,
-) -> Result<Vec<&'a Node<C>>, (usize, Fault)> {
+) -> Result<Vec<usize>, (usize, Fault)> {
     let call = |index: usize| Call {
         operation: Some(index),
         start: spans[index].start.unwrap_or(0),
@@ -94,8 +92,6 @@ pub(super) fn judge<'a, C: Model>(
             Err((plan.parallel.start, fault))
         }
         Some((_, index, fault)) if ends.is_empty() => Err((index, fault)),
-        _ => Ok(Vec::from_iter(
-            ends.iter().map(|&end| &plan.interleavings.nodes[end]),
-        )),
+        _ => Ok(ends),
     }
 }

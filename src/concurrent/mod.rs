@@ -1,17 +1,24 @@
 //! Atomicity checking: a case's branches run at once, and the history must be
 //! one that some order of the calls explains.
 
-mod conclude;
+mod ends;
 mod judge;
+mod plan;
 mod pool;
+mod race;
 mod run;
 mod seat;
 #[cfg(feature = "shuttle")]
 pub(crate) mod shuttle;
 pub(crate) mod threads;
 
-pub(crate) use conclude::Finishes;
-pub(crate) use run::Plan;
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+pub(crate) use ends::EndStates;
+use ends::Review;
+use plan::Plan;
+pub(crate) use race::{Repeat, race};
 
 use crate::evidence::Evidence;
 use crate::search::Outcome;
@@ -48,9 +55,59 @@ pub(crate) enum Zeal {
     Replay,
 }
 
+impl Zeal {
+    pub const ALL: [Self; 3] = [Self::Search, Self::Shrink, Self::Replay];
+}
+
+/// How long a call may take while shrinking, given the slowest run so far. With the full limit,
+/// each candidate that hangs would cost all of that.
+pub(crate) fn hasty_limit(slowest: Duration) -> Duration {
+    Duration::from_millis(250).max(20 * slowest)
+}
+
 /// What repeating a case came to.
 pub(crate) struct Repeated {
     pub outcome: Outcome<Evidence>,
-    /// The runs in which calls of different branches overlapped.
+    /// The runs that passed, and in which calls of different branches overlapped.
     pub overlaps: u64,
+    /// The indexes of the calls that overlapped in those, both ways round.
+    pub pairs: BTreeSet<(usize, usize)>,
+    /// The runs whose end state could not be judged.
+    unjudged: u64,
+}
+
+impl Repeated {
+    fn new(outcome: Outcome<Evidence>) -> Self {
+        Self {
+            outcome,
+            overlaps: 0,
+            pairs: BTreeSet::new(),
+            unjudged: 0,
+        }
+    }
+
+    /// Counts a run, with the calls that overlapped in it.
+    fn add(&mut self, review: Review, pairs: Vec<(usize, usize)>) {
+        match review {
+            Review::Accepted => {
+                self.overlaps += u64::from(!pairs.is_empty());
+                self.pairs.extend(pairs);
+            }
+            Review::Unjudged => self.unjudged += 1,
+            Review::Other(outcome) => self.outcome = outcome,
+        }
+    }
+
+    /// Whether further runs could change nothing. After an inconclusive one, another may fail.
+    fn is_decided(&self) -> bool {
+        matches!(self.outcome, Outcome::Failed(_) | Outcome::Stopped(_))
+    }
+
+    /// Keeps a case that is still under suspicion from passing.
+    fn ended(mut self, end_states: &EndStates) -> Self {
+        if end_states.is_doubtful() && matches!(self.outcome, Outcome::Passed) {
+            self.outcome = Evidence::set_aside("its end states were accepted suspiciously seldom");
+        }
+        self
+    }
 }

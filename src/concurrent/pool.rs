@@ -10,7 +10,7 @@ use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::{self, Sender};
-use std::thread;
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use fugato_core::__private::chain;
@@ -24,34 +24,49 @@ const SPIN: Duration = Duration::from_micros(100);
 /// How long it then yields before it starts to sleep.
 const YIELD: Duration = Duration::from_millis(2);
 
-/// The threads are detached: one that deadlocks can only be left behind.
+/// Threads that leave the start within this time of each other were running at once.
+const SAME_MOMENT: Duration = Duration::from_micros(50);
+
+/// How the threads of a run began.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Start {
+    /// How long they took to get ready.
+    pub waited: Duration,
+    /// Whether two were running at once. If not, calls overlap only where one sleeps or is
+    /// interrupted, which tells nothing about the rest of it.
+    pub is_parallel: bool,
+}
+
+/// The threads end when the last clone is dropped, unless they are stuck.
 #[derive(Clone)]
 pub(super) struct Pool {
     /// The leader, and then a thread for each branch.
     workers: Arc<[(Sender<Job>, Seat)]>,
+    cores: usize,
 }
 
 // `inline` keeps the channels out of the build of a user who checks no races.
 impl Pool {
     #[inline]
-    pub fn new(size: usize) -> io::Result<Self> {
+    pub fn new(size: usize, handles: &mut Vec<JoinHandle<()>>) -> io::Result<Self> {
         // Other test programs should not all settle on the same cores.
         let first = RandomState::new().hash_one(()) as usize / 2;
         let spawn = |number: usize| {
             let seat = Seat::new(first + number);
             let (sender, jobs) = mpsc::channel::<Job>();
             let builder = thread::Builder::new().name(format!("fugato worker {number}"));
-            builder.stack_size(STACK).spawn(move || {
+            handles.push(builder.stack_size(STACK).spawn(move || {
                 // The leader runs the rest of the case, so it stays free.
                 if number > 0 {
                     seat.take();
                 }
                 jobs.iter().for_each(|job| job());
-            })?;
+            })?);
             Ok((sender, seat))
         };
         Ok(Self {
             workers: (0..=size).map(spawn).collect::<io::Result<_>>()?,
+            cores: Seat::new(first).cores(),
         })
     }
 
@@ -65,10 +80,9 @@ impl Pool {
         _ = self.workers[0].0.send(job);
     }
 
-    /// Runs each job on its own thread, and sleeps until all have ended. Returns
-    /// how long they took to get ready.
+    /// Runs each job on its own thread, and sleeps until all have ended.
     #[inline]
-    pub fn together(&self, jobs: Vec<Job>, seed: u64) -> Duration {
+    pub fn together(&self, jobs: Vec<Job>, seed: u64) -> Start {
         let count = jobs.len();
         let (arrivals, (sender, endings)) = (Arc::new(AtomicUsize::new(0)), mpsc::channel());
         for (number, job) in (1..).zip(jobs) {
@@ -87,14 +101,22 @@ impl Pool {
                 seat.leave();
                 // Again, since a thread that waited long may be asleep after once.
                 waited += meet(2 * count);
+                let left_at = Instant::now();
                 (0..skew).for_each(|turn| _ = black_box(turn));
                 job();
                 seat.take();
-                _ = sender.send(waited);
+                _ = sender.send((left_at, waited));
             }));
         }
         drop(sender);
-        endings.iter().max().unwrap_or_default()
+        let mut starts = Vec::from_iter(endings);
+        starts.sort_unstable();
+        let is_together = |pair: &[(Instant, Duration)]| pair[1].0 - pair[0].0 <= SAME_MOMENT;
+        Start {
+            waited: starts.iter().map(|start| start.1).max().unwrap_or_default(),
+            // Miri has one core, and switches threads anywhere.
+            is_parallel: cfg!(miri) || (self.cores > 1 && starts.windows(2).any(is_together)),
+        }
     }
 }
 

@@ -1,52 +1,53 @@
 //! One run of a case on one system, whatever provides the threads.
 
-use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, TryLockError};
 
-use fugato_core::__private::{Interleavings, interleavings};
-
-use super::Concurrent;
-use super::conclude::{Finishes, conclude, unjudged};
 use super::judge::judge;
+use super::{Concurrent, Plan};
 use crate::evidence::{Evidence, Position, Span, Stage};
 use crate::execute::show;
-use crate::panics::{catch, lock};
-use crate::parts::Parts;
+use crate::panics::{catch, catch_noting, lock};
+use crate::search::Outcome;
+use crate::vars::MISSING;
 use crate::verdict::Cause;
 use crate::watchdog::Pulse;
-use crate::{Commands, Fault, Model, Step, Verdict};
+use crate::{Fault, Model, Step, Verdict};
 
-/// A case, with the model's side of it worked out once for all its runs.
-pub(crate) struct Plan<C: Model> {
-    pub commands: Commands<C>,
-    pub parallel: Range<usize>,
-    /// The indexes of each branch's commands.
-    pub branches: Vec<Vec<usize>>,
-    pub interleavings: Interleavings<C>,
-    /// The initial state, and the state after each command of the prefix.
-    prefix: Vec<C::State>,
-    finishes: Arc<Finishes>,
+/// How a run goes.
+pub(super) enum Mode {
+    /// The branches run at once.
+    Race {
+        /// Decides which of the possible end states is tried first.
+        choice: u64,
+        /// Whether to try no other.
+        tries_one: bool,
+    },
+    Control(Control),
 }
 
-impl<C: Model> Plan<C> {
-    /// `None` unless every command is legal in every interleaving.
-    pub fn new(commands: &Commands<C>, finishes: &Arc<Finishes>) -> Option<Self> {
-        let Parts { parallel, branches } = Parts::of(commands);
-        let mut state = commands.initial_state().clone();
-        let mut prefix = vec![state.clone()];
-        for command in &commands.as_slice()[..parallel.start] {
-            command.next_state(&mut state);
-            prefix.push(state.clone());
-        }
-        Some(Self {
-            commands: commands.clone(),
-            branches,
-            interleavings: interleavings(commands)?,
-            parallel,
-            prefix,
-            finishes: Arc::clone(finishes),
-        })
+/// A run whose end state is known, because its calls are made one at a time.
+pub(super) struct Control {
+    /// The indexes of all commands.
+    pub order: Vec<usize>,
+    /// The nodes of the end states to try, in turn.
+    pub tried: Vec<usize>,
+}
+
+/// How the end of a run was judged.
+#[derive(Clone)]
+pub(super) struct Judged {
+    /// The nodes of the end states, in the order that they are tried in.
+    pub possible: Vec<usize>,
+    /// How many of those are tried at most.
+    tries: usize,
+    /// Whether the first was tried, and not accepted.
+    pub was_refused: bool,
+}
+
+impl Judged {
+    pub fn tried(&self) -> &[usize] {
+        &self.possible[..self.tries]
     }
 }
 
@@ -75,6 +76,10 @@ impl<T> Logged<T> {
 /// that never ends can still be reported.
 pub(super) struct Run<C: Model, S: Concurrent<C>> {
     plan: Arc<Plan<C>>,
+    mode: Mode,
+    judged: Mutex<Option<Judged>>,
+    /// The first panic that the system caught itself.
+    swallowed: Mutex<Option<Fault>>,
     clock: AtomicU64,
     calls: Vec<Logged<S::Output>>,
     /// Where the leading thread is.
@@ -90,7 +95,7 @@ where
     C: Model<State: Send + Sync> + Send + Sync,
     S: Concurrent<C>,
 {
-    pub fn new(plan: &Arc<Plan<C>>, catches_panics: bool) -> Arc<Self> {
+    pub fn new(plan: &Arc<Plan<C>>, mode: Mode, catches_panics: bool) -> Arc<Self> {
         let unmade = |_| Logged {
             start: AtomicU64::new(0),
             end: AtomicU64::new(0),
@@ -98,6 +103,9 @@ where
         };
         Arc::new(Self {
             plan: Arc::clone(plan),
+            mode,
+            judged: Mutex::default(),
+            swallowed: Mutex::default(),
             clock: AtomicU64::new(1),
             calls: (0..plan.commands.len()).map(unmade).collect(),
             pulse: Pulse::default(),
@@ -114,7 +122,6 @@ where
         together: impl FnOnce(Vec<Job>),
     ) -> Option<Evidence> {
         let verdict = self.guarded(|| self.drive(&mut system, together));
-        let finished_twice = matches!(verdict, Ok(true));
         let mut failure = verdict
             .err()
             .map(|fault| self.evidence(self.pulse.position(), fault));
@@ -124,16 +131,29 @@ where
         let mut verdicts = Vec::from_iter(clients.into_iter().map(|client| self.discard(client)));
         verdicts.push(self.guarded(|| system.tear_down()));
         verdicts.push(self.discard(system));
-        if let Some(mut fault) = verdicts.into_iter().find_map(Result::err) {
-            if finished_twice {
-                fault = unjudged(&format!(
-                    "tearing down failed after a second call of `finish`: {fault}"
-                ));
-            }
+        if let Some(fault) = verdicts.into_iter().find_map(Result::err) {
             failure.get_or_insert_with(|| self.evidence(self.pulse.position(), fault));
         }
         self.pulse.enter(0, Stage::Idle);
         failure
+    }
+
+    /// What the run came to, given what [`lead`](Self::lead) returned.
+    pub fn outcome(&self, failure: Option<Evidence>, forbids_panics: bool) -> Outcome<Evidence> {
+        let swallowed = lock(&self.swallowed)
+            .take()
+            .filter(|it| forbids_panics && !it.is_poisoning());
+        let position = Position {
+            number: self.calls.len(),
+            stage: Stage::Background,
+        };
+        let failure = failure.or_else(|| Some(self.evidence(position, swallowed?)));
+        failure.map_or(Outcome::Passed, Evidence::outcome)
+    }
+
+    /// `None` unless the run got as far as its end states.
+    pub fn judged(&self) -> Option<Judged> {
+        lock(&self.judged).clone()
     }
 
     fn discard<T>(&self, value: T) -> Verdict {
@@ -144,16 +164,21 @@ where
     }
 
     fn guarded<T>(&self, call: impl FnOnce() -> Verdict<T>) -> Verdict<T> {
-        if self.catches_panics {
-            catch(call).flatten()
-        } else {
-            call()
+        if !self.catches_panics {
+            return call();
         }
+        let mut swallowed = None;
+        let verdict = catch_noting(&mut swallowed, call).flatten();
+        if let Some(fault) = swallowed {
+            lock(&self.swallowed).get_or_insert(fault);
+        }
+        verdict
     }
 
-    /// On success, returns whether `finish` was called more than once.
-    fn drive(self: &Arc<Self>, system: &mut S, together: impl FnOnce(Vec<Job>)) -> Verdict<bool> {
+    fn drive(self: &Arc<Self>, system: &mut S, together: impl FnOnce(Vec<Job>)) -> Verdict {
         let (plan, pulse) = (&*self.plan, &self.pulse);
+        pulse.enter(0, Stage::Invariant);
+        system.invariant(&plan.prefix[0])?;
         for (index, states) in plan.prefix.windows(2).enumerate() {
             pulse.enter(index + 1, Stage::Apply);
             self.call(system, index)?;
@@ -164,10 +189,18 @@ where
         }
 
         pulse.enter(plan.parallel.start, Stage::Client);
-        let jobs = (0..plan.branches.len()).map(|branch| self.job(branch, system.client()));
-        let jobs = jobs.collect();
+        let clients = Vec::from_iter(plan.branches.iter().map(|_| system.client()));
         pulse.enter(plan.parallel.end, Stage::Apply);
-        together(jobs);
+        match &self.mode {
+            Mode::Race { .. } => {
+                let jobs = clients.into_iter().enumerate();
+                together(
+                    jobs.map(|(branch, client)| self.job(branch, client))
+                        .collect(),
+                );
+            }
+            Mode::Control(control) => self.call_in_order(clients, &control.order),
+        }
         if let Some((index, fault)) = self.first_fault() {
             pulse.enter(index + 1, Stage::Apply);
             return Err(fault);
@@ -189,9 +222,77 @@ where
             pulse.enter(index + 1, Stage::Postcondition);
             fault
         })?;
-        conclude(system, &ends, &plan.finishes, |stage| {
-            pulse.enter(self.calls.len(), stage)
-        })
+        self.conclude(system, ends)
+    }
+
+    /// Tries `invariant` and `finish` on the end states in turn, until one passes both.
+    fn conclude(&self, system: &mut S, mut possible: Vec<usize>) -> Verdict {
+        let tries = match &self.mode {
+            Mode::Race { choice, tries_one } => {
+                let first = choice % possible.len().max(1) as u64;
+                possible.rotate_left(first as usize);
+                if *tries_one {
+                    possible.len().min(1)
+                } else {
+                    possible.len()
+                }
+            }
+            Mode::Control(control) => {
+                possible.clone_from(&control.tried);
+                possible.len()
+            }
+        };
+        let mut judged = Judged {
+            possible,
+            tries,
+            // It stays so if the first try never returns.
+            was_refused: true,
+        };
+        *lock(&self.judged) = Some(judged.clone());
+
+        let mut first_refusal = None;
+        for &end in judged.tried() {
+            let state = &self.plan.interleavings.nodes[end].state;
+            let verdict = catch(|| {
+                self.pulse.enter(self.calls.len(), Stage::Invariant);
+                system.invariant(state)?;
+                self.pulse.enter(self.calls.len(), Stage::Finish);
+                system.finish(state)
+            });
+            match verdict.flatten() {
+                Ok(()) => {
+                    judged.was_refused = first_refusal.is_some();
+                    *lock(&self.judged) = Some(judged);
+                    return Ok(());
+                }
+                Err(fault) => _ = first_refusal.get_or_insert((self.pulse.position().stage, fault)),
+            }
+        }
+        let Some((stage, fault)) = first_refusal else {
+            let why = "no order of the calls is known".to_owned();
+            return Err(Fault::at(Cause::Inconclusive, why, None));
+        };
+        self.pulse.enter(self.calls.len(), stage);
+        if !fault.message().contains(MISSING) {
+            return Err(fault);
+        }
+        let hint = "if a client made it, implement `Concurrent::join` to take it over";
+        Err(Fault::at(
+            Cause::Check,
+            format!("{}\n{hint}", fault.message()),
+            None,
+        ))
+    }
+
+    fn call_in_order(&self, mut clients: Vec<S>, order: &[usize]) {
+        for &index in order {
+            let branch = self.plan.branches.iter().position(|it| it.contains(&index));
+            // A fault stays in the log.
+            if branch.is_some_and(|branch| self.call(&mut clients[branch], index).is_err()) {
+                break;
+            }
+        }
+        *lock(&self.clients) = clients;
     }
 
     fn job(self: &Arc<Self>, branch: usize, mut client: S) -> Job {
@@ -252,11 +353,19 @@ where
         self.calls.iter().map(span).collect()
     }
 
-    /// Whether two calls were in progress at once.
-    pub fn overlapped(&self) -> bool {
-        let spans = &self.spans()[self.plan.parallel.clone()];
-        let within = |a: &Span, b: &Span| a.start < b.start && b.start < a.end;
-        spans.iter().any(|a| spans.iter().any(|b| within(a, b)))
+    /// The indexes of each two calls that were in progress at once, both ways round.
+    pub fn overlaps(&self) -> Vec<(usize, usize)> {
+        let (spans, parallel) = (self.spans(), &self.plan.parallel);
+        let pairs = parallel
+            .clone()
+            .flat_map(|a| parallel.clone().map(move |b| (a, b)));
+        let within = |&(a, b): &(usize, usize)| {
+            spans[a].start < spans[b].start && spans[b].start < spans[a].end
+        };
+        pairs
+            .filter(within)
+            .flat_map(|(a, b)| [(a, b), (b, a)])
+            .collect()
     }
 
     /// What the run has been waiting for longest: a call, or else a stage.

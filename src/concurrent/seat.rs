@@ -2,6 +2,10 @@
 
 pub(super) use system::Seat;
 
+fn parallelism() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 #[cfg(target_os = "linux")]
 mod system {
     use nix::sched::{CpuSet, sched_getaffinity, sched_setaffinity};
@@ -22,6 +26,17 @@ mod system {
                 own.set(cores.nth(place)?).ok()?;
                 Some((own, all))
             }))
+        }
+
+        /// How many cores the thread may use.
+        pub fn cores(&self) -> usize {
+            let count = |all: CpuSet| {
+                (0..CpuSet::count())
+                    .filter(|&it| all.is_set(it) == Ok(true))
+                    .count()
+            };
+            self.0
+                .map_or_else(super::parallelism, |(_, all)| count(all))
         }
 
         /// Moves this thread to the core, and keeps it there.
@@ -48,6 +63,10 @@ mod system {
     impl Seat {
         pub fn new(_: usize) -> Self {
             Self
+        }
+
+        pub fn cores(&self) -> usize {
+            super::parallelism()
         }
 
         pub fn take(&self) {}

@@ -3,23 +3,34 @@
 
 use std::sync::{Arc, Mutex, Once};
 
+use fugato_core::__private::chain;
 use shuttle::scheduler::RandomScheduler;
 use shuttle::{Config, FailurePersistence, Runner};
 
-use super::run::{Job, Run};
-use super::{Concurrent, Plan, Repeated, STACK, Zeal};
+use super::ends::MAX_DOUBTFUL_RUNS;
+use super::run::{Job, Mode, Run};
+use super::{Concurrent, EndStates, Plan, Repeated, STACK, Zeal};
 use crate::evidence::{Evidence, Stage};
-use crate::panics::{catch, chain_hook, lock, mute_hook};
+use crate::panics::{catch_noting, chain_hook, lock, mute_hook};
 use crate::search::Outcome;
 use crate::verdict::Cause;
+use crate::watchdog::Pulse;
 use crate::{Fault, Model};
 
 /// What the schedules of one case have come to so far.
 struct Tally<C: Model, S: Concurrent<C>> {
     /// The run in progress; `None` during set-up.
     run: Option<Arc<Run<C, S>>>,
-    failure: Option<Evidence>,
-    overlaps: u64,
+    repeated: Repeated,
+    end_states: EndStates,
+    runs: u64,
+}
+
+impl<C: Model, S: Concurrent<C>> Tally<C, S> {
+    fn wants_runs(&self) -> bool {
+        let is_doubtful = self.end_states.is_doubtful() && self.runs < MAX_DOUBTFUL_RUNS;
+        self.runs == 0 || (is_doubtful && !self.repeated.is_decided())
+    }
 }
 
 fn schedule(seed: u64, schedules: usize, body: impl Fn() + Send + Sync + 'static) {
@@ -28,10 +39,6 @@ fn schedule(seed: u64, schedules: usize, body: impl Fn() + Send + Sync + 'static
     config.silence_warnings = true;
     config.stack_size = STACK;
     Runner::new(RandomScheduler::new_from_seed(seed, schedules), config).run(body);
-}
-
-fn is_failure(evidence: &Evidence) -> bool {
-    *evidence.fault.cause() != Cause::Inconclusive
 }
 
 fn together(jobs: Vec<Job>) {
@@ -43,6 +50,8 @@ pub(crate) fn repeat<C, S>(
     plan: &Arc<Plan<C>>,
     zeal: Zeal,
     seed: u64,
+    pulse: &Pulse,
+    end_states: &mut EndStates,
     set_up: &Arc<impl Fn(&C::State) -> S + Send + Sync + 'static>,
 ) -> Repeated
 where
@@ -57,37 +66,26 @@ where
         mute_hook();
     });
 
-    let tally = Arc::new(Mutex::new(Tally::<C, S> {
-        run: None,
-        failure: None,
-        overlaps: 0,
-    }));
     let schedules = match zeal {
         _ if plan.branches.len() < 2 => 1,
         Zeal::Search => 20,
         Zeal::Shrink => 200,
         Zeal::Replay => 1000,
     };
-    let (shared, plan, set_up) = (Arc::clone(&tally), Arc::clone(plan), Arc::clone(set_up));
-    let body = move || {
-        // After a run that was only inconclusive, a later one may still fail.
-        if lock(&shared).failure.as_ref().is_some_and(is_failure) {
-            return;
-        }
-        lock(&shared).run = None;
-        let (system, run) = (
-            set_up(plan.commands.initial_state()),
-            Run::new(&plan, false),
-        );
-        // Loading a large initial state is no sign of a livelock.
-        shuttle::current::reset_step_count();
-        lock(&shared).run = Some(Arc::clone(&run));
-        let failure = run.lead(system, together);
-        let mut tally = lock(&shared);
-        tally.failure = failure.or(tally.failure.take());
-        tally.overlaps += u64::from(run.overlapped());
-    };
-    let escaped = catch(|| schedule(seed, schedules, body)).err();
+    end_states.begin_case();
+    let tally = Arc::new(Mutex::new(Tally::<C, S> {
+        run: None,
+        repeated: Repeated::new(Outcome::Passed),
+        end_states: end_states.clone(),
+        runs: 0,
+    }));
+    let (mut escaped, mut swallowed) = (None, None);
+    while escaped.is_none() && lock(&tally).wants_runs() {
+        let seed = seed.wrapping_add(lock(&tally).runs);
+        let (tally, plan, set_up) = (Arc::clone(&tally), Arc::clone(plan), Arc::clone(set_up));
+        let body = move || run_and_review(&tally, &plan, &*set_up, seed);
+        escaped = catch_noting(&mut swallowed, || schedule(seed, schedules, body)).err();
+    }
 
     let mut tally = lock(&tally);
     if escaped.is_some() {
@@ -95,20 +93,61 @@ where
         // leaks what its own failed threads hold for the same reason.
         std::mem::forget(tally.run.clone());
     }
-    let outcome = match (tally.failure.take(), escaped, &tally.run) {
-        (Some(evidence), escaped, _) if escaped.is_none() || is_failure(&evidence) => {
-            evidence.outcome()
-        }
-        (_, None, _) => Outcome::Passed,
-        (_, Some(fault), Some(run)) if fault.message().starts_with("deadlock!") => {
+    *end_states = tally.end_states.clone();
+    let mut repeated = std::mem::replace(&mut tally.repeated, Repeated::new(Outcome::Passed));
+    let swallowed = swallowed.filter(|fault| pulse.forbids_panics && !fault.is_poisoning());
+    repeated.outcome = match (escaped, &tally.run, swallowed) {
+        _ if repeated.is_decided() => repeated.outcome,
+        (None, _, None) => repeated.outcome,
+        (None, _, Some(fault)) => Outcome::Failed(Evidence::in_background(&plan.commands, fault)),
+        (Some(fault), Some(run), _) if fault.message().starts_with("deadlock!") => {
             let fault = Fault::at(Cause::Timeout, "every thread is blocked".to_owned(), None);
             Outcome::Failed(run.cut_off(fault))
         }
-        (_, Some(fault), Some(run)) => Outcome::Failed(run.cut_off(fault)),
-        (_, Some(fault), None) => Outcome::Stopped(Evidence::unrun(Stage::SetUp, fault)),
+        (Some(fault), Some(run), _) => Outcome::Failed(run.cut_off(fault)),
+        (Some(fault), None, _) => Outcome::Stopped(Evidence::unrun(Stage::SetUp, fault)),
     };
-    Repeated {
-        outcome,
-        overlaps: tally.overlaps,
-    }
+    repeated.ended(end_states)
+}
+
+/// The body of one schedule.
+fn run_and_review<C, S>(
+    tally: &Mutex<Tally<C, S>>,
+    plan: &Arc<Plan<C>>,
+    set_up: &impl Fn(&C::State) -> S,
+    seed: u64,
+) where
+    C: Model<State: Send + Sync> + Send + Sync,
+    S: Concurrent<C>,
+{
+    let (mut end_states, runs) = {
+        let mut tally = lock(tally);
+        if tally.repeated.is_decided() {
+            return;
+        }
+        tally.runs += 1;
+        (tally.end_states.clone(), tally.runs)
+    };
+    let run_once = |mode| {
+        lock(tally).run = None;
+        shuttle::current::reset_step_count();
+        let (system, run) = (
+            set_up(plan.commands.initial_state()),
+            Run::new(plan, mode, false),
+        );
+        // Loading a large initial state is no sign of a livelock.
+        shuttle::current::reset_step_count();
+        lock(tally).run = Some(Arc::clone(&run));
+        let failure = run.lead(system, together);
+        (run.outcome(failure, false), run)
+    };
+    let (outcome, run) = run_once(Mode::Race {
+        choice: chain(seed, runs) >> 32,
+        tries_one: end_states.spoils,
+    });
+    let control = &mut |control| run_once(Mode::Control(control)).0;
+    let review = end_states.review(plan, run.judged(), outcome, control);
+    let mut tally = lock(tally);
+    tally.repeated.add(review, run.overlaps());
+    tally.end_states = end_states;
 }

@@ -3,11 +3,15 @@
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use super::pool::Pool;
-use super::run::Run;
-use super::{Concurrent, Plan, Repeated, Zeal};
+use fugato_core::__private::chain;
+
+use super::ends::MAX_DOUBTFUL_RUNS;
+use super::pool::{Pool, Start};
+use super::run::{Judged, Mode, Run};
+use super::{Concurrent, EndStates, Plan, Repeated, Zeal, hasty_limit};
 use crate::evidence::{Evidence, Stage};
 use crate::panics::{catch, lock};
 use crate::search::Outcome;
@@ -17,9 +21,6 @@ use crate::{Fault, Model};
 
 /// How long a call may take, unless a timeout is set.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
-/// The least that shrinking waits. It waits less than the timeout, or each
-/// candidate that deadlocks would cost all of that.
-const SHRINK_TIMEOUT: Duration = Duration::from_millis(250);
 /// The most runs that may be left stuck, each with its threads.
 const MAX_STUCK: usize = 16;
 const POLL: Duration = Duration::from_millis(20);
@@ -39,12 +40,29 @@ impl Zeal {
     }
 }
 
-/// A run's failure if any, and the time that it spent in the system.
-type Ending = (Option<Evidence>, Duration);
+struct Ending {
+    failure: Option<Evidence>,
+    /// The time that the run spent in the system.
+    time: Duration,
+    is_parallel: bool,
+}
+
+/// What the runs of one case share.
+struct Case<'a, C: Model, S> {
+    plan: &'a Arc<Plan<C>>,
+    zeal: Zeal,
+    pulse: &'a Pulse,
+    set_up: &'a mut dyn FnMut(&C::State) -> S,
+    turn: Option<MutexGuard<'static, ()>>,
+    /// The time that they have spent in the system.
+    busy: Duration,
+}
 
 pub(crate) struct Threads {
     timeout: Duration,
     pool: Option<Pool>,
+    handles: Vec<JoinHandle<()>>,
+    end_states: EndStates,
     runs: u64,
     slowest: Duration,
     stuck: usize,
@@ -57,6 +75,8 @@ impl Threads {
         Self {
             timeout: timeout.unwrap_or(DEFAULT_TIMEOUT),
             pool: None,
+            handles: Vec::new(),
+            end_states: EndStates::default(),
             runs: 0,
             slowest: Duration::ZERO,
             stuck: 0,
@@ -74,56 +94,97 @@ impl Threads {
         plan: &Arc<Plan<C>>,
         zeal: Zeal,
         pulse: &Pulse,
-        mut set_up: impl FnMut(&C::State) -> S,
+        set_up: &mut dyn FnMut(&C::State) -> S,
     ) -> Repeated
     where
         C: Model<State: Send + Sync> + Send + Sync,
         S: Concurrent<C>,
     {
-        let mut turn = Some(lock(&TURN));
+        let mut case = Case {
+            plan,
+            zeal,
+            pulse,
+            set_up,
+            turn: Some(lock(&TURN)),
+            busy: Duration::ZERO,
+        };
         let ((wanted, budget, least), started) = (zeal.budget(), Instant::now());
-        let (mut overlaps, mut busy, mut outcome) = (0, Duration::ZERO, Outcome::Passed);
         let attempts = if plan.branches.len() > 1 {
             20 * wanted
         } else {
             1
         };
-        for attempt in 1..=attempts {
-            let clock = Instant::now();
-            pulse.enter(0, Stage::SetUp);
-            let ready = self
-                .pool(plan.branches.len())
-                .and_then(|pool| Ok((pool, catch(|| set_up(plan.commands.initial_state()))?)));
-            let (pool, system) = match ready {
-                Ok(ready) => ready,
-                Err(fault) => {
-                    let outcome = Outcome::Stopped(Evidence::unrun(Stage::SetUp, fault));
-                    return Repeated { outcome, overlaps };
-                }
+        let (mut repeated, mut end_states) =
+            (Repeated::new(Outcome::Passed), self.end_states.clone());
+        end_states.begin_case();
+        for attempt in 1.. {
+            let mode = Mode::Race {
+                choice: chain(!self.runs, 0) >> 32,
+                tries_one: end_states.spoils,
             };
-            pulse.enter(0, Stage::Idle);
-            busy += clock.elapsed();
+            let (outcome, judged, pairs) = self.run(&mut case, mode);
+            let control = &mut |control| self.run(&mut case, Mode::Control(control)).0;
+            repeated.add(end_states.review(plan, judged, outcome, control), pairs);
 
-            let run = Run::<C, S>::new(plan, true);
-            let ending = self.start(&run, pool, system);
-            let (failure, time) = self.watch(&run, &ending, zeal, &mut turn);
-            match failure.map(Evidence::outcome) {
-                // A later run may still fail.
-                Some(unjudged @ Outcome::Inconclusive(_)) => outcome = unjudged,
-                Some(outcome) => return Repeated { outcome, overlaps },
-                None => {}
-            }
-            overlaps += u64::from(run.overlapped());
-            busy += time;
             // A busy machine gets more time, but a slow system does not get more runs.
-            let spent = busy >= budget || started.elapsed() >= 20 * budget;
-            if overlaps >= wanted
-                || (spent && attempt >= least && (overlaps > 0 || attempt >= 4 * least))
-            {
+            let spent = case.busy >= budget || started.elapsed() >= 20 * budget;
+            let has_enough = attempt >= attempts
+                || repeated.overlaps >= wanted
+                || (spent && attempt >= least && (repeated.overlaps > 0 || attempt >= 4 * least));
+            let is_doubtful = end_states.is_doubtful() && attempt < MAX_DOUBTFUL_RUNS;
+            if repeated.is_decided() || (has_enough && !is_doubtful) {
                 break;
             }
         }
-        Repeated { outcome, overlaps }
+        self.end_states = end_states;
+        repeated.ended(&self.end_states)
+    }
+
+    /// One run on a new system: its outcome, how its end was judged, and the calls that raced.
+    fn run<C, S>(
+        &mut self,
+        case: &mut Case<'_, C, S>,
+        mode: Mode,
+    ) -> (Outcome<Evidence>, Option<Judged>, Vec<(usize, usize)>)
+    where
+        C: Model<State: Send + Sync> + Send + Sync,
+        S: Concurrent<C>,
+    {
+        let (plan, clock) = (case.plan, Instant::now());
+        case.pulse.enter(0, Stage::SetUp);
+        let ready = self.pool(plan.branches.len()).and_then(|pool| {
+            Ok((
+                pool,
+                catch(|| (case.set_up)(plan.commands.initial_state()))?,
+            ))
+        });
+        let (pool, system) = match ready {
+            Ok(ready) => ready,
+            Err(fault) => {
+                return (
+                    Outcome::Stopped(Evidence::unrun(Stage::SetUp, fault)),
+                    None,
+                    Vec::new(),
+                );
+            }
+        };
+        case.pulse.enter(0, Stage::Idle);
+        case.busy += clock.elapsed();
+
+        let run = Run::<C, S>::new(plan, mode, true);
+        let ending = self.start(&run, pool, system);
+        let ending = self.watch(&run, &ending, case.zeal, &mut case.turn);
+        case.busy += ending.time;
+        let pairs = if ending.is_parallel {
+            run.overlaps()
+        } else {
+            Vec::new()
+        };
+        (
+            run.outcome(ending.failure, case.pulse.forbids_panics),
+            run.judged(),
+            pairs,
+        )
     }
 
     fn pool(&mut self, branches: usize) -> Result<Pool, Fault> {
@@ -135,9 +196,8 @@ impl Threads {
         }
         let pool = match self.pool.take().filter(|pool| pool.size() >= branches) {
             Some(pool) => pool,
-            None => {
-                Pool::new(branches.max(2)).map_err(|error| refuse(format!("no thread: {error}")))?
-            }
+            None => Pool::new(branches.max(2), &mut self.handles)
+                .map_err(|error| refuse(format!("no thread: {error}")))?,
         };
         Ok(self.pool.insert(pool).clone())
     }
@@ -150,9 +210,13 @@ impl Threads {
         self.runs += 1;
         let (run, seed, (sender, ending)) = (Arc::clone(run), self.runs, mpsc::sync_channel(1));
         pool.clone().lead(Box::new(move || {
-            let (clock, mut waited) = (Instant::now(), Duration::ZERO);
-            let failure = run.lead(system, |jobs| waited = pool.together(jobs, seed));
-            _ = sender.send((failure, clock.elapsed().saturating_sub(waited)));
+            let (clock, mut start) = (Instant::now(), Start::default());
+            let failure = run.lead(system, |jobs| start = pool.together(jobs, seed));
+            _ = sender.send(Ending {
+                failure,
+                time: clock.elapsed().saturating_sub(start.waited),
+                is_parallel: start.is_parallel,
+            });
         }));
         ending
     }
@@ -170,16 +234,14 @@ impl Threads {
         S: Concurrent<C>,
     {
         let limit = match zeal {
-            Zeal::Shrink if self.stuck > 0 => {
-                self.timeout.min(SHRINK_TIMEOUT.max(20 * self.slowest))
-            }
+            Zeal::Shrink if self.stuck > 0 => self.timeout.min(hasty_limit(self.slowest)),
             _ => self.timeout,
         };
         let (mut seen, mut since) = (None, Instant::now());
         let fault = loop {
             match ending.recv_timeout(POLL.min(limit / 4)) {
                 Ok(ending) => {
-                    self.slowest = self.slowest.max(ending.1);
+                    self.slowest = self.slowest.max(ending.time);
                     return ending;
                 }
                 Err(RecvTimeoutError::Disconnected) => {
@@ -205,6 +267,19 @@ impl Threads {
         let resumed = move || stuck_run.has_ended();
         self.resumed = (limit < self.timeout).then(|| Box::new(resumed) as _);
         self.pool = None;
-        (Some(evidence), limit)
+        self.handles.clear();
+        Ending {
+            failure: Some(evidence),
+            time: limit,
+            is_parallel: false,
+        }
+    }
+}
+
+/// Leaves no thread behind but those that are stuck.
+impl Drop for Threads {
+    fn drop(&mut self) {
+        self.pool = None;
+        self.handles.drain(..).for_each(|thread| _ = thread.join());
     }
 }

@@ -6,6 +6,7 @@ mod table;
 use std::mem::{replace, take};
 
 use coverage::Coverage;
+use fugato_core::__private::Kind as AnyKind;
 use table::{NAMES, some_of};
 
 use crate::{Commands, Model};
@@ -19,6 +20,8 @@ pub struct Summary {
     kinds: Vec<Kind>,
     /// For a `ROUTED` model, the index in `kinds` of each kind's name.
     rows_by_kind: Vec<usize>,
+    /// Every kind of each nested model that has been met, with its runs.
+    nested: Vec<(AnyKind, u64)>,
     labels: Vec<(String, u64)>,
     coverage: Coverage,
 }
@@ -84,6 +87,9 @@ impl Summary {
         }
         self.coverage
             .add(commands.as_slice().iter().map(Model::kind));
+        for (_, kind) in commands.__nested_kinds() {
+            self.add_nested(kind, 1);
+        }
         if C::NAMES.is_empty() && !C::ROUTED {
             return self.add_by_name(commands);
         }
@@ -100,6 +106,35 @@ impl Summary {
         for &(kind, rejections) in commands.rejections() {
             self.kinds[row(kind)].rejections += rejections;
         }
+    }
+
+    fn add_nested(&mut self, kind: AnyKind, runs: u64) {
+        match self.nested.iter_mut().find(|(known, _)| *known == kind) {
+            Some((_, total)) => *total += runs,
+            None => {
+                let runs_of = |sibling| if sibling == kind { runs } else { 0 };
+                self.nested
+                    .extend(kind.siblings().map(|it| (it, runs_of(it))));
+            }
+        }
+    }
+
+    /// Each of the model's `NAMES`, and then each nested model's, with its runs.
+    pub(crate) fn every_kind<C: Model>(&self) -> Vec<(AnyKind, u64)> {
+        let own = AnyKind::of::<C>(0).siblings();
+        let mut kinds = Vec::from_iter(own.map(|kind| (kind, self.runs(C::NAMES[kind.index]))));
+        for &(kind, runs) in &self.nested {
+            // A model may nest itself.
+            match kind.is_of::<C>() {
+                true => kinds[kind.index].1 += runs,
+                false => kinds.push((kind, runs)),
+            }
+        }
+        kinds
+    }
+
+    pub(crate) fn has_landmarks(&self) -> bool {
+        !self.coverage.is_empty()
     }
 
     /// For a model whose kinds depend on the state. Those on offer along the way
@@ -132,6 +167,7 @@ impl Summary {
             labels: (self.labels.iter_mut())
                 .map(|it| (String::new(), take(&mut it.1)))
                 .collect(),
+            nested: take(&mut self.nested),
             coverage: self.coverage.take(),
             ..Self::default()
         }
@@ -142,6 +178,9 @@ impl Summary {
         self.cases += other.cases;
         (self.labels.iter_mut().zip(&other.labels)).for_each(|(own, other)| own.1 += other.1);
         self.coverage.absorb(&other.coverage);
+        for &(kind, runs) in &other.nested {
+            self.add_nested(kind, runs);
+        }
         for kind in &other.kinds {
             let index = self.row(&kind.name).unwrap_or_else(|index| {
                 self.kinds.insert(index, Kind::new(&kind.name));
@@ -155,8 +194,14 @@ impl Summary {
     /// What `cover_all` finds missing.
     pub(crate) fn uncovered(&self) -> Option<String> {
         if self.coverage.is_empty() {
-            let idle = self.kinds.iter().filter(|kind| kind.runs == 0);
-            let idle = some_of(idle.map(Kind::title), NAMES);
+            let own = self.kinds.iter().filter(|kind| kind.runs == 0);
+            let nested = self.nested.iter().filter(|(_, runs)| *runs == 0);
+            let nested = Vec::from_iter(nested.map(|(kind, _)| kind.to_string()));
+            let idle = some_of(
+                own.map(Kind::title)
+                    .chain(nested.iter().map(String::as_str)),
+                NAMES,
+            );
             return (!idle.is_empty()).then(|| format!("{idle} never ran"));
         }
         let gaps = Vec::from_iter(self.coverage.groups().filter_map(|group| {

@@ -19,10 +19,10 @@ impl Supply {
     /// `None` if no field of the command can be another model's.
     pub fn new<C: Model>(command: &C) -> Option<Self> {
         let mut has_fields = false;
-        command.__fields(&mut |_| has_fields = true);
+        command.__nested_fields(&mut |_| has_fields = true);
         let command = has_fields.then(|| command.clone())?;
         Some(Self {
-            fields: Box::new(move |visit| command.__fields(visit)),
+            fields: Box::new(move |visit| command.__nested_fields(visit)),
             taken: Vec::new(),
             refusal: None,
         })

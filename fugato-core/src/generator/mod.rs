@@ -295,7 +295,7 @@ impl<C: Model> Generator<C> {
     /// holds a state, which may not be `Send`.
     #[doc(hidden)]
     #[must_use]
-    pub fn __portable(&self) -> Option<impl Fn() -> Self + Send + use<C>> {
+    pub fn __portable(&self) -> Option<impl Fn() -> Self + Send + Sync + use<C>> {
         let settings = Arc::clone(&self.settings);
         self.start.is_none().then_some(move || Self {
             settings: Arc::clone(&settings),

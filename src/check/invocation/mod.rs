@@ -70,7 +70,6 @@ impl Invocation {
 
     /// Runs this executable again so that it reaches the same code, with its output
     /// not captured by libtest.
-    #[allow(dead_code)]
     pub fn child(&self) -> io::Result<Command> {
         let Some(path) = executable::path() else {
             let cause = "the path of the running program is not known";

@@ -1,22 +1,27 @@
 //! What a check came to: a summary, or a failure with its report.
 
 use super::Session;
-use crate::check::cases::Source;
+use crate::check::case::{Case, Source};
 use crate::evidence::Evidence;
 use crate::failure::Effort;
 use crate::panics::catch;
 use crate::report::{Keep, Report, canonical, count};
-use crate::search::{Ending, Finding, Seen};
+use crate::search::{Ending, Finding, Search, Seen};
 use crate::summary::percent;
+use crate::verdict::Cause;
 use crate::{Commands, Failure, FailureKind, Generator, Model, Summary};
+
+const BACKGROUND: &str = "The panic was in a thread or task of the system, or the system caught \
+                          it. If that is meant, use `allow_panics()`.";
 
 impl<C: Model> Session<'_, C> {
     pub fn finish(mut self) -> Result<Summary, Failure<C>> {
         drop(std::mem::take(&mut self.pulse));
-        let finding = self.search.finding().take();
+        let finding = self.search.take().map(Search::into_finding);
+        let source = finding.as_ref().map(|it| it.first.case.source);
         let (original_len, shrink_runs) = finding
             .as_ref()
-            .map_or((0, 0), |f| (f.first.case.len(), f.runs));
+            .map_or((0, 0), |f| (f.first.case.commands.len(), f.runs));
         let (kind, mut report) = if let Some(finding) = finding {
             self.explain(finding)
         } else if let Some(error) = &self.cases.error {
@@ -31,8 +36,8 @@ impl<C: Model> Session<'_, C> {
         } else {
             return Ok(self.summary);
         };
-        let id = self.cases.source.id();
-        report.repeat = Some(self.repeater(id)());
+        let id = self.id_to_repeat(source);
+        report.repeat = Some(self.repeater(source)());
         if let Some(path) = &self.check.options.timeline {
             report.save_page(path);
         }
@@ -46,60 +51,36 @@ impl<C: Model> Session<'_, C> {
         Err(failure)
     }
 
-    /// What was required of the cases that passed, and is missing.
-    fn gap(&self) -> Option<String> {
-        let (summary, cases) = (&self.summary, self.summary.cases());
-        // No other case can stand in for one that was asked for.
-        if let Some((number, evidence)) = &self.unsettled {
-            return Some(format!("in given case {number}, {evidence}"));
-        }
-        if let Some(last) = self
-            .last_inconclusive
-            .as_ref()
-            .filter(|_| self.cases.gave_up() || cases == 0)
-        {
-            let inconclusive = count(summary.inconclusive(), "inconclusive case");
-            return Some(format!(
-                "it gave up after {inconclusive}. In the last, {last}"
-            ));
-        }
-        if !self.cases.generates {
-            return None;
-        }
-        if summary.commands() == 0 {
-            return Some("no command ran".to_owned());
-        }
-        if self.cases.options.cover_all
-            && let Some(gap) = summary.uncovered()
-        {
-            return Some(gap);
-        }
-        self.check.labels.iter().find_map(|label| {
-            let (name, seen) = (&label.name, summary.labelled(&label.name));
-            let (share, wanted) = (percent(seen, cases), 100.0 * label.share);
-            let short = (seen as f64 / cases as f64) < label.share;
-            short.then(|| format!("{share} of cases are {name:?}, and {wanted:.1}% must be"))
-        })
-    }
-
-    fn explain(&self, finding: Finding<Commands<C>, Evidence>) -> (FailureKind, Report<C>) {
+    fn explain(&self, finding: Finding<Case<C>, Evidence>) -> (FailureKind, Report<C>) {
         let Finding {
             first,
             smallest,
             runs,
+            rate,
             ending,
         } = finding;
+        let source = first.case.source;
         let (kind, smallest) = match ending {
             Ending::Flaky => (FailureKind::Flaky, None),
             Ending::Stopped(None) => (FailureKind::SetUp, None),
-            _ => (FailureKind::Bug, smallest),
+            _ => (
+                FailureKind::Bug,
+                smallest.filter(|_| !self.distrusts_shrinking),
+            ),
         };
-        let (name, when) = (&self.name, self.when());
-        let from = count(first.case.len() as u64, "command");
+        let (name, when) = (&self.name, self.place_of(source, "on"));
+        let from = count(first.case.commands.len() as u64, "command");
         let Seen { case, evidence } = smallest.unwrap_or(first);
+        let case = case.commands;
         let mut report = Report::new(match ending {
             Ending::Flaky => {
-                format!("{name} is flaky: it failed {when}, and the failure did not repeat")
+                let runs = count(rate.runs, "run");
+                format!(
+                    "{name} is flaky: it failed {when}, and the failure did not repeat in {runs}"
+                )
+            }
+            Ending::Stopped(None) if *evidence.fault.cause() != Cause::Panic => {
+                format!("{name} stopped: its set-up failed {when}")
             }
             Ending::Stopped(None) => format!("{name} stopped: its set-up panicked {when}"),
             Ending::Verbatim => format!("{name} failed {when}"),
@@ -122,15 +103,25 @@ impl<C: Model> Session<'_, C> {
             _ => None,
         });
 
-        report.notes.extend(self.note.map(str::to_owned));
+        report.notes.extend(evidence.notes.iter().cloned());
+        if rate.is_intermittent() {
+            let (failures, runs) = (rate.failures, rate.runs);
+            let share = percent(failures, runs);
+            report.notes.push(format!(
+                "The failure is intermittent: this sequence failed in {failures} of {runs} runs ({share})."
+            ));
+        }
+        if evidence.is_in_background() {
+            report.notes.push(BACKGROUND.to_owned());
+        }
         if kind != FailureKind::SetUp {
             report.keep = Some(Keep {
-                method: self.method,
+                method: self.method.call,
                 timeout: self.cases.options.timeout,
                 usual_start: starts_as(&Generator::new(), &case),
             });
         }
-        let is_new = kind == FailureKind::Bug && self.cases.source.is_new();
+        let is_new = kind == FailureKind::Bug && source.is_new();
         if let Some(store) = self.check.stores.last().filter(|_| is_new) {
             // What `init` drew would change with its ranges.
             let generator = &self.check.generator;
@@ -151,18 +142,20 @@ impl<C: Model> Session<'_, C> {
         (kind, report)
     }
 
-    fn when(&self) -> String {
-        match self.cases.source {
-            Source::Replay => "on the written sequence".to_owned(),
+    /// Such as "on given case 2", with this preposition, or "after 31 cases".
+    pub(super) fn place_of(&self, source: Source, on: &str) -> String {
+        match source {
+            Source::Replay => format!("{on} the written sequence"),
             Source::Regression(store, number) => {
-                format!(
-                    "on sequence {number} of {}",
-                    self.check.stores[store].name()
-                )
+                let file = self.check.stores[store].name();
+                format!("{on} sequence {number} of {file}")
             }
-            Source::Given(number) => format!("on given case {number}"),
-            Source::Remembered(_) => "on the case that failed last time".to_owned(),
+            Source::Given(number) => format!("{on} given case {number}"),
+            Source::Remembered(_) => format!("{on} the case that failed last time"),
             Source::Generated(id) => format!("after {}", count(id.index + 1, "case")),
+            Source::Reaching { kind, .. } => {
+                format!("{on} a case made to reach {}", kind.name_in::<C>())
+            }
         }
     }
 }

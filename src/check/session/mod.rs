@@ -1,56 +1,94 @@
-//! One run of a check: the search, with everything around it that does I/O.
+//! One run of a check: its cases and the search, with everything around them that does I/O.
 
 mod delegate;
 mod finish;
+mod gaps;
+mod hangs;
 
 use std::any::type_name;
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Mutex;
+use std::time::Instant;
 
-use super::cases::{CaseId, Cases, Source, reaches};
-use super::invocation::Invocation;
+use gaps::Gaps;
+
+use super::case::{Case, Source};
+use super::cases::{Cases, Start};
+use super::in_flight::InFlight;
+use super::invocation::{Invocation, program};
 use super::memory::Memory;
-use super::{Check, Shard, environment, in_lanes};
+use super::runner::Ran;
+use super::{Check, Options, environment, in_lanes};
 use crate::concurrent::Zeal;
 use crate::evidence::{Evidence, Stage};
-use crate::panics::catch;
-use crate::report::{Report, count, hang};
-use crate::search::{Ending, Outcome, Search};
-use crate::watchdog::{Describe, Pulse};
-use crate::{Commands, Failure, FailureKind, Model, Summary};
+use crate::panics::{catch, lock};
+use crate::report::{Report, count};
+use crate::search::{Ending, Outcome, Search, Seen};
+use crate::watchdog::Pulse;
+use crate::{Failure, FailureKind, Model, Summary};
+
+/// The call that runs a check.
+#[derive(Clone, Copy, Default, Hash)]
+pub(super) struct Method {
+    /// As a pasted test would write it.
+    pub call: &'static str,
+    /// The name of the system's type.
+    pub system: &'static str,
+    pub is_concurrent: bool,
+}
+
+impl Method {
+    pub fn sequential<S>(call: &'static str) -> Self {
+        Self {
+            call,
+            system: type_name::<S>(),
+            is_concurrent: false,
+        }
+    }
+
+    pub fn concurrent<S>(call: &'static str) -> Self {
+        Self {
+            is_concurrent: true,
+            ..Self::sequential::<S>(call)
+        }
+    }
+}
+
+type CaseSearch<C> = Search<Case<C>, Evidence>;
 
 pub(super) struct Session<'a, C: Model> {
     check: &'a Check<C>,
-    /// The call that is running, as a pasted test would write it.
-    method: &'static str,
+    method: Method,
     name: String,
+    /// Tells this check from those of other tests, models and systems.
+    key: u64,
     invocation: Invocation,
     memory: Option<Memory>,
+    in_flight: Option<InFlight>,
     cases: Cases<C>,
-    search: Search<Commands<C>, Evidence>,
+    gaps: Gaps,
+    /// Present from the first failure on.
+    search: Option<CaseSearch<C>>,
+    shrinking_since: Option<Instant>,
+    /// Whether to report the first failure, because the shrunk one is in doubt.
+    distrusts_shrinking: bool,
+    /// Whether a case crashed or hung a child process.
+    needs_fork: bool,
     summary: Summary,
     /// Whether the summary has seen an initial state.
     begun: bool,
     last_inconclusive: Option<Evidence>,
-    /// The first given case that was inconclusive, by its number.
-    unsettled: Option<(usize, Evidence)>,
+    /// The first given or stored case that was inconclusive.
+    unsettled: Option<(Source, Evidence)>,
     pulse: Pulse,
-    /// The driver's remark on the failure.
-    note: Option<&'static str>,
 }
 
 impl<'a, C: Model> Session<'a, C> {
-    pub fn start(
-        check: &'a Check<C>,
-        method: &'static str,
-        system: &str,
-        concurrent: bool,
-    ) -> Result<Self, Failure<C>> {
+    pub fn start(check: &'a Check<C>, method: Method) -> Result<Self, Failure<C>> {
         let invocation = Invocation::current();
-        let name = check
-            .options
-            .name
-            .as_deref()
-            .unwrap_or(invocation.name())
-            .to_owned();
+        let name = check.options.name.as_deref().unwrap_or(invocation.name());
+        let name = name.to_owned();
         let unusable = |why: String| {
             Failure::new(
                 FailureKind::Unusable,
@@ -74,141 +112,181 @@ impl<'a, C: Model> Session<'a, C> {
                 "`branches` must be from 2 to 8, and `branch_length` from 1 to 16".to_owned(),
             ));
         }
+        let key = hash((
+            program(),
+            invocation.name(),
+            &name,
+            type_name::<C>(),
+            method,
+        ));
         // A seed in the code repeats its failure without help.
         let remembers = check.options.seed.is_none() && check.replay.is_none();
-        let memory = remembers
-            .then(|| Memory::new(&name, (type_name::<C>(), system, method)))
-            .flatten();
-        let pulse = Pulse::watched(
+        let memory = remembers.then(|| Memory::new(&name, key)).flatten();
+        let mut pulse = Pulse::watched(
             &name,
             options.timeout,
             options.hang_time,
             options.shows_progress,
-        );
-        let pulse =
-            pulse.map_err(|error| unusable(format!("no thread for the watchdog: {error}")))?;
+        )
+        .map_err(|error| unusable(format!("no thread for the watchdog: {error}")))?;
+        pulse.forbids_panics = !options.allows_panics;
 
-        let mut cases = Cases::new(&check.generator, options, concurrent);
+        let mut cases = Cases::new(&check.generator, options, method.is_concurrent);
         cases.generates = check.replay.is_none();
         let written = catch(|| written_cases(check)).map_err(|fault| fault.to_string());
-        cases.written = written.flatten().map_err(unusable)?.into_iter();
+        cases.written = written.flatten().map_err(unusable)?;
         if cases.options.seed.is_none() {
-            cases.remembered = memory.as_ref().and_then(Memory::load);
+            cases.start_at(Start {
+                remembered: memory.as_ref().and_then(Memory::load),
+                ..cases.start()
+            });
         }
         let session = Self {
             check,
             method,
             summary: Summary::new::<C>(check.labels.iter().map(|label| label.name.as_str())),
             name,
+            key,
             invocation,
             memory,
+            in_flight: None,
             cases,
-            search: Search::new(!concurrent),
+            gaps: Gaps::default(),
+            search: None,
+            shrinking_since: None,
+            distrusts_shrinking: false,
+            needs_fork: false,
             begun: false,
-            note: None,
             last_inconclusive: None,
             unsettled: None,
             pulse,
         };
-        // For a model that hangs before there is a case.
-        let repeat = session.repeater(Some(CaseId {
-            seed: session.cases.seed,
-            index: 0,
-        }));
-        session.pulse.status().describe = Some(Box::new(move |position| {
-            hang::describe(&[], position, &repeat())
-        }));
+        session.describe_start();
         Ok(session)
+    }
+
+    /// A number for this run of the check that is the same in every run of the program, even if
+    /// a test makes the same check many times.
+    pub fn new_id(&self) -> u64 {
+        static RUNS: Mutex<BTreeMap<u64, u64>> = Mutex::new(BTreeMap::new());
+        let mut runs = lock(&RUNS);
+        let runs = runs.entry(self.key).or_default();
+        *runs += 1;
+        hash((self.key, *runs))
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.cases.options
     }
 
     pub fn pulse(&self) -> &Pulse {
         &self.pulse
     }
 
-    pub fn zeal(&self) -> Zeal {
-        match self.cases.source {
-            _ if self.search.has_found() => Zeal::Shrink,
+    /// Keeps the place of the running case in this file from now on.
+    pub fn track(&mut self, in_flight: Option<InFlight>) {
+        self.in_flight = in_flight;
+    }
+
+    fn note_position(&mut self) {
+        if let Some(in_flight) = &mut self.in_flight {
+            in_flight.note(self.cases.start().seed, self.cases.position().unwrap_or(0));
+        }
+    }
+
+    pub fn has_found(&self) -> bool {
+        self.search.is_some()
+    }
+
+    pub fn has_generated(&self) -> bool {
+        self.cases.latest_id().is_some()
+    }
+
+    /// Whether a failure is being shrunk, and the case at hand is not yet the result.
+    pub fn is_trying_candidates(&self) -> bool {
+        self.search.as_ref().is_some_and(|it| !it.is_at_result())
+    }
+
+    /// How hard to try a new case.
+    pub fn zeal(&self, case: &Case<C>) -> Zeal {
+        match case.source {
             Source::Generated(_) => Zeal::Search,
             // A fixed race is remembered too, so this cannot cost much.
-            Source::Remembered(_) | Source::Given(_) => Zeal::Shrink,
+            Source::Remembered(_) | Source::Given(_) | Source::Reaching { .. } => Zeal::Shrink,
             Source::Replay | Source::Regression(..) => Zeal::Replay,
         }
     }
 
-    /// A seed that belongs to the latest new case.
-    #[cfg(feature = "shuttle")]
-    pub fn case_seed(&self) -> u64 {
-        self.cases.source.id().map_or(0, CaseId::sequence_seed)
-    }
-
-    pub fn count_overlaps(&mut self, runs: u64) {
-        self.summary
-            .add_overlaps(runs * u64::from(!self.search.has_found()));
-    }
-
-    /// The case that the report will show, unless nothing more can be run.
-    pub fn failed_case(&mut self) -> Option<Commands<C>> {
-        let finding = self.search.finding().as_ref();
-        let finding = finding.filter(|finding| !matches!(finding.ending, Ending::Stopped(_)))?;
-        Some(
-            finding
-                .smallest
-                .as_ref()
-                .unwrap_or(&finding.first)
-                .case
-                .clone(),
-        )
-    }
-
-    pub fn note(&mut self, note: &'static str) {
-        self.note = Some(note);
-    }
-
-    /// Makes the report show the first failure, since the shrunk one is in doubt.
     pub fn forget_shrinking(&mut self) {
-        if let Some(finding) = self.search.finding() {
-            (finding.smallest, self.note) = (None, None);
-        }
+        self.distrusts_shrinking = true;
     }
 
-    /// The case to run next, or `None` when the check is over.
-    pub fn next(&mut self) -> Option<Commands<C>> {
+    /// The new case to run next, or `None` when there have been enough.
+    pub fn next(&mut self) -> Option<Case<C>> {
+        self.note_position();
+        self.hand_out(|session| session.cases.next().or_else(|| session.case_for_gap()))
+    }
+
+    /// The case to run next after a failure, or `None` when the check is over.
+    pub fn next_to_shrink(&mut self) -> Option<Case<C>> {
+        self.hand_out(|session| {
+            let (search, options) = (session.search.as_mut()?, &session.cases.options);
+            let since = session.shrinking_since.get_or_insert_with(Instant::now);
+            search.next(
+                search.finding().runs <= options.shrink_runs
+                    && since.elapsed() < options.shrink_time,
+            )
+        })
+    }
+
+    /// The cases that have run, the latest first.
+    pub fn latest(&self) -> impl Iterator<Item = Source> + use<C> {
+        self.cases.latest()
+    }
+
+    /// Makes a case that has run, here or in a parent process, again.
+    pub fn make(&mut self, source: Source) -> Option<Case<C>> {
+        self.hand_out(|session| session.cases.make(source))
+    }
+
+    fn hand_out(&mut self, make: impl FnOnce(&mut Self) -> Option<Case<C>>) -> Option<Case<C>> {
         self.pulse.enter(0, Stage::Model);
         let next = || {
-            let commands = self.search.next(&mut self.cases)?;
+            let case = make(self)?;
             if !std::mem::replace(&mut self.begun, true) {
-                self.summary.begin::<C>(commands.initial_state());
+                self.summary.begin::<C>(case.commands.initial_state());
             }
-            Some(commands)
+            Some(case)
         };
         // A model that panics on replay only loses a candidate, so it is muted.
-        let commands = catch(next);
+        let case = catch(next);
         self.pulse.enter(0, Stage::Idle);
-        let commands = commands.unwrap_or_else(|fault| {
+        let case = case.unwrap_or_else(|fault| {
             self.cases.error = Some(fault.to_string());
             None
         })?;
-        let describe = self.describer(&commands);
-        let mut status = self.pulse.status();
-        status.runs += 1;
-        status.cases = self.summary.cases();
-        status.describe = Some(describe);
-        Some(commands)
+        self.describe(&case);
+        Some(case)
     }
 
-    pub fn record(&mut self, commands: Commands<C>, outcome: Outcome<Evidence>) {
+    pub fn record(&mut self, case: Case<C>, ran: Ran) {
         self.pulse.enter(0, Stage::Idle);
-        if !self.search.has_found() {
-            self.tally(&commands, &outcome);
-        }
-        let (length, pass) = (commands.len(), self.search.candidates().map(|c| c.pass()));
-        let failed = matches!(outcome, Outcome::Failed(_));
-        let smallest = self.search.record(commands, outcome);
-        if smallest {
-            self.pulse.status().shrunk_to = Some(length);
+        let Some(search) = &mut self.search else {
+            return self.record_new(case, ran);
+        };
+        let length = case.commands.len() as u64;
+        let pass = search.candidates().map(|it| it.candidates.pass());
+        let failed = matches!(ran.outcome, Outcome::Failed(_));
+        let is_smallest = search.record(case, ran.outcome);
+        if is_smallest {
+            self.describe_failure();
         }
         if let Some(pass) = pass.filter(|_| self.cases.options.trace) {
-            let result = match (smallest, failed) {
+            let result = match (is_smallest, failed) {
                 (true, _) => "fails",
                 (false, true) => "fails in another way",
                 (false, false) => "passes",
@@ -216,98 +294,69 @@ impl<'a, C: Model> Session<'a, C> {
             eprintln!(
                 "{}: {pass}: {} {result}",
                 self.name,
-                count(length as u64, "command")
+                count(length, "command")
             );
         }
     }
 
-    fn tally(&mut self, commands: &Commands<C>, outcome: &Outcome<Evidence>) {
-        match outcome {
+    fn record_new(&mut self, case: Case<C>, ran: Ran) {
+        let (commands, source) = (&case.commands, case.source);
+        self.summary.add_overlaps(ran.overlaps);
+        let (evidence, ending) = match ran.outcome {
             Outcome::Passed => {
-                let labels = self
-                    .check
-                    .labels
-                    .iter()
-                    .map(|label| (label.applies)(commands));
-                self.summary.add(commands, labels);
-                self.cases.count(true);
+                let labels = self.check.labels.iter();
+                self.summary
+                    .add(commands, labels.map(|label| (label.applies)(commands)));
+                self.cases.count(source, true);
+                return self.note_contended(&case, &ran.contended);
             }
             Outcome::Inconclusive(evidence) => {
-                self.last_inconclusive = Some(evidence.clone());
-                if let Source::Given(number) = self.cases.source {
-                    self.unsettled.get_or_insert((number, evidence.clone()));
+                if let Source::Given(_) | Source::Regression(..) = source {
+                    self.unsettled.get_or_insert((source, evidence.clone()));
                 }
+                self.last_inconclusive = Some(evidence);
                 self.summary.add_inconclusive();
-                self.cases.count(false);
+                return self.cases.count(source, false);
             }
-            // Now, in case shrinking hangs or the process is killed.
-            Outcome::Failed(_) => {
-                if let (Some(memory), Some(id)) = (&self.memory, self.cases.source.id()) {
+            Outcome::Stopped(evidence) => (evidence, Ending::Stopped(None)),
+            Outcome::Failed(evidence) if !source.is_new() => (evidence, Ending::Verbatim),
+            Outcome::Failed(evidence) => {
+                // Now, in case shrinking hangs or the process is killed.
+                if let (Some(memory), Some(id)) = (&self.memory, source.id()) {
                     memory.save(id);
                 }
+                (evidence, Ending::Minimal)
             }
-            Outcome::Stopped(_) => {}
-        }
-    }
-
-    /// The command that runs this check again as far as a case.
-    fn repeater(&self, id: Option<CaseId>) -> impl Fn() -> String + Send + use<C> {
-        let invocation = self.invocation.clone();
-        let far = id.filter(|id| !reaches(&self.check.options, id.index));
-        // A remembered case may be another shard's.
-        let is_dealt = matches!(self.cases.source, Source::Generated(_));
-        let shard = Some(self.cases.options.shard).filter(|it| is_dealt && *it != Shard::WHOLE);
-        move || {
-            let shard = shard.map(|shard| format!("FUGATO_SHARD={shard} "));
-            let seed = id.map(|id| format!("FUGATO_SEED={:016x} ", id.seed));
-            let cases = far.map(|id| format!("FUGATO_CASES={} ", id.index.saturating_add(1)));
-            [seed, shard, cases, Some(invocation.command())]
-                .into_iter()
-                .flatten()
-                .collect()
-        }
-    }
-
-    /// How the watchdog would show a case. A sequence may not be `Send`, and
-    /// formatting every case is too slow, so it is given the means to make a new
-    /// case again.
-    fn describer(&self, commands: &Commands<C>) -> Describe {
-        let id = self.cases.source.id();
-        let repeat = self.repeater(id);
-        let new = id.filter(|_| !self.search.has_found());
-        let portable = new.and_then(|id| Some((self.cases.generator(id).__portable()?, id)));
-        if let Some((generator, id)) = portable {
-            return Box::new(move |position| {
-                let again = generator().try_generate(id.sequence_seed());
-                let lines = again
-                    .map(|commands| hang::lines(&commands))
-                    .unwrap_or_default();
-                hang::describe(&lines, position, &repeat())
-            });
-        }
-        let briefly = new.is_some() && !environment::repeats();
-        if briefly && !C::NAMES.is_empty() {
-            let kinds: Vec<_> = commands.as_slice().iter().map(Model::kind).collect();
-            return Box::new(move |position| {
-                hang::describe(&hang::names(C::NAMES, &kinds), position, &repeat())
-            });
-        }
-        let lines = if briefly {
-            hang::names_in_state
-        } else {
-            hang::lines
         };
-        let lines = catch(|| lines(commands)).unwrap_or_default();
-        Box::new(move |position| hang::describe(&lines, position, &repeat()))
+        let first = Seen { case, evidence };
+        self.search = Some(Search::new(first, ending, !self.method.is_concurrent));
+        self.describe_failure();
+    }
+
+    fn note_contended(&mut self, case: &Case<C>, indexes: &[usize]) {
+        if indexes.is_empty() {
+            return;
+        }
+        for (index, kind) in case.commands.__kinds() {
+            if indexes.contains(&index) && !self.gaps.contended.contains(&kind) {
+                self.gaps.contended.push(kind);
+            }
+        }
     }
 }
 
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
 /// The cases that run before any is generated.
-fn written_cases<C: Model>(check: &Check<C>) -> Result<Vec<(Source, Commands<C>)>, String> {
+fn written_cases<C: Model>(check: &Check<C>) -> Result<Vec<Case<C>>, String> {
     if let Some((commands, lanes)) = &check.replay {
         let commands = check.generator.written(commands.iter().cloned());
         let commands = in_lanes(commands.map_err(|error| error.to_string())?, lanes)?;
-        return Ok(vec![(Source::Replay, commands)]);
+        return Ok(vec![Case::new(Source::Replay, commands)]);
     }
     let mut cases = Vec::new();
     for (index, store) in check.stores.iter().enumerate() {
@@ -315,5 +364,6 @@ fn written_cases<C: Model>(check: &Check<C>) -> Result<Vec<(Source, Commands<C>)
         cases.extend(sources.zip(store.load(&check.generator)?));
     }
     cases.extend((1..).map(Source::Given).zip(check.given.iter().cloned()));
-    Ok(cases)
+    let case = |(source, commands)| Case::new(source, commands);
+    Ok(cases.into_iter().map(case).collect())
 }

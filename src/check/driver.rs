@@ -1,0 +1,112 @@
+//! The one loop of every check, and the choice of the process that runs its cases.
+
+use std::time::{Duration, Instant};
+
+use super::Check;
+use super::background::{Background, FIRST_WAIT};
+use super::cases::Start;
+use super::executor::Executor;
+use super::fork::{self, Remote, Role};
+use super::in_flight::InFlight;
+use super::runner::Runner;
+use super::session::{Method, Session};
+use crate::{Failure, FailureKind, Model, Summary};
+
+/// A check that took this long can afford to wait for late panics of its last cases.
+const LONG_CHECK: Duration = Duration::from_millis(100);
+
+pub(super) async fn drive<C: Model, R: Runner<C> + ?Sized>(
+    check: &Check<C>,
+    method: Method,
+    runner: &mut R,
+) -> Result<Summary, Failure<C>> {
+    let mut session = Session::start(check, method)?;
+    let id = session.new_id();
+    let role = fork::role(id);
+    let wants_fork = session.options().fork;
+    let (mut remote, mut in_flight) = (None, None);
+    match role {
+        Role::Serve => fork::serve(&mut session, Executor::local(runner)).await,
+        Role::Replay(journal) => {
+            session.start_at(journal.start);
+            remote = Some(Remote::replaying(journal));
+        }
+        Role::RunInPlace => {}
+        Role::Parent if wants_fork == Some(true) => remote = Some(session.remote(id)),
+        Role::Parent if wants_fork == Some(false) => {}
+        Role::Parent => in_flight = InFlight::claim(session.name(), id),
+    }
+
+    // The last run of this check never ended, so a child process looks for the reason.
+    if let Some((seed, position)) = in_flight.as_ref().and_then(InFlight::left_over) {
+        if session.options().seed.is_none() {
+            session.start_at(Start {
+                seed,
+                position,
+                remembered: None,
+            });
+        }
+        let mut remote = session.remote(id);
+        let result = test::<C, R>(session, Executor::Remote(&mut remote)).await;
+        let is_finding =
+            |failure: &Failure<C>| matches!(failure.kind(), FailureKind::Bug | FailureKind::Flaky);
+        if result.as_ref().is_err_and(is_finding) {
+            if let Some(in_flight) = in_flight.filter(|_| remote.has_lost_a_child()) {
+                in_flight.keep();
+            }
+            remote.publish();
+            return result;
+        }
+        // The test may count on what its closures do in this process.
+        session = Session::start(check, method)?;
+    }
+
+    session.track(in_flight);
+    let executor = match &mut remote {
+        Some(remote) => Executor::Remote(remote),
+        None => Executor::local(runner),
+    };
+    let result = test(session, executor).await;
+    remote.into_iter().for_each(Remote::publish);
+    result
+}
+
+async fn test<C: Model, R: Runner<C> + ?Sized>(
+    mut session: Session<'_, C>,
+    mut executor: Executor<'_, R>,
+) -> Result<Summary, Failure<C>> {
+    let (mut background, started) = (Background::default(), Instant::now());
+    let watches_panics = !session.options().allows_panics;
+    while !session.has_found() {
+        if let Executor::Local(runner, _) = &mut executor {
+            runner.run_ahead(&mut session);
+        }
+        let case = session.next();
+        let is_last = case.is_none();
+        if let Some(case) = case {
+            let ran = executor.run(&session, &case, session.zeal(&case)).await;
+            session.record(case, ran);
+        }
+        if watches_panics && !session.has_found() {
+            let waits = is_last && (!session.has_generated() || started.elapsed() >= LONG_CHECK);
+            let wait = if waits { FIRST_WAIT } else { Duration::ZERO };
+            for panic in executor.stray_panics(wait).await {
+                Box::pin(background.investigate(panic, &mut session, &mut executor)).await;
+            }
+        }
+        if is_last {
+            break;
+        }
+    }
+
+    while let Some(case) = session.next_to_shrink() {
+        let ran = background.run(&case, &session, &mut executor).await;
+        session.record(case, ran);
+    }
+    match &executor {
+        Executor::Local(runner, _) if runner.was_hasty() => session.forget_shrinking(),
+        Executor::Local(..) => {}
+        Executor::Remote(remote) => session.note_fork(remote),
+    }
+    session.finish()
+}

@@ -1,0 +1,143 @@
+//! Judging the system against the states that its history may have ended in.
+//!
+//! `invariant` and `finish` take one state, and several may be possible. Trying one can spoil
+//! the system for the next: `finish` may drain it, and a failed assertion may poison a lock. So
+//! when none is accepted, that alone proves nothing. The case is then run again for each of the
+//! other states, one call at a time, so that the system really is in it, and judged in the same
+//! way. The run is a bug unless one of these controls is refused just as it was.
+//!
+//! A refusal that looks like a control's could still hide a wrong state. But the state to try
+//! first is chosen at random, so of `k` a sound system accepts it at least once in `k` runs. One
+//! that falls short of that for long enough has a bug too.
+
+use super::Plan;
+use super::run::{Control, Judged};
+use crate::Model;
+use crate::evidence::Evidence;
+use crate::search::{Outcome, Symptom};
+
+/// How often the controls must repeat their messages before another one counts as proof. A
+/// message may show a `HashMap`, a time or a temporary path.
+const STEADY_ROUNDS: usize = 24;
+/// The share of the odds that an accepted state takes away.
+const STAKE: f64 = 0.25;
+/// At these odds against the system a case gets more runs, and at these it fails. A sound
+/// system reaches the latter in at most one case in as many.
+const DOUBTFUL_ODDS: f64 = 2.0;
+const PROVEN_ODDS: f64 = 1e9;
+/// The most runs of a case that stays doubtful.
+pub(super) const MAX_DOUBTFUL_RUNS: u64 = 3000;
+
+const TOO_RARELY: &str = "`invariant` or `finish` can be tried on only one possible end state in \
+     each run. Each was tried in many, and they were accepted far too rarely for a sound system.";
+
+/// What a run came to, all things considered.
+pub(super) enum Review {
+    /// One of the possible end states was accepted.
+    Accepted,
+    /// None was, but the system may have been in one that could not be tried.
+    Unjudged,
+    /// It failed, or was inconclusive for another reason.
+    Other(Outcome<Evidence>),
+}
+
+/// Runs the case as a control, and says how that went.
+pub(super) type RunControl<'a> = &'a mut dyn FnMut(Control) -> Outcome<Evidence>;
+
+/// What a check has learned about judging its system.
+#[derive(Clone)]
+pub(crate) struct EndStates {
+    /// Whether a control has shown that a refusal spoils the system. Then a run tries one state.
+    pub spoils: bool,
+    /// The odds against the system in the present case.
+    odds: f64,
+}
+
+impl Default for EndStates {
+    fn default() -> Self {
+        Self {
+            spoils: false,
+            odds: 1.0,
+        }
+    }
+}
+
+impl EndStates {
+    pub(super) fn begin_case(&mut self) {
+        self.odds = 1.0;
+    }
+
+    /// Whether the case needs more runs.
+    pub(super) fn is_doubtful(&self) -> bool {
+        self.odds > DOUBTFUL_ODDS
+    }
+
+    pub(super) fn review<C: Model>(
+        &mut self,
+        plan: &Plan<C>,
+        judged: Option<Judged>,
+        outcome: Outcome<Evidence>,
+        control: RunControl<'_>,
+    ) -> Review {
+        let choice = judged.filter(|judged| judged.possible.len() > 1);
+        match (choice, outcome) {
+            (choice, Outcome::Passed) => {
+                if choice.is_some() && self.spoils {
+                    self.odds *= 1.0 - STAKE;
+                }
+                Review::Accepted
+            }
+            (Some(judged), Outcome::Failed(mut evidence)) if judged.was_refused => {
+                if let Err(outcome) = explain(plan, &judged, &evidence, control) {
+                    return Review::Other(outcome);
+                }
+                self.spoils = true;
+                self.odds *= 1.0 + STAKE / (judged.possible.len() - 1) as f64;
+                if self.odds < PROVEN_ODDS {
+                    return Review::Unjudged;
+                }
+                evidence.notes.push(TOO_RARELY.to_owned());
+                Review::Other(Outcome::Failed(evidence))
+            }
+            (_, outcome) => Review::Other(outcome),
+        }
+    }
+}
+
+/// Looks for an end state in which a sound system is refused as this one was. If there is none,
+/// the error is the outcome of the case.
+fn explain<C: Model>(
+    plan: &Plan<C>,
+    judged: &Judged,
+    refusal: &Evidence,
+    control: RunControl<'_>,
+) -> Result<(), Outcome<Evidence>> {
+    let mut run = |end: usize, tried: &[usize]| {
+        control(Control {
+            order: plan.order_to(end),
+            tried: tried.to_vec(),
+        })
+    };
+    // Each state that is still in question, with what its control said the first time.
+    let mut ends = Vec::from_iter(judged.possible[1..].iter().map(|&end| (end, None)));
+    for _ in 0..STEADY_ROUNDS {
+        for (end, first_message) in std::mem::take(&mut ends) {
+            let evidence = match run(end, judged.tried()) {
+                Outcome::Failed(evidence) if evidence.matches(refusal) => evidence,
+                Outcome::Passed | Outcome::Failed(_) => continue,
+                other => return Err(other),
+            };
+            let message = evidence.fault.message().to_owned();
+            let is_unsteady = first_message.is_some_and(|first| first != message);
+            if message == refusal.fault.message() || is_unsteady {
+                // That explains nothing if the system is refused its own state as well.
+                return match run(end, &[end]) {
+                    Outcome::Passed => Ok(()),
+                    other => Err(other),
+                };
+            }
+            ends.push((end, Some(message)));
+        }
+    }
+    Err(Outcome::Failed(refusal.clone()))
+}

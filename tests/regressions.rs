@@ -364,3 +364,21 @@ fn floats_load_exactly_wherever_they_are() {
         assert!(serde_json::to_string(&loaded).unwrap() == json);
     }
 }
+
+#[test]
+fn a_sequence_that_would_not_fit_without_a_skipped_field_is_not_saved() {
+    #[derive(Clone, Debug, Model, Serialize, Deserialize)]
+    #[model(state = ())]
+    enum Skips {
+        #[model(args = |_, _| 1, valid = |_, amount| *amount > 0)]
+        Pay {
+            #[serde(skip)]
+            amount: u8,
+        },
+    }
+    let (_folder, path) = file("");
+    let check = Check::<Skips>::new().seed(1).regressions(&path);
+    let failure = check.try_property(fugato::Commands::is_empty).unwrap_err();
+    assert_contains(&failure.to_string(), &["could not be saved", "`valid`"]);
+    assert_eq!(fs::read_to_string(path).unwrap(), "");
+}

@@ -119,6 +119,26 @@ fn a_model_file_keeps_common_words_and_no_ids() {
     assert!(saved(systems::sensor).contains(r#"["boost","eco","idle"]"#));
 }
 
+#[test]
+fn a_model_file_keeps_the_bits_of_floats() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let floats = (0..100).map(|_| f64::from_bits(random.u64(..)));
+    for float in floats.filter(|float| float.is_finite()) {
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        let record = format!("{{\"e\": \"a\", \"x\": {float:e}}}\n");
+        std::io::Write::write_all(&mut file, record.repeat(30).as_bytes()).unwrap();
+        let format = fugato_infer::Format::json_lines("e").state_field("x");
+        let model = Inferred::new(&format.read([&file]).unwrap()).unwrap();
+        let json = model.to_document().to_json();
+        let document = fugato_graph::Document::from_json(&json, "m.json").unwrap();
+        let loaded = Inferred::from_document(&document).unwrap();
+        assert_eq!(loaded.to_document().to_json(), json);
+
+        let case = loaded.random(1).next().unwrap().unconstrained(1).unwrap();
+        assert_eq!(case.as_slice()[0].values().get("x"), Some(&float.into()));
+    }
+}
+
 /// The states that are drawn for an edge whose invariants were written into the model.
 fn drawn_for(invariants: &[&str], seeds: u64) -> Vec<State> {
     let states = [

@@ -79,6 +79,24 @@ impl Entry {
             .chain(&self.commands)
             .map(|value| value.get())
     }
+
+    /// `from_usual_start` makes the sequence if the entry has no initial state.
+    fn sequence<C>(
+        &self,
+        from_usual_start: impl FnOnce(Vec<C>) -> Fallible<Commands<C>>,
+    ) -> Fallible<Commands<C>>
+    where
+        C: Model<State: Serialize + DeserializeOwned> + Serialize + DeserializeOwned,
+    {
+        let commands = (1usize..).zip(&self.commands);
+        let commands = commands.map(|(number, json)| decode(json, &format!("command {number}")));
+        let commands = commands.collect::<Fallible<Vec<C>>>()?;
+        let commands = match &self.initial {
+            Some(json) => Commands::new(decode(json, "the initial state")?, commands)?,
+            None => from_usual_start(commands)?,
+        };
+        Ok(in_lanes(commands, &self.branches)?)
+    }
 }
 
 type Fallible<T> = Result<T, Box<dyn Error>>;
@@ -157,22 +175,11 @@ where
     }
 
     fn load(&self, generator: &Generator<C>) -> Result<Vec<Commands<C>>, String> {
-        let sequence = |entry: &Entry| -> Fallible<Commands<C>> {
-            let commands = (1..).zip(&entry.commands);
-            let commands = commands
-                .map(|(number, json): (usize, _)| decode(json, &format!("command {number}")));
-            let commands = commands.collect::<Fallible<Vec<C>>>()?;
-            let commands = match &entry.initial {
-                Some(json) => Commands::new(decode(json, "the initial state")?, commands)?,
-                None => generator.written(commands)?,
-            };
-            Ok(in_lanes(commands, &entry.branches)?)
-        };
         let file = self.0.display();
         let entries = read(&self.0).map_err(|error| format!("{file} cannot be read: {error}"))?;
         let (mut sequences, mut misfits) = (Vec::new(), String::new());
         for (number, entry) in (1usize..).zip(&entries) {
-            match sequence(entry) {
+            match entry.sequence(|commands| Ok(generator.written(commands)?)) {
                 Ok(commands) => sequences.push(commands),
                 Err(error) => misfits += &format!("\n  sequence {number}: {error}"),
             }
@@ -207,6 +214,10 @@ where
                     .map(encode)
                     .collect::<Fallible<_>>()?,
             };
+            // Without a field that serde skips it may not fit, and would fail every later check.
+            entry
+                .sequence::<C>(|commands| Ok(Commands::new(start.clone(), commands)?))
+                .map_err(|error| format!("it does not survive a trip through JSON: {error}"))?;
             append(&self.0, entry)
         };
         save().map_err(|error| format!("{}: {error}", self.0.display()))

@@ -49,8 +49,8 @@ impl Fault {
     #[doc(hidden)]
     #[track_caller]
     pub fn __unequal(
-        left: &dyn Debug,
-        right: &dyn Debug,
+        left: &impl Debug,
+        right: &impl Debug,
         note: Option<fmt::Arguments<'_>>,
     ) -> Self {
         let note = note.map(|note| format!("{note}: ")).unwrap_or_default();

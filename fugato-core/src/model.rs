@@ -1,7 +1,7 @@
 use std::fmt::Debug;
 use std::ops::Range;
 
-use crate::__private::Spell;
+use crate::__private::{FieldTexts, Spell, Variant};
 use crate::{Draw, Key, Landmark};
 
 /// A type of commands, with the rules for making them and their effect on an
@@ -86,9 +86,9 @@ pub trait Model: Clone + Debug + 'static {
     /// that still fails.
     const ROUTED: bool = false;
 
-    /// The kind, position and written type of fields, for pasteable reports.
+    /// The declaration of a derived model, for reports.
     #[doc(hidden)]
-    const FIELD_TYPES: &'static [(usize, usize, &'static str)] = &[];
+    const __VARIANTS: &'static [Variant] = &[];
 
     /// Makes an initial state. What it draws shrinks too.
     ///
@@ -167,6 +167,12 @@ pub trait Model: Clone + Debug + 'static {
     #[doc(hidden)]
     fn __keep(commands: &[Self], initial: &Self::State, spell: Spell<'_>) -> Option<String> {
         None
+    }
+
+    /// The fields of a derived command, to check its `Debug` text against.
+    #[doc(hidden)]
+    fn __fields(&self) -> FieldTexts {
+        Vec::new()
     }
 
     /// A hash and size of the state, if its type is known to be `Hash`.

@@ -6,6 +6,9 @@ use std::ops::RangeBounds;
 
 use quickcheck::Arbitrary;
 
+mod declared;
+
+pub use self::declared::{Declared, FieldTexts, MaybeDebug, Mention, Probe, Variant};
 pub use crate::shrink::{Interleavings, Node, interleavings, parallel_part};
 pub use crate::unwind::panic_message;
 pub use crate::watch::Watch;
@@ -240,12 +243,12 @@ pub fn short_name<T>() -> String {
 pub struct Erased<'a> {
     /// The command.
     pub value: &'a dyn Debug,
-    /// The short name of its type.
-    pub type_name: String,
+    /// Its type.
+    pub declared: Declared,
     /// Its kind.
     pub kind: usize,
-    /// The model's `FIELD_TYPES`.
-    pub field_types: &'static [(usize, usize, &'static str)],
+    /// Its fields, if the model is derived.
+    pub fields: FieldTexts,
 }
 
 impl<'a> Erased<'a> {
@@ -253,9 +256,9 @@ impl<'a> Erased<'a> {
     pub fn of<C: Model>(command: &'a C) -> Self {
         Self {
             value: command,
-            type_name: short_name::<C>(),
+            declared: Declared::model::<C>(),
             kind: command.kind(),
-            field_types: C::FIELD_TYPES,
+            fields: command.__fields(),
         }
     }
 }

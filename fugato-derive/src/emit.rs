@@ -9,7 +9,7 @@ use crate::ast::{Field, Model, Variant};
 use crate::call::{Caller, local, shown_at};
 use crate::key::Key;
 use crate::value::Value;
-use crate::{bounds, shape};
+use crate::{bounds, declared, shape};
 
 pub fn model(model: &Model) -> TokenStream {
     let attrs = &model.attrs;
@@ -49,7 +49,7 @@ pub fn model(model: &Model) -> TokenStream {
             const FIXED_FREQ: bool = true;
         )
     });
-    let field_types = field_types(model);
+    let variants = declared::variants(model, &emit.call.private);
     let methods = [
         Some(emit.init()),
         Some(emit.kind()),
@@ -59,6 +59,7 @@ pub fn model(model: &Model) -> TokenStream {
         emit.valid(),
         Some(emit.next_state()),
         Some(emit.key().unwrap_or_else(|| emit.hash())),
+        emit.fields(),
     ];
     quote! {
         #[automatically_derived]
@@ -66,28 +67,10 @@ pub fn model(model: &Model) -> TokenStream {
             type State = #state_type;
             const NAMES: &'static [&'static str] = &[#(#names),*];
             #fixed_freq
-            #field_types
+            #variants
             #(#methods)*
         }
     }
-}
-
-/// The types of the fields that are not primitives, for reports to write their
-/// values as Rust.
-fn field_types(model: &Model) -> Option<TokenStream> {
-    let mut entries = Vec::new();
-    for (kind, variant) in model.variants.iter().enumerate() {
-        for (index, field) in variant.fields.iter().enumerate() {
-            let text = field.ty.to_token_stream().to_string().replace(' ', "");
-            if text.contains(char::is_uppercase) && text != "String" && text != "Var" {
-                let [kind, index] = [kind, index].map(Literal::usize_unsuffixed);
-                entries.push(quote!((#kind, #index, #text)));
-            }
-        }
-    }
-    (!entries.is_empty()).then(
-        || quote!(const FIELD_TYPES: &'static [(usize, usize, &'static str)] = &[#(#entries),*];),
-    )
 }
 
 struct Emitter<'a> {
@@ -292,6 +275,16 @@ impl Emitter<'_> {
                 #krate::__private::MaybeHash(#state).measure()
             }
         }
+    }
+
+    fn fields(&self) -> Option<TokenStream> {
+        let private = &self.call.private;
+        let body = self.match_self(&quote!(#private::FieldTexts::new()), |_, arguments| {
+            let fields = &arguments[1..];
+            let texts = quote!([#(#private::MaybeDebug(#fields).text()),*]);
+            (!fields.is_empty()).then(|| quote!(::core::convert::From::from(#texts)))
+        })?;
+        Some(quote!(fn __fields(&self) -> #private::FieldTexts { #body }))
     }
 
     /// A match on the kind, unless no variant has an arm.

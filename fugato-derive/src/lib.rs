@@ -4,6 +4,7 @@ mod ast;
 mod attr;
 mod bounds;
 mod call;
+mod declared;
 mod emit;
 mod errors;
 mod key;

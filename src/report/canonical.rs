@@ -1,17 +1,24 @@
 //! `Debug` text that is the same in every run, and fit for one line.
 
+use std::any::type_name;
 use std::borrow::Cow;
 use std::fmt::Debug;
 
-use super::diff;
 use super::tree::Node;
+use super::types::Type;
+use super::{diff, order};
 
 /// The longest value that a failed comparison shows whole.
 const COMPARED: usize = 400;
 
-/// `Debug` text, with the entries of maps and sets in order.
+/// `Debug` text with every map and set sorted, to compare the contents of values.
 pub(crate) fn text(value: &dyn Debug) -> String {
-    Node::parse(&format!("{value:?}")).to_string()
+    order::all_sorted(&format!("{value:?}")).to_string()
+}
+
+/// `Debug` text for a reader: only what the type shows to be hashed is sorted.
+pub(crate) fn shown<T: Debug + ?Sized>(value: &T) -> String {
+    order::by_type(&format!("{value:?}"), Type(type_name::<T>())).to_string()
 }
 
 /// At most `width` characters, with the middle left out if need be. Control
@@ -43,11 +50,14 @@ pub(crate) fn clip(text: &str, width: usize) -> Cow<'_, str> {
 
 /// Two values that should have been equal. Long ones get a line each, and a line
 /// for how they differ.
-pub(crate) fn inequality(left: &dyn Debug, right: &dyn Debug) -> String {
-    let (left, right) = (format!("{left:?}"), format!("{right:?}"));
+pub(crate) fn inequality(left: &impl Debug, right: &impl Debug) -> String {
+    let (left, right) = (shown(left), shown(right));
     let (left, right) = (Node::parse(&left), Node::parse(&right));
     let texts = [&left, &right].map(Node::to_string);
     let [shown_left, shown_right] = [0, 1].map(|side| clip(&texts[side], COMPARED));
+    if texts[0] == texts[1] {
+        return format!("the values differ, though both print as {shown_left}");
+    }
     if texts[0].len() + texts[1].len() <= 80 {
         return format!("{shown_left} != {shown_right}");
     }

@@ -1,5 +1,7 @@
 //! What changed between two values, in few words.
 
+use std::collections::HashSet;
+
 use super::tree::{Bracket, Entry, Node};
 
 /// A changed value up to this long is shown whole.
@@ -35,7 +37,7 @@ fn collect(path: &str, old: &Node<'_>, new: &Node<'_>, found: &mut Vec<String>) 
         return note(new.to_string());
     }
     match new.open.filter(|_| alike) {
-        Some(Bracket::Curly) if new.is_unordered() => note(keyed(&old.entries, &new.entries)),
+        Some(Bracket::Curly) if new.is_keyed() => note(keyed(old, new)),
         Some(Bracket::Square) => note(listed(&old.entries, &new.entries)),
         Some(_) if same_names() => {
             for (index, (old, new_entry)) in old.entries.iter().zip(&new.entries).enumerate() {
@@ -72,13 +74,42 @@ fn retyped(old: &str, new: &str) -> String {
     )
 }
 
-/// Entries of a sorted map or set that came, went or changed.
-fn keyed(mut old: &[Entry<'_>], mut new: &[Entry<'_>]) -> String {
+/// Entries of a map or set that came, went or changed, and a change in their order.
+fn keyed(old: &Node<'_>, new: &Node<'_>) -> String {
+    let mut parts = changed_entries(&by_name(old), &by_name(new));
+    if !(old.is_sorted() && new.is_sorted()) {
+        parts.extend(reordered(old, new));
+    }
+    format!("{{{}, ..}}", parts.join(", "))
+}
+
+fn by_name<'a, 'b>(node: &'a Node<'b>) -> Vec<&'a Entry<'b>> {
+    let mut entries = Vec::from_iter(&node.entries);
+    entries.sort_by(|a, b| a.name().order(b.name()));
+    entries
+}
+
+/// The new order from where it first changes. Entries that go, and a new one at the
+/// end, change no order.
+fn reordered(old: &Node<'_>, new: &Node<'_>) -> Option<String> {
+    let [mut old, new] =
+        [old, new].map(|node| Vec::from_iter(node.entries.iter().map(|it| it.name().to_string())));
+    let staying = HashSet::<&String>::from_iter(&new);
+    old.retain(|name| staying.contains(name));
+    let start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+    if start == old.len() && new.len() <= start + 1 {
+        return None;
+    }
+    Some(format!("order from {start}: [{}]", new[start..].join(", ")))
+}
+
+/// Both lists are sorted by name.
+fn changed_entries(mut old: &[&Entry<'_>], mut new: &[&Entry<'_>]) -> Vec<String> {
     let mut parts = Vec::new();
     loop {
         let order = match (old.first(), new.first()) {
             (Some(a), Some(b)) => a.name().order(b.name()),
-            (None, None) => return format!("{{{}, ..}}", parts.join(", ")),
+            (None, None) => return parts,
             (a, b) => a.is_none().cmp(&b.is_none()),
         };
         if order.is_lt() {
@@ -86,7 +117,7 @@ fn keyed(mut old: &[Entry<'_>], mut new: &[Entry<'_>]) -> String {
         } else if order.is_gt() {
             parts.push(format!("+{}", new[0]));
         } else {
-            collect_entry(&old[0], &new[0], &mut parts);
+            collect_entry(old[0], new[0], &mut parts);
         }
         old = &old[usize::from(order.is_le())..];
         new = &new[usize::from(order.is_ge())..];

@@ -1,13 +1,22 @@
 //! The call that a report offers to paste into a test.
 
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::time::Duration;
 
-use fugato_core::__private::short_name;
+use fugato_core::__private::{Declared, Erased, short_name};
 
-use super::source;
+use super::canonical::clip;
+use super::order::{self, Order};
+use super::source::{Unwritable, Written};
+use super::types::{Type, Types};
+use super::{literal, source};
+use crate::panics::catch;
 use crate::parts::Parts;
-use crate::{Commands, Model};
+use crate::{Commands, Generator, Model};
 
+/// The most that is shown of a value that cannot be written.
+const VALUE_WIDTH: usize = 80;
 /// A sequence of more commands than this fills lines of this width.
 const FILL: (usize, usize) = (15, 100);
 
@@ -18,43 +27,95 @@ pub(crate) struct Keep {
     pub usual_start: bool,
     /// Without it, a call that was too slow would pass.
     pub timeout: Option<Duration>,
+    /// Further calls that the test needs, such as `fork(true)`.
+    pub settings: Vec<String>,
+    /// The seed that made the sequence, unless the check was given it.
+    pub seed: Option<u64>,
 }
 
 impl Keep {
+    /// The test, or else why there is none and another way to keep the failure.
+    pub(super) fn text<C: Model>(&self, commands: &Commands<C>) -> String {
+        let what = match catch(|| self.source(commands)) {
+            Ok(Ok(Some(source))) => return source,
+            Ok(Ok(None)) => "the branches of this model".to_owned(),
+            Ok(Err(Unwritable(value))) => format!("the value `{}`", clip(&value, VALUE_WIDTH)),
+            Err(_) => "a value whose `Debug` panics".to_owned(),
+        };
+        let store = "`.regressions(path)` with the feature `serde`";
+        let way = match self.seed {
+            Some(seed) => format!("add `.seed({seed:#x})` to the check, or {store}"),
+            None => format!("go on giving the check this sequence, or use {store}"),
+        };
+        format!("{what} cannot be written as Rust; to keep the failure, {way}.")
+    }
+
     /// What follows the sequence.
     fn call(&self) -> String {
-        let timeout = self
-            .timeout
-            .map(|limit| format!("timeout({}).", source::duration(limit)));
-        timeout.unwrap_or_default() + self.method
+        let timeout = (self.timeout).map(|limit| format!("timeout({})", literal::duration(limit)));
+        let mut calls = Vec::from_iter(timeout.as_deref());
+        calls.extend(self.settings.iter().map(String::as_str));
+        calls.push(self.method);
+        calls.join(".")
     }
 
-    pub(super) fn source<C: Model>(&self, commands: &Commands<C>) -> Option<String> {
-        let Some(check) = C::__keep(
-            commands.as_slice(),
-            commands.initial_state(),
-            &source::erased,
-        ) else {
-            return Some(self.replay_call(commands));
+    /// `None` if the model writes its own tests, and cannot write this one.
+    fn source<C: Model>(&self, commands: &Commands<C>) -> Result<Option<String>, Unwritable> {
+        let refused = OnceCell::new();
+        let spell = |command: Erased<'_>| {
+            let (text, declared) = (format!("{:?}", command.value), command.declared);
+            let types = Types::of(&[declared]);
+            let (node, _) = order::arranged(&text, Type(declared.name), &types, &BTreeSet::new());
+            source::command(&command, &node).unwrap_or_else(|value| {
+                _ = refused.set(value);
+                String::new()
+            })
         };
+        let Some(check) = C::__keep(commands.as_slice(), commands.initial_state(), &spell) else {
+            return self.replay_call(commands).map(Some);
+        };
+        if let Some(value) = refused.into_inner() {
+            return Err(value);
+        }
         // The model's own text has no branches, and without them a race would pass.
-        (commands.__lanes().iter().all(|&lane| lane == 0))
-            .then(|| format!("keep:    {check}.{};", self.call()))
+        let is_sequential = commands.__lanes().iter().all(|&lane| lane == 0);
+        Ok(is_sequential.then(|| format!("{check}.{};", self.call())))
     }
 
-    fn replay_call<C: Model>(&self, commands: &Commands<C>) -> String {
+    /// The call that makes the check, with the initial state unless that is the usual one.
+    fn check<C: Model>(&self, commands: &Commands<C>, order: &mut Order<'_, C>) -> Written {
+        let (model, initial) = (short_name::<C>(), commands.initial_state());
+        let text = format!("{initial:?}");
+        let node = order.state(&text, 0);
+        // States with the same contents may still differ in the order of a set.
+        if self.usual_start
+            && let Ok(usual) = Generator::<C>::new().written([])
+            && order.state(&format!("{:?}", usual.initial_state()), 0) == node
+        {
+            return Ok(format!("Check::<{model}>::new()"));
+        }
+        let state = source::state(initial, &node, Declared::model::<C>())?;
+        Ok(format!(
+            "Check::<{model}>::with(Generator::new().starting_from({state}))"
+        ))
+    }
+
+    fn replay_call<C: Model>(&self, commands: &Commands<C>) -> Written {
         const INDENT: &str = "\n         ";
-        let model = short_name::<C>();
-        let check = if self.usual_start {
-            format!("Check::<{model}>::new()")
-        } else {
-            let state = source::state(commands.initial_state());
-            format!("Check::<{model}>::with(Generator::new().starting_from({state}))")
-        };
+        let mut order = Order::of(commands);
+        let check = self.check(commands, &mut order)?;
+        let mut written = Vec::new();
+        for command in commands.as_slice() {
+            let text = format!("{command:?}");
+            written.push(source::command(
+                &Erased::of(command),
+                &order.command(&text),
+            )?);
+        }
         let Parts { parallel, branches } = Parts::of(commands);
         if !branches.is_empty() {
             let list = |indexes: Vec<usize>| {
-                let own = indexes.iter().map(|&at| source::command(&commands[at]));
+                let own = indexes.iter().map(|&at| written[at].as_str());
                 format!("[{}]", Vec::from_iter(own).join(", "))
             };
             let branches = Vec::from_iter(branches.into_iter().map(list)).join(", vec!");
@@ -64,15 +125,15 @@ impl Keep {
                 list((parallel.end..commands.len()).collect()),
             ];
             let parts = parts.map(|part| format!("{INDENT}    {part},")).concat();
-            return format!(
-                "keep:    {check}.replay_concurrent({parts}{INDENT}).{};",
+            return Ok(format!(
+                "{check}.replay_concurrent({parts}{INDENT}).{};",
                 self.call()
-            );
+            ));
         }
         // A long sequence fills its lines.
         let room = if commands.len() > FILL.0 { FILL.1 } else { 0 };
         let mut lines: Vec<String> = Vec::new();
-        for command in commands.as_slice().iter().map(source::command) {
+        for command in written {
             match lines
                 .last_mut()
                 .filter(|line| line.len() + command.len() < room)
@@ -81,10 +142,10 @@ impl Keep {
                 None => lines.push(format!("{INDENT}    {command},")),
             }
         }
-        format!(
-            "keep:    {check}.replay([{}{INDENT}]).{};",
+        Ok(format!(
+            "{check}.replay([{}{INDENT}]).{};",
             lines.concat(),
             self.call()
-        )
+        ))
     }
 }

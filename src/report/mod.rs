@@ -4,11 +4,14 @@ pub(crate) mod canonical;
 mod diff;
 pub(crate) mod hang;
 mod keep;
+mod literal;
+mod order;
 mod page;
 mod source;
 mod table;
 mod timeline;
 mod tree;
+mod types;
 
 use std::fmt::{self, Display};
 
@@ -51,7 +54,7 @@ impl<C: Model> Report<C> {
     fn footer(&self) -> Vec<String> {
         let repeat = (self.repeat.iter()).map(|command| format!("repeat:  {command}"));
         let keep = (self.keep.as_ref().zip(self.run.as_ref()))
-            .and_then(|(keep, (commands, _))| catch(|| keep.source(commands)).ok()?);
+            .map(|(keep, (commands, _))| format!("keep:    {}", keep.text(commands)));
         repeat.chain(keep).collect()
     }
 }

@@ -1,10 +1,12 @@
 //! A concurrent failure as an HTML page: a row for each branch, with time going right.
 
+use std::cell::RefCell;
 use std::fmt::{self, Display, Write};
 use std::ops::Range;
 use std::path::Path;
 
-use super::canonical::{self, clip};
+use super::canonical::clip;
+use super::order::Order;
 use super::{Report, count, unexplained};
 use crate::evidence::{Evidence, Span, Stage};
 use crate::files::replace;
@@ -31,6 +33,7 @@ impl<C: Model> Report<C> {
         let (commands, evidence) = self.run.as_ref()?;
         let run = Run {
             commands,
+            order: RefCell::new(Order::of(commands)),
             evidence,
             spans: evidence.timeline.as_deref()?,
         };
@@ -80,12 +83,13 @@ struct Run<'a, C: Model> {
     commands: &'a Commands<C>,
     evidence: &'a Evidence,
     spans: &'a [Span],
+    order: RefCell<Order<'a, C>>,
 }
 
 impl<C: Model> Display for Run<'_, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Parts { parallel, branches } = Parts::of(self.commands);
-        let initial = canonical::text(self.commands.initial_state());
+        let initial = self.order.borrow_mut().initial_text();
         let initial = clip(&initial, WIDTHS.1);
         writeln!(f, "<h2>Initial state</h2>\n<pre>{}</pre>", Text(&initial))?;
         self.sequence(f, "Prefix", 0..parallel.start)?;
@@ -155,7 +159,7 @@ impl<C: Model> Run<'_, C> {
             _ if is_blamed => ("blamed", format!("→ {output} ✗")),
             _ => ("done", format!("→ {output}")),
         };
-        let command = canonical::text(&self.commands[index]);
+        let command = self.order.borrow_mut().command_text(&self.commands[index]);
         writeln!(
             f,
             "<div class=\"call {class}\"{place}><b>{}</b> <code>{}</code> <samp>{}</samp></div>",

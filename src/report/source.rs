@@ -1,143 +1,328 @@
-//! Writes values as Rust expressions, from their `Debug` text.
+//! Writes values as Rust expressions, from their types and their `Debug` text.
+//!
+//! A value is written only by a rule that fits it. Any other is refused, since a test
+//! that does not compile, or that passes, is worse than none.
 
 use std::fmt::Debug;
-use std::net::{IpAddr, SocketAddr};
-use std::time::Duration;
 
-use fugato_core::__private::{Erased, short_name};
+use fugato_core::__private::{Declared, Erased, Variant};
 
-use super::tree::{Bracket, Entry, Node};
-use crate::Model;
+use super::literal::{self, is_identifier, is_number, is_string};
+use super::tree::{Bracket, Node, outside_brackets};
+use super::types::{Type, Types, last_segment};
 
-/// Names that mean the same everywhere, or that only wrap a user's type.
-const STANDARD: &[&str] = &[
-    "Some", "None", "Ok", "Err", "Option", "Result", "String", "Vec", "VecDeque", "Box", "Rc",
-    "Arc", "BTreeMap", "BTreeSet", "HashMap", "HashSet", "PathBuf", "Var", "Duration",
+/// What a `Debug` commonly prints in place of a secret, in lower case.
+const MASKS: &[&str] = &[
+    "***", "xxx", "...", "…", "redacted", "hidden", "masked", "<secret>", "[secret]",
 ];
 
-/// A type's name without its parameters.
-fn bare(name: &str) -> &str {
-    name.split('<').next().unwrap_or("")
+/// The text of a value that cannot be written.
+pub(super) struct Unwritable(pub String);
+
+pub(super) type Written = Result<String, Unwritable>;
+
+fn refuse(node: &Node<'_>) -> Written {
+    Err(Unwritable(node.to_string()))
 }
 
-pub(super) fn command<C: Model>(command: &C) -> String {
-    erased(Erased::of(command))
-}
-
-pub(super) fn erased(command: Erased<'_>) -> String {
-    let text = format!("{:?}", command.value);
-    let node = Node::parse(&text);
-    let fields = node.enclose(|(index, entry)| {
-        let declared =
-            (command.field_types.iter()).find(|field| (field.0, field.1) == (command.kind, index));
-        let declared = declared.map_or("", |field| field.2);
-        let mut value = expression(&entry.value, own_type(declared));
-        let boxed = ["Box", "Rc", "Arc"]
-            .iter()
-            .any(|pointer| last_segment(bare(declared)) == *pointer && declared.contains('<'));
-        if declared.starts_with("Option<Box<") && !value.ends_with(".into())") {
-            value = value
-                .strip_suffix(')')
-                .map_or(value.clone(), |open| format!("{open}.into())"));
-        } else if boxed && declared.ends_with("<String>") {
-            value = format!("String::from({}).into()", value.trim_end_matches(".into()"));
-        } else if boxed && !value.ends_with(".into()") {
-            value += ".into()";
+/// `node` is the text of the command, with its hash containers sorted.
+pub(super) fn command(command: &Erased<'_>, node: &Node<'_>) -> Written {
+    let mut writer = Writer::new(command.value, &[command.declared]);
+    let variants = command.declared.variants;
+    if let Some(Variant(name, ..)) = variants.get(command.kind) {
+        // A hand-written `Debug` may show something other than the variant and its fields.
+        let text = format!("{:?}", command.value);
+        let shown = Node::parse(&text);
+        let mut fields = command.fields.iter().zip(&shown.entries);
+        let is_faithful = name.trim_start_matches("r#") == shown.head
+            && fields.all(|(field, entry)| {
+                field
+                    .as_ref()
+                    .is_none_or(|field| Node::parse(field) == entry.value)
+            });
+        if !is_faithful {
+            return refuse(node);
         }
-        field(entry, value)
-    });
-    qualified(node.head, Some(bare(&command.type_name))) + &fields
-}
-
-pub(super) fn state<S: Debug>(state: &S) -> String {
-    let name = short_name::<S>();
-    expression(&Node::parse(&format!("{state:?}")), own_type(bare(&name)))
-}
-
-pub(super) fn duration(time: Duration) -> String {
-    match time.subsec_nanos() % 1_000_000 {
-        0 => format!("std::time::Duration::from_millis({})", time.as_millis()),
-        _ => format!("std::time::Duration::from_nanos({})", time.as_nanos()),
+        writer.verified = Some(Type(command.declared.name));
     }
+    writer.value(node, Some(Type(command.declared.name)))
 }
 
-/// The one type in a written type that is the user's own, if there is just one.
-fn own_type(written: &str) -> Option<&str> {
-    let paths = written.split(|c: char| !c.is_alphanumeric() && c != '_' && c != ':');
-    let mut own = paths.filter(|path| {
-        let name = last_segment(path);
-        name.starts_with(char::is_uppercase) && !STANDARD.contains(&name)
-    });
-    let first = own.next()?;
-    own.all(|other| other == first).then_some(first)
+/// `node` is the text of the state, with its hash containers sorted.
+pub(super) fn state<S: Debug>(state: &S, node: &Node<'_>, model: Declared) -> Written {
+    let declared = Declared::of::<S>();
+    Writer::new(state, &[model, declared]).value(node, Some(Type(declared.name)))
 }
 
-fn last_segment(path: &str) -> &str {
-    path.rsplit("::").next().unwrap_or(path)
+struct Writer {
+    types: Types,
+    /// The `{:#?}` text of the whole value.
+    pretty: String,
+    /// The model whose `Debug` was seen to show its fields as they are.
+    verified: Option<Type>,
 }
 
-/// `Debug` names a variant without its enum, and a struct without its path.
-fn qualified(name: &str, owner: Option<&str>) -> String {
-    match owner {
-        Some(owner) if last_segment(owner) == name => owner.to_owned(),
-        Some(owner) => format!("{owner}::{name}"),
-        None => name.to_owned(),
-    }
-}
-
-fn field(entry: &Entry<'_>, value: String) -> String {
-    match &entry.key {
-        Some(name) => format!("{name}: {value}"),
-        None => value,
-    }
-}
-
-/// `.into()` stands for whichever string or collection type is wanted.
-fn expression(node: &Node<'_>, owner: Option<&str>) -> String {
-    let head = node.head;
-    if head.is_empty() && node.open != Some(Bracket::Round) {
-        let items =
-            node.entries.iter().map(
-                |entry| match (&entry.key, expression(&entry.value, owner)) {
-                    (Some(key), value) => format!("({}, {value})", expression(key, owner)),
-                    (None, value) => value,
-                },
-            );
-        return format!("[{}].into()", items.collect::<Vec<_>>().join(", "));
-    }
-    if let Some(literal) = literal(head) {
-        return literal;
-    }
-    // These print as bare numbers.
-    match owner.filter(|_| head.parse::<f64>().is_ok()) {
-        Some(owner) if last_segment(owner).starts_with("NonZero") => {
-            return format!("{head:?}.parse().unwrap()");
+impl Writer {
+    fn new(value: &dyn Debug, roots: &[Declared]) -> Self {
+        Self {
+            types: Types::of(roots),
+            pretty: format!("{value:#?}"),
+            verified: None,
         }
-        Some(owner) if last_segment(owner) == "Wrapping" => return format!("{owner}({head})"),
-        _ => {}
     }
-    let is_own = head.starts_with(char::is_uppercase) && !STANDARD.contains(&head);
-    let (outer, inner) = if is_own { (owner, None) } else { (None, owner) };
-    qualified(head, outer)
-        + &node.enclose(|(_, entry)| field(entry, expression(&entry.value, inner)))
+
+    fn value(&self, node: &Node<'_>, ty: Option<Type>) -> Written {
+        let Some(ty) = ty else {
+            return self.untyped(node);
+        };
+        let (word, inner) = (node.head, ty.argument(0));
+        let items = || self.items(node, Some(ty));
+        match ty.known() {
+            name @ ("f32" | "f64") if word == "NaN" => Ok(format!("{name}::NAN")),
+            "bool" | "char" | "f32" | "f64" | "i8" | "i16" | "i32" | "i64" | "i128" | "isize"
+            | "u8" | "u16" | "u32" | "u64" | "u128" | "usize" | "String" | "PathBuf"
+            | "OsString" | "Bytes" | "BytesMut" | "Duration" | "IpAddr" | "Ipv4Addr"
+            | "Ipv6Addr" | "SocketAddr" | "SocketAddrV4" | "SocketAddrV6" => {
+                literal::any(&node.to_string()).map_or_else(|| refuse(node), Ok)
+            }
+            "NonZero" if is_number(word) => Ok(format!("{word:?}.parse().unwrap()")),
+            "Wrapping" | "Saturating" => Ok(format!(
+                "{}({})",
+                self.path(ty, "std::num"),
+                self.value(node, inner)?
+            )),
+            "Var" => self.call(&self.path(ty, "fugato"), node, Some(ty)),
+            "Reverse" => self.call(&self.path(ty, "std::cmp"), node, Some(ty)),
+            "Bound" => self.call(
+                &format!("{}::{word}", self.path(ty, "std::ops")),
+                node,
+                Some(ty),
+            ),
+            "PhantomData" => Ok("std::marker::PhantomData".to_owned()),
+            "Option" | "Result" | "tuple" => self.call(word, node, Some(ty)),
+            "RangeFull" => Ok("..".to_owned()),
+            "Range" | "RangeInclusive" | "RangeFrom" | "RangeTo" | "RangeToInclusive" => {
+                self.range(node, inner)
+            }
+            "array" => Ok(format!("[{}]", items()?)),
+            "Vec" | "VecDeque" | "LinkedList" | "BinaryHeap" | "BTreeMap" | "BTreeSet" => {
+                Ok(format!("[{}].into()", items()?))
+            }
+            // These have `From` for an array only with their default hasher.
+            _ if ty.is_hashed() || ty.is_ordered() => {
+                Ok(format!("[{}].into_iter().collect()", items()?))
+            }
+            "reference" | "Box" | "Rc" | "Arc" | "Cow" => match inner {
+                Some(target) => self.pointer(node, ty.known(), target),
+                None => refuse(node),
+            },
+            _ => self.named(node, ty),
+        }
+    }
+
+    fn pointer(&self, node: &Node<'_>, pointer: &str, target: Type) -> Written {
+        let word = node.head;
+        let borrowed = match target.known() {
+            "str" | "Path" if !is_string(word) => return refuse(node),
+            "str" => Some(word.to_owned()),
+            "Path" => Some(format!("std::path::Path::new({word})")),
+            _ => None,
+        };
+        if let Some(borrowed) = borrowed {
+            return Ok(if pointer == "reference" {
+                borrowed
+            } else {
+                borrowed + ".into()"
+            });
+        }
+        if target.known() == "slice" {
+            let items = self.items(node, Some(target))?;
+            // Only a constant expression can be borrowed for `'static`.
+            let is_constant = node.entries.iter().all(|entry| is_number(entry.value.head))
+                && !items.contains('(');
+            return Ok(match pointer {
+                "reference" if is_constant => format!("&[{items}][..]"),
+                "reference" => format!("&*vec![{items}].leak()"),
+                "Cow" => format!("std::borrow::Cow::Owned(vec![{items}])"),
+                _ => format!("[{items}].into()"),
+            });
+        }
+        let value = self.value(node, Some(target))?;
+        Ok(match (pointer, target.known()) {
+            ("reference", _) => format!("&*Box::leak(Box::new({value}))"),
+            ("Cow", _) => format!("std::borrow::Cow::Owned({value})"),
+            (_, "String") => format!("String::from({word}).into()"),
+            (_, "") if target.arguments().is_empty() => format!("{value}.into()"),
+            ("Rc", _) => format!("std::rc::Rc::new({value})"),
+            ("Arc", _) => format!("std::sync::Arc::new({value})"),
+            _ => format!("Box::new({value})"),
+        })
+    }
+
+    fn range(&self, node: &Node<'_>, bound: Option<Type>) -> Written {
+        let text = node.to_string();
+        let dots = outside_brackets(&text).find(|&(at, _)| text[at..].starts_with(".."));
+        let Some((at, _)) = dots else {
+            return refuse(node);
+        };
+        let operator = if text[at..].starts_with("..=") {
+            "..="
+        } else {
+            ".."
+        };
+        let end = |text: &str| match text {
+            "" => Ok(String::new()),
+            _ => self.value(&Node::parse(text), bound),
+        };
+        let ends =
+            end(&text[..at]).and_then(|start| Ok((start, end(&text[at + operator.len()..])?)));
+        match ends {
+            Ok((start, end)) => Ok(format!("{start}{operator}{end}")),
+            Err(_) => refuse(node),
+        }
+    }
+
+    /// A struct, or a variant of an enum.
+    fn named(&self, node: &Node<'_>, ty: Type) -> Written {
+        if !ty.path().split("::").last().is_some_and(is_identifier) || ty.0.starts_with("dyn ") {
+            return refuse(node);
+        }
+        let path = self.types.written(ty).unwrap_or(ty.name());
+        let declared = self.types.declared(ty);
+        if self.verified != Some(ty) && !self.looks_derived(node) {
+            return refuse(node);
+        }
+        if declared.is_some_and(|it| !it.variants.is_empty()) {
+            return match self.types.variant(ty, node) {
+                Some(Variant(name, brackets, [])) => Ok(format!("{path}::{name}{brackets}")),
+                Some(Variant(name, ..)) => self.call(&format!("{path}::{name}"), node, Some(ty)),
+                None => refuse(node),
+            };
+        }
+        if node.head != ty.name() {
+            return self.call(&format!("{path}::{}", node.head), node, None);
+        }
+        // The structs of libraries, such as `Instant`, keep their fields private.
+        if !ty.known().is_empty() || declared.is_some_and(|it| hides_data(it, node)) {
+            return refuse(node);
+        }
+        if last_segment(path) == ty.name() || node.open == Some(Bracket::Curly) {
+            return self.call(path, node, None);
+        }
+        // An alias cannot be called, but it takes numbered fields.
+        let fields = self.fields(node, None)?.into_iter().enumerate();
+        let fields = Vec::from_iter(fields.map(|(index, field)| format!("{index}: {field}")));
+        Ok(format!("{path} {{ {} }}", fields.join(", ")))
+    }
+
+    /// A derived `Debug` breaks the line after a bracket in its `{:#?}` form, names all
+    /// of the fields or none, and masks nothing.
+    fn looks_derived(&self, node: &Node<'_>) -> bool {
+        let (head, entries) = (node.head, &node.entries);
+        let has_shape = match node.open {
+            None => true,
+            Some(Bracket::Round) => {
+                self.pretty.contains(&format!("{head}(\n"))
+                    && entries.iter().all(|it| it.key.is_none())
+            }
+            Some(Bracket::Curly) => {
+                self.pretty.contains(&format!("{head} {{\n"))
+                    && entries
+                        .iter()
+                        .all(|it| it.key.as_ref().is_some_and(|key| is_identifier(key.head)))
+            }
+            Some(Bracket::Square) => false,
+        };
+        let is_mask = |part: &Node<'_>| {
+            let word = part.head.to_lowercase();
+            is_string(part.head) && MASKS.iter().any(|mask| word.contains(mask))
+        };
+        has_shape
+            && head.starts_with(char::is_uppercase)
+            && is_identifier(head)
+            && !["Redacted", "REDACTED", "HIDDEN"].contains(&head)
+            && !node.contains(&is_mask)
+    }
+
+    /// A field of a type that the derive has not seen, of which there is only the text.
+    fn untyped(&self, node: &Node<'_>) -> Written {
+        if let Some(literal) = literal::any(node.head).filter(|_| node.open.is_none()) {
+            return Ok(literal);
+        }
+        match (node.head, node.open) {
+            ("", Some(Bracket::Square)) => Ok(format!("[{}].into()", self.items(node, None)?)),
+            ("", Some(Bracket::Curly)) => Ok(format!(
+                "[{}].into_iter().collect()",
+                self.items(node, None)?
+            )),
+            ("" | "Some" | "Ok" | "Err", Some(Bracket::Round)) | ("None", None) => {
+                self.call(node.head, node, None)
+            }
+            ("Var", Some(Bracket::Round)) => self.call("fugato::Var", node, None),
+            (word, None) if word != ".." && word.contains("..") => self.range(node, None),
+            // The text does not tell a struct from a variant, nor name a variant's enum.
+            (name, _) => match self.types.named(name) {
+                Some(ty) => self.named(node, ty),
+                None => refuse(node),
+            },
+        }
+    }
+
+    /// The path that the source gives a well-known type, or else its full one.
+    fn path(&self, ty: Type, module: &str) -> String {
+        let written = self
+            .types
+            .written(ty)
+            .filter(|path| last_segment(path) == ty.name());
+        written.map_or_else(|| format!("{module}::{}", ty.name()), str::to_owned)
+    }
+
+    /// `name`, followed by the fields of `node` in their brackets.
+    fn call(&self, name: &str, node: &Node<'_>, ty: Option<Type>) -> Written {
+        let fields = self.fields(node, ty)?;
+        let brackets = node.enclose(|(index, entry)| match &entry.key {
+            Some(key) => format!("{}: {}", literal::field_name(key.head), fields[index]),
+            None => fields[index].clone(),
+        });
+        Ok(format!("{name}{brackets}"))
+    }
+
+    fn fields(&self, node: &Node<'_>, ty: Option<Type>) -> Result<Vec<String>, Unwritable> {
+        let entries = node.entries.iter().enumerate();
+        entries
+            .map(|(index, entry)| {
+                let ty = ty.and_then(|ty| self.types.entry(ty, node, index).1);
+                self.value(&entry.value, ty)
+            })
+            .collect()
+    }
+
+    /// The items of a list or set, or the pairs of a map, with commas between them.
+    fn items(&self, node: &Node<'_>, ty: Option<Type>) -> Written {
+        if !node.is_collection() {
+            return refuse(node);
+        }
+        let mut items = self.fields(node, ty)?;
+        for (index, entry) in node.entries.iter().enumerate() {
+            if let Some(key) = &entry.key {
+                let key = self.value(key, ty.and_then(|ty| self.types.entry(ty, node, index).0))?;
+                items[index] = format!("({key}, {})", items[index]);
+            }
+        }
+        Ok(items.join(", "))
+    }
 }
 
-/// The literals whose `Debug` text is not Rust for them.
-fn literal(word: &str) -> Option<String> {
-    let duration = |(unit, nanos): (&str, f64)| {
-        let nanos = word.strip_suffix(unit)?.parse::<f64>().ok()? * nanos;
-        Some(format!("std::time::Duration::from_nanos({nanos:.0})"))
+/// Whether a struct holds more than its text shows: data though it prints no field, or
+/// memory on the heap though it prints only numbers and the like.
+fn hides_data(declared: Declared, node: &Node<'_>) -> bool {
+    if node.entries.is_empty() {
+        return !declared.is_empty;
+    }
+    let may_own = |part: &Node<'_>| {
+        part.is_collection()
+            || part.head.contains('"')
+            || ["None", "Ok", "Err"].contains(&part.head)
     };
-    match word {
-        "NaN" => Some("0.0 / 0.0".to_owned()),
-        "inf" => Some("1.0 / 0.0".to_owned()),
-        "-inf" => Some("-1.0 / 0.0".to_owned()),
-        _ if word.parse::<IpAddr>().is_ok() || word.parse::<SocketAddr>().is_ok() => {
-            Some(format!("{word:?}.parse().unwrap()"))
-        }
-        _ if word.starts_with('"') => Some(format!("{word}.into()")),
-        _ => [("ns", 1.0), ("µs", 1e3), ("ms", 1e6), ("s", 1e9)]
-            .into_iter()
-            .find_map(duration),
-    }
+    declared.needs_drop && !node.contains(&may_own)
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::canonical::{self, clip};
-use super::tree::Node;
+use super::canonical::clip;
+use super::order::Order;
 use super::{DIM, Paint, RED, count, diff, timeline, unexplained};
 use crate::evidence::{Evidence, Stage};
 use crate::parts::Parts;
@@ -31,6 +31,7 @@ fn rows<C: Model>(
     commands: &Commands<C>,
     evidence: &Evidence,
     parallel: &Range<usize>,
+    order: &mut Order<'_, C>,
 ) -> Vec<Row> {
     let begun = evidence.begun();
     let shown =
@@ -54,7 +55,7 @@ fn rows<C: Model>(
         let change = if old == *new || (number > parallel.end && !parallel.is_empty()) {
             String::new()
         } else {
-            diff::changes(&Node::parse(&old), &Node::parse(new))
+            diff::changes(&order.state(&old, number - 1), &order.state(new, number))
         };
         let output = evidence
             .outputs
@@ -62,7 +63,7 @@ fn rows<C: Model>(
             .filter(|output| !silent && !output.is_empty());
         rows.push(Row {
             number,
-            command: clip(&canonical::text(command), CELL_WIDTH).into_owned(),
+            command: clip(&order.command_text(command), CELL_WIDTH).into_owned(),
             output: output
                 .map(|output| format!("-> {}", clip(output, CELL_WIDTH)))
                 .unwrap_or_default(),
@@ -78,7 +79,8 @@ pub(super) fn table<C: Model>(commands: &Commands<C>, evidence: &Evidence, paint
     } else {
         0..0
     };
-    let rows = rows(commands, evidence, &parallel);
+    let mut order = Order::of(commands);
+    let rows = rows(commands, evidence, &parallel, &mut order);
     let digits = evidence.begun().to_string().len() + 2;
     let indent = " ".repeat(digits + 2);
     let column = |cell: fn(&Row) -> &String| {
@@ -98,7 +100,7 @@ pub(super) fn table<C: Model>(commands: &Commands<C>, evidence: &Evidence, paint
     };
     let (command, output) = (column(|row| &row.command), column(|row| &row.output));
 
-    let initial = canonical::text(commands.initial_state());
+    let initial = order.initial_text();
     let mut lines = vec![format!(
         "{indent}{}",
         paint.with(DIM, &clip(&initial, STATE_WIDTH))
@@ -109,7 +111,7 @@ pub(super) fn table<C: Model>(commands: &Commands<C>, evidence: &Evidence, paint
         if let Some(spans) =
             spans.take_if(|_| rows.peek().is_none_or(|row| row.number > parallel.end))
         {
-            let columns = timeline::lines(commands, evidence, spans, paint);
+            let columns = timeline::lines(commands, evidence, spans, paint, &mut order);
             lines.extend(columns.into_iter().map(|line| format!("{indent}{line}")));
             previous = parallel.end;
         }

@@ -1,6 +1,7 @@
 //! The parallel part of a run, as a column for each branch with time going down.
 
-use super::canonical::{self, clip};
+use super::canonical::clip;
+use super::order::Order;
 use super::{Paint, RED};
 use crate::evidence::{Evidence, Span, Stage};
 use crate::parts::Parts;
@@ -14,6 +15,7 @@ pub(super) fn lines<C: Model>(
     evidence: &Evidence,
     spans: &[Span],
     paint: Paint,
+    order: &mut Order<'_, C>,
 ) -> Vec<String> {
     let branches = Parts::of(commands).branches;
     let calls = (branches.iter().enumerate())
@@ -25,7 +27,7 @@ pub(super) fn lines<C: Model>(
         let Some(start) = span.start else {
             continue;
         };
-        let command = canonical::text(&commands[index]);
+        let command = order.command_text(&commands[index]);
         events.push((
             start,
             column,

@@ -34,11 +34,18 @@ impl<'a> Entry<'a> {
     pub fn name(&self) -> &Node<'a> {
         self.key.as_ref().unwrap_or(&self.value)
     }
+
+    fn order(&self, other: &Self) -> Ordering {
+        let names = self.name().order(other.name());
+        match self.key {
+            Some(_) => names.then_with(|| self.value.order(&other.value)),
+            None => names,
+        }
+    }
 }
 
 impl<'a> Node<'a> {
-    /// Text that does not look derived becomes a single word. The entries of maps
-    /// and sets are sorted, so that a `HashMap` always reads the same.
+    /// Text that does not look derived becomes a single word.
     pub fn parse(text: &'a str) -> Self {
         let mut rest = text;
         let node = read(&mut rest, 0).filter(|_| rest.is_empty());
@@ -50,8 +57,29 @@ impl<'a> Node<'a> {
     }
 
     /// Whether this is a map or a set.
-    pub fn is_unordered(&self) -> bool {
+    pub fn is_keyed(&self) -> bool {
         self.head.is_empty() && self.open == Some(Bracket::Curly)
+    }
+
+    /// Whether this is a list, a map or a set.
+    pub fn is_collection(&self) -> bool {
+        self.head.is_empty() && matches!(self.open, Some(Bracket::Square | Bracket::Curly))
+    }
+
+    pub fn is_sorted(&self) -> bool {
+        (self.entries).is_sorted_by(|a, b| a.order(b).is_le())
+    }
+
+    pub fn sort(&mut self) {
+        self.entries.sort_by(Entry::order);
+    }
+
+    /// Whether this value, or one inside it, passes `test`.
+    pub fn contains(&self, test: &dyn Fn(&Self) -> bool) -> bool {
+        test(self)
+            || (self.entries.iter()).any(|it| {
+                it.value.contains(test) || it.key.as_ref().is_some_and(|key| key.contains(test))
+            })
     }
 
     /// Numbers by value, and all else by text.
@@ -59,11 +87,7 @@ impl<'a> Node<'a> {
         let number = |node: &Self| node.head.parse::<i128>().ok();
         let heads = (number(self), self.head).cmp(&(number(other), other.head));
         let entries = self.entries.iter().zip(&other.entries);
-        let mut entries = entries.map(|(a, b)| {
-            a.name()
-                .order(b.name())
-                .then_with(|| a.value.order(&b.value))
-        });
+        let mut entries = entries.map(|(a, b)| a.order(b));
         heads
             .then_with(|| {
                 entries
@@ -111,6 +135,28 @@ impl Display for Entry<'_> {
 }
 
 fn read<'a>(rest: &mut &'a str, depth: usize) -> Option<Node<'a>> {
+    let start = *rest;
+    let node = read_one(rest, depth)?;
+    if rest.is_empty()
+        || rest.trim_start().starts_with([',', ')', ']', '}'])
+        || rest.starts_with(": ")
+    {
+        return Some(node);
+    }
+    // Text goes on after the bracket, as in `[::1]:80` or `Key(1)..Key(2)`: it is all one word.
+    let mut marks = outside_brackets(start);
+    let end = marks.find(|&(at, c)| ",)]}".contains(c) || start[at..].starts_with(": "));
+    let (word, after) = start.split_at(end.map_or(start.len(), |(at, _)| at));
+    *rest = after;
+    Some(Node {
+        head: word.trim(),
+        open: None,
+        entries: Vec::new(),
+    })
+    .filter(|node| !node.head.is_empty())
+}
+
+fn read_one<'a>(rest: &mut &'a str, depth: usize) -> Option<Node<'a>> {
     let (head, after) = rest.split_at(head_length(rest)?);
     *rest = after;
     let mut node = Node {
@@ -138,9 +184,6 @@ fn read<'a>(rest: &mut &'a str, depth: usize) -> Option<Node<'a>> {
             return None;
         }
     }
-    if node.is_unordered() {
-        node.entries.sort_by(|a, b| a.name().order(b.name()));
-    }
     Some(node)
 }
 
@@ -164,4 +207,24 @@ fn head_length(text: &str) -> Option<usize> {
         index += 1;
     }
     quote.is_none().then_some(text.len())
+}
+
+/// The characters that are in no brackets and no quotes, with their positions.
+pub(super) fn outside_brackets(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let (mut depth, mut quote, mut escaped) = (0_usize, None, false);
+    text.char_indices().filter(move |&(at, c)| {
+        match (quote, c) {
+            _ if escaped => escaped = false,
+            (Some(_), '\\') => escaped = true,
+            (Some(open), _) if c == open => quote = None,
+            (Some(_), _) => {}
+            // The name of a type may hold the lifetime `'_`, which opens no quote.
+            (None, '\'') if text[at..].starts_with("'_") && !text[at..].starts_with("'_'") => {}
+            (None, '"' | '\'') => quote = Some(c),
+            (None, '(' | '[' | '{') => depth += 1,
+            (None, ')' | ']' | '}') if depth > 0 => depth -= 1,
+            (None, _) => return depth == 0,
+        }
+        false
+    })
 }

@@ -127,6 +127,8 @@ impl<C: Model> Session<'_, C> {
             report.keep = Some(Keep {
                 method: self.method,
                 timeout: self.cases.options.timeout,
+                settings: Vec::new(),
+                seed: self.cases.source.id().map(|id| id.seed),
                 usual_start: starts_as(&Generator::new(), &case),
             });
         }

@@ -3,6 +3,37 @@ impl ::fugato::Model for Command {
     type State = Ledger;
     const NAMES: &'static [&'static str] = &["Deposit", "Withdraw", "Audit"];
     const FIXED_FREQ: bool = true;
+    const __VARIANTS: &'static [::fugato::__private::Variant] = &[
+        ::fugato::__private::Variant(
+            "Deposit",
+            "{}",
+            &[
+                (
+                    "account",
+                    &[("u8", || ::fugato::__private::Probe::<u8>::NEW.declared())],
+                ),
+                (
+                    "amount",
+                    &[("u64", || ::fugato::__private::Probe::<u64>::NEW.declared())],
+                ),
+            ],
+        ),
+        ::fugato::__private::Variant(
+            "Withdraw",
+            "{}",
+            &[
+                (
+                    "account",
+                    &[("u8", || ::fugato::__private::Probe::<u8>::NEW.declared())],
+                ),
+                (
+                    "amount",
+                    &[("u64", || ::fugato::__private::Probe::<u64>::NEW.declared())],
+                ),
+            ],
+        ),
+        ::fugato::__private::Variant("Audit", "", &[]),
+    ];
     #[inline]
     fn init(draw: &mut ::fugato::Draw) -> Ledger {
         <Ledger as ::fugato::__private::Init>::default()
@@ -73,5 +104,22 @@ impl ::fugato::Model for Command {
     }
     fn __hash(state: &Ledger) -> ::core::option::Option<(u64, usize)> {
         ::fugato::__private::MaybeHash(state).measure()
+    }
+    fn __fields(&self) -> ::fugato::__private::FieldTexts {
+        match self {
+            Self::Deposit { account, amount } => {
+                ::core::convert::From::from([
+                    ::fugato::__private::MaybeDebug(account).text(),
+                    ::fugato::__private::MaybeDebug(amount).text(),
+                ])
+            }
+            Self::Withdraw { account, amount } => {
+                ::core::convert::From::from([
+                    ::fugato::__private::MaybeDebug(account).text(),
+                    ::fugato::__private::MaybeDebug(amount).text(),
+                ])
+            }
+            _ => ::fugato::__private::FieldTexts::new(),
+        }
     }
 }

@@ -2,11 +2,13 @@
 
 mod support;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fmt::Debug;
 use std::num::{NonZeroU32, Wrapping};
 use std::time::Duration;
 
 use fugato::{Check, Generator, Model, Var, Verdict, ensure_eq};
+use indexmap::IndexSet;
 use support::assert_contains;
 use support::counter::{Counter, Op};
 
@@ -181,4 +183,130 @@ fn the_kept_sequence_is_rust_for_the_same_values() {
         &[r#"Check::<Rich>::with(Generator::new().starting_from(["x".into()].into()))"#],
     );
     assert_contains(&report.replace(char::is_whitespace, ""), &[&source]);
+}
+
+#[derive(Clone, Debug)]
+#[expect(dead_code, reason = "the fields are only printed")]
+struct Mixed {
+    hashed: HashSet<u8>,
+    ordered: IndexSet<u8>,
+}
+
+impl Mixed {
+    fn of(keys: impl IntoIterator<Item = u8> + Clone) -> Self {
+        Self {
+            hashed: keys.clone().into_iter().collect(),
+            ordered: keys.into_iter().collect(),
+        }
+    }
+}
+
+#[test]
+fn only_hash_containers_are_sorted() {
+    #[derive(Clone, Debug, Model)]
+    #[model(state = Mixed, init = |draw| Mixed::of([draw.range(7..=9), 3, 2, 1]))]
+    enum Load {
+        #[model(args = |_, _| (Mixed::of([6, 5, 4]), [3, 2, 1].into(), [3, 2, 1].into()))]
+        Load(Mixed, HashSet<u8>, IndexSet<u8>),
+    }
+    let report = |generator| {
+        let check = Check::<Load>::with(generator).seed(1);
+        check
+            .try_property(|loads| loads.is_empty())
+            .unwrap_err()
+            .to_string()
+    };
+    let command = "Load(Mixed { hashed: {4, 5, 6}, ordered: {6, 5, 4} }, {1, 2, 3}, {3, 2, 1})";
+    let drawn = || report(Generator::new());
+    assert_contains(
+        &drawn(),
+        &[
+            command,
+            "Mixed { hashed: {1, 2, 3, 7}, ordered: {7, 3, 2, 1} }",
+        ],
+    );
+    let given = || report(Generator::new().starting_from(Mixed::of([5, 9, 0, 8])));
+    assert_contains(
+        &given(),
+        &["Mixed { hashed: {0, 5, 8, 9}, ordered: {5, 9, 0, 8} }"],
+    );
+    assert!((0..5).all(|_| drawn() == drawn() && given() == given()));
+}
+
+#[test]
+fn a_change_of_order_alone_is_shown() {
+    #[derive(Clone, Debug, Model)]
+    #[model(state = IndexSet<u8>)]
+    enum Touch {
+        #[model(next_state = |set| set.swap_indices(set.len() - 2, set.len() - 1))]
+        Swap,
+    }
+    let report = |length| {
+        let generator = Generator::new().starting_from((0..length).collect());
+        let check = Check::with(generator).replay([Touch::Swap]);
+        check.try_property(|_| false).unwrap_err().to_string()
+    };
+    assert_contains(&report(3), &["Swap   {0, 2, 1}"]);
+    assert_contains(&report(40), &["Swap   {order from 38: [39, 38], ..}"]);
+}
+
+#[test]
+fn unequal_sets_keep_an_order_that_matters() {
+    #[derive(Debug)]
+    struct Queue(IndexSet<u8>);
+    impl PartialEq for Queue {
+        fn eq(&self, other: &Self) -> bool {
+            self.0.iter().eq(&other.0)
+        }
+    }
+    fn message<T: Debug + PartialEq>(left: T, right: T) -> String {
+        let compare = || -> Verdict {
+            ensure_eq!(left, right);
+            Ok(())
+        };
+        compare().unwrap_err().message().to_owned()
+    }
+    assert_eq!(
+        message(Queue([1, 0].into()), Queue([0, 1].into())),
+        "Queue({1, 0}) != Queue({0, 1})"
+    );
+    assert_eq!(
+        message(Some(HashSet::from([4, 3, 2, 1])), None),
+        "Some({1, 2, 3, 4}) != None"
+    );
+    assert_eq!(
+        message(f64::NAN, f64::NAN),
+        "the values differ, though both print as NaN"
+    );
+}
+
+#[test]
+#[cfg_attr(
+    not(debug_assertions),
+    ignore = "an optimized build cannot tell the type of a field"
+)]
+fn a_hash_set_in_a_struct_that_cannot_be_made_again_is_sorted() {
+    #[derive(Clone, Debug, Default, PartialEq)]
+    struct Keys {
+        keys: HashSet<u8>,
+    }
+    #[derive(Clone, Debug, Model)]
+    #[model(state = Keys)]
+    enum Look {
+        Look,
+    }
+    let generator = Generator::new().starting_from(Keys {
+        keys: (0..6).collect(),
+    });
+    let failure = Check::with(generator)
+        .replay([Look::Look])
+        .try_property(|looks| -> Verdict {
+            ensure_eq!(*looks.initial_state(), Keys::default());
+            Ok(())
+        });
+    let sorted = "Keys { keys: {0, 1, 2, 3, 4, 5} }";
+    assert_contains(
+        &failure.unwrap_err().to_string(),
+        &[&format!("  {sorted}\n"), &format!("{sorted} != ")],
+    );
 }

@@ -26,8 +26,8 @@ pub type Mention = (&'static str, fn() -> Declared);
 pub struct Declared {
     /// Its `type_name`, in which aliases are resolved.
     pub name: &'static str,
-    /// Whether it holds no data.
-    pub is_empty: bool,
+    /// Its size, if it has a fixed one.
+    pub size: Option<usize>,
     /// Whether it owns something, such as memory on the heap.
     pub needs_drop: bool,
     /// Its variants, if it is a derived model.
@@ -39,7 +39,7 @@ impl Declared {
     #[must_use]
     pub fn of<T>() -> Self {
         Self {
-            is_empty: size_of::<T>() == 0,
+            size: Some(size_of::<T>()),
             ..AnyProbe::<T>(PhantomData).declared()
         }
     }
@@ -89,7 +89,7 @@ impl<T: ?Sized> AnyProbe<T> {
     pub fn declared(&self) -> Declared {
         Declared {
             name: type_name::<T>(),
-            is_empty: false,
+            size: None,
             needs_drop: needs_drop::<T>(),
             variants: &[],
         }

@@ -1,11 +1,10 @@
 //! `Debug` text that is the same in every run, and fit for one line.
 
-use std::any::type_name;
 use std::borrow::Cow;
 use std::fmt::Debug;
 
+pub(crate) use super::order::shown;
 use super::tree::Node;
-use super::types::Type;
 use super::{diff, order};
 
 /// The longest value that a failed comparison shows whole.
@@ -14,11 +13,6 @@ const COMPARED: usize = 400;
 /// `Debug` text with every map and set sorted, to compare the contents of values.
 pub(crate) fn text(value: &dyn Debug) -> String {
     order::all_sorted(&format!("{value:?}")).to_string()
-}
-
-/// `Debug` text for a reader: only what the type shows to be hashed is sorted.
-pub(crate) fn shown<T: Debug + ?Sized>(value: &T) -> String {
-    order::by_type(&format!("{value:?}"), Type(type_name::<T>())).to_string()
 }
 
 /// At most `width` characters, with the middle left out if need be. Control

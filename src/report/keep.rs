@@ -77,9 +77,26 @@ impl Keep {
         if let Some(value) = refused.into_inner() {
             return Err(value);
         }
+        // A model that has an `init` writes a test that starts from its simplest state.
+        let mut order = Order::of(commands);
+        if self.starts_as_usual(commands, &mut order) == Some(false) {
+            return Err(Unwritable(order.initial_text()));
+        }
         // The model's own text has no branches, and without them a race would pass.
         let is_sequential = commands.__lanes().iter().all(|&lane| lane == 0);
         Ok(is_sequential.then(|| format!("{check}.{};", self.call())))
+    }
+
+    /// `None` if the model has no initial state of its own.
+    fn starts_as_usual<C: Model>(
+        &self,
+        commands: &Commands<C>,
+        order: &mut Order<'_, C>,
+    ) -> Option<bool> {
+        let usual = Generator::<C>::new().written([]).ok()?;
+        // States with the same contents may still differ in the order of a set.
+        let [usual, actual] = [&usual, commands].map(|it| format!("{:?}", it.initial_state()));
+        Some(self.usual_start && order.state(&usual, 0) == order.state(&actual, 0))
     }
 
     /// The call that makes the check, with the initial state unless that is the usual one.
@@ -87,11 +104,7 @@ impl Keep {
         let (model, initial) = (short_name::<C>(), commands.initial_state());
         let text = format!("{initial:?}");
         let node = order.state(&text, 0);
-        // States with the same contents may still differ in the order of a set.
-        if self.usual_start
-            && let Ok(usual) = Generator::<C>::new().written([])
-            && order.state(&format!("{:?}", usual.initial_state()), 0) == node
-        {
+        if self.starts_as_usual(commands, order) == Some(true) {
             return Ok(format!("Check::<{model}>::new()"));
         }
         let state = source::state(initial, &node, Declared::model::<C>())?;

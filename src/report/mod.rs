@@ -7,6 +7,7 @@ mod keep;
 mod literal;
 mod order;
 mod page;
+mod printers;
 mod source;
 mod table;
 mod timeline;

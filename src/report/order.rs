@@ -2,13 +2,16 @@
 //!
 //! The text does not tell a `HashSet` from an `IndexSet`. The type does, where it is
 //! known. Inside a user's struct it is not, so the value is made again: a container
-//! that then prints in another order has no order of its own.
+//! that then prints in another order has no order of its own. Where a value cannot be
+//! made again, a backtrace may show which type printed the container.
 
 use std::any::type_name;
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Debug;
 
 use fugato_core::__private::Declared;
 
+use super::printers::all_hashed;
 use super::tree::Node;
 use super::types::{Type, Types};
 use crate::panics::catch;
@@ -50,9 +53,19 @@ fn containers<'a>(
     }
 }
 
-/// Parses the text of a value, and sorts what its type shows to be hashed.
-pub(super) fn by_type<'a>(text: &'a str, ty: Type) -> Node<'a> {
-    arranged(text, ty, &Types::default(), &BTreeSet::new()).0
+/// The text of a value that cannot be made again, with its hash containers sorted.
+pub(crate) fn shown<T: Debug>(value: &T) -> String {
+    let text = format!("{value:?}");
+    let (node, doubts) = arranged(
+        &text,
+        Type(type_name::<T>()),
+        &Types::default(),
+        &BTreeSet::new(),
+    );
+    if !doubts.is_empty() && all_hashed(value) {
+        return all_sorted(&text).to_string();
+    }
+    node.to_string()
 }
 
 /// Parses text, and sorts every map and set.
@@ -136,6 +149,12 @@ impl<'a, C: Model> Order<'a, C> {
         self.replay(steps, &doubts);
         if !doubts.is_subset(&self.hashed) && !self.is_sampled {
             self.sample();
+        }
+        let initial = self.commands.initial_state();
+        if !doubts.is_subset(&self.hashed) && all_hashed(initial) {
+            let text = format!("{initial:?}");
+            self.hashed
+                .extend(arranged(&text, ty, &self.types, &self.hashed).1);
         }
         self.examined.extend(doubts);
         arranged(text, ty, &self.types, &self.hashed).0

@@ -3,13 +3,15 @@
 //! A value is written only by a rule that fits it. Any other is refused, since a test
 //! that does not compile, or that passes, is worse than none.
 
+use std::cell::OnceCell;
 use std::fmt::Debug;
 
 use fugato_core::__private::{Declared, Erased, Variant};
 
 use super::literal::{self, is_identifier, is_number, is_string};
-use super::tree::{Bracket, Node, outside_brackets};
-use super::types::{Type, Types, last_segment};
+use super::printers::Printers;
+use super::tree::{Bracket, Entry, Node, outside_brackets};
+use super::types::{Type, Types, is_known, last_segment};
 
 /// What a `Debug` commonly prints in place of a secret, in lower case.
 const MASKS: &[&str] = &[
@@ -54,21 +56,33 @@ pub(super) fn state<S: Debug>(state: &S, node: &Node<'_>, model: Declared) -> Wr
     Writer::new(state, &[model, declared]).value(node, Some(Type(declared.name)))
 }
 
-struct Writer {
+struct Writer<'a> {
+    whole: &'a dyn Debug,
+    model: Type,
     types: Types,
     /// The `{:#?}` text of the whole value.
     pretty: String,
+    /// Only a value with fields of unknown types pays for this.
+    printers: OnceCell<Printers>,
     /// The model whose `Debug` was seen to show its fields as they are.
     verified: Option<Type>,
 }
 
-impl Writer {
-    fn new(value: &dyn Debug, roots: &[Declared]) -> Self {
+impl<'a> Writer<'a> {
+    /// The first of `roots` is the model.
+    fn new(value: &'a dyn Debug, roots: &[Declared]) -> Self {
         Self {
+            whole: value,
+            model: Type(roots[0].name),
+            printers: OnceCell::new(),
             types: Types::of(roots),
             pretty: format!("{value:#?}"),
             verified: None,
         }
+    }
+
+    fn printers(&self) -> &Printers {
+        self.printers.get_or_init(|| Printers::of(self.whole))
     }
 
     fn value(&self, node: &Node<'_>, ty: Option<Type>) -> Written {
@@ -189,7 +203,7 @@ impl Writer {
         }
         let path = self.types.written(ty).unwrap_or(ty.name());
         let declared = self.types.declared(ty);
-        if self.verified != Some(ty) && !self.looks_derived(node) {
+        if self.verified != Some(ty) && !self.is_faithful(node, ty.path()) {
             return refuse(node);
         }
         if declared.is_some_and(|it| !it.variants.is_empty()) {
@@ -199,7 +213,17 @@ impl Writer {
                 None => refuse(node),
             };
         }
+        if !node.entries.is_empty() && self.printers().holds_unseen(ty.path()) {
+            return refuse(node);
+        }
         if node.head != ty.name() {
+            // A struct may print such a word in place of its data. An enum of bare names is one byte.
+            let is_mask = ["Hidden", "Masked", "Redacted", "Secret"]
+                .iter()
+                .any(|mask| mask.eq_ignore_ascii_case(node.head));
+            if is_mask && node.entries.is_empty() && declared.is_some_and(|it| it.size > Some(1)) {
+                return refuse(node);
+            }
             return self.call(&format!("{path}::{}", node.head), node, None);
         }
         // The structs of libraries, such as `Instant`, keep their fields private.
@@ -215,33 +239,34 @@ impl Writer {
         Ok(format!("{path} {{ {} }}", fields.join(", ")))
     }
 
-    /// A derived `Debug` breaks the line after a bracket in its `{:#?}` form, names all
-    /// of the fields or none, and masks nothing.
-    fn looks_derived(&self, node: &Node<'_>) -> bool {
-        let (head, entries) = (node.head, &node.entries);
-        let has_shape = match node.open {
-            None => true,
-            Some(Bracket::Round) => {
-                self.pretty.contains(&format!("{head}(\n"))
-                    && entries.iter().all(|it| it.key.is_none())
-            }
-            Some(Bracket::Curly) => {
-                self.pretty.contains(&format!("{head} {{\n"))
-                    && entries
-                        .iter()
-                        .all(|it| it.key.as_ref().is_some_and(|key| is_identifier(key.head)))
-            }
-            Some(Bracket::Square) => false,
+    /// Whether the `Debug` of the type at `path` shows `node` as a derived one would.
+    fn is_faithful(&self, node: &Node<'_>, path: &str) -> bool {
+        let head = node.head;
+        if !(head.starts_with(char::is_uppercase) && is_identifier(head)) {
+            return false;
+        }
+        let is_named = |entry: &Entry<'_>| {
+            entry
+                .key
+                .as_ref()
+                .is_some_and(|key| is_identifier(key.head))
         };
-        let is_mask = |part: &Node<'_>| {
-            let word = part.head.to_lowercase();
-            is_string(part.head) && MASKS.iter().any(|mask| word.contains(mask))
+        let opening = match node.open {
+            None => return true,
+            Some(Bracket::Round) if !node.entries.iter().any(is_named) => format!("{head}("),
+            Some(Bracket::Curly) if node.entries.iter().all(is_named) => format!("{head} {{"),
+            _ => return false,
         };
-        has_shape
-            && head.starts_with(char::is_uppercase)
-            && is_identifier(head)
-            && !["Redacted", "REDACTED", "HIDDEN"].contains(&head)
-            && !node.contains(&is_mask)
+        // Without a backtrace to tell, a derived `Debug` masks nothing, and it breaks the
+        // line after a bracket in its `{:#?}` form.
+        self.printers().is_derived(path).unwrap_or_else(|| {
+            let mut after = self.pretty.split(&opening).skip(1);
+            let is_mask = |part: &Node<'_>| {
+                let word = part.head.to_lowercase();
+                is_string(part.head) && MASKS.iter().any(|mask| word.contains(mask))
+            };
+            after.all(|text| text.starts_with('\n')) && !node.contains(&is_mask)
+        })
     }
 
     /// A field of a type that the derive has not seen, of which there is only the text.
@@ -255,16 +280,44 @@ impl Writer {
                 "[{}].into_iter().collect()",
                 self.items(node, None)?
             )),
-            ("" | "Some" | "Ok" | "Err", Some(Bracket::Round)) | ("None", None) => {
-                self.call(node.head, node, None)
+            ("", Some(Bracket::Round)) => self.call("", node, None),
+            ("Var", Some(Bracket::Round)) if self.printers().of_name("Var").is_empty() => {
+                self.call("fugato::Var", node, None)
             }
-            ("Var", Some(Bracket::Round)) => self.call("fugato::Var", node, None),
             (word, None) if word != ".." && word.contains("..") => self.range(node, None),
-            // The text does not tell a struct from a variant, nor name a variant's enum.
-            (name, _) => match self.types.named(name) {
-                Some(ty) => self.named(node, ty),
-                None => refuse(node),
-            },
+            _ => self.untyped_name(node),
+        }
+    }
+
+    /// The text does not tell a struct from a variant, nor name a variant's enum.
+    fn untyped_name(&self, node: &Node<'_>) -> Written {
+        let name = node.head;
+        let is_prelude = matches!(
+            (name, node.entries.len()),
+            ("None", 0) | ("Some" | "Ok" | "Err", 1)
+        );
+        let printers = self.printers().of_name(name);
+        if is_prelude && printers.iter().all(|path| is_known(path)) {
+            return self.call(name, node, None);
+        }
+        let [path] = printers[..] else {
+            return refuse(node);
+        };
+        if let Some(ty) = self.types.at(path) {
+            return self.value(node, Some(ty));
+        }
+        let (module, owner) = path.rsplit_once("::").unwrap_or(("", path));
+        match path {
+            _ if !self.is_faithful(node, path) => refuse(node),
+            "core::ops::range::Bound" => self.call(&format!("std::ops::Bound::{name}"), node, None),
+            "core::cmp::Reverse" => self.call("std::cmp::Reverse", node, None),
+            _ if is_known(path) => refuse(node),
+            _ if owner == name => self.call(name, node, None),
+            // An enum that the model does not mention is in scope only if it is declared near it.
+            _ if self.model.0.starts_with(&format!("{module}::")) => {
+                self.call(&format!("{owner}::{name}"), node, None)
+            }
+            _ => refuse(node),
         }
     }
 
@@ -317,7 +370,7 @@ impl Writer {
 /// memory on the heap though it prints only numbers and the like.
 fn hides_data(declared: Declared, node: &Node<'_>) -> bool {
     if node.entries.is_empty() {
-        return !declared.is_empty;
+        return declared.size != Some(0);
     }
     let may_own = |part: &Node<'_>| {
         part.is_collection()

@@ -9,15 +9,17 @@ use super::tree::{Node, outside_brackets};
 pub(super) struct Type(pub &'static str);
 
 /// The crates whose containers are known by name.
-const STANDARD: &[&str] = &["core", "alloc", "std"];
-const LIBRARIES: &[&str] = &[
+const CRATES: &[&str] = &[
     "ahash",
+    "alloc",
     "bytes",
+    "core",
     "dashmap",
     "fugato_core",
     "hashbrown",
     "im",
     "indexmap",
+    "std",
 ];
 
 impl Type {
@@ -34,14 +36,6 @@ impl Type {
         last_segment(self.path())
     }
 
-    pub fn is_standard(self) -> bool {
-        self.is_from(STANDARD)
-    }
-
-    fn is_from(self, crates: &[&str]) -> bool {
-        (self.0.split_once("::")).is_some_and(|(name, _)| crates.contains(&name))
-    }
-
     /// The name of a type that is built in or well known, so that a user's own `Range`
     /// is not taken for the standard one. Empty for any other.
     pub fn known(self) -> &'static str {
@@ -50,8 +44,7 @@ impl Type {
             Some(b'(') => "tuple",
             Some(b'[') if self.length_at().is_some() => "array",
             Some(b'[') => "slice",
-            _ if !self.0.contains("::") => self.0,
-            _ if self.is_standard() || self.is_from(LIBRARIES) => self.name(),
+            _ if is_known(self.path()) => self.name(),
             _ => "",
         }
     }
@@ -98,10 +91,7 @@ impl Type {
 
     /// Whether this is a map or set whose order means nothing.
     pub fn is_hashed(self) -> bool {
-        matches!(
-            self.known(),
-            "HashMap" | "HashSet" | "AHashMap" | "AHashSet" | "DashMap" | "DashSet"
-        )
+        is_hashed(self.path())
     }
 
     /// Whether this is a map or set whose order is part of its value.
@@ -124,6 +114,18 @@ fn type_marks(text: &str, mark: char) -> impl Iterator<Item = usize> {
         }
         (c == mark && depth == 0).then_some(index)
     })
+}
+
+/// Whether the type at `path` is built in, or from a well-known crate.
+pub(super) fn is_known(path: &str) -> bool {
+    (path.split_once("::")).is_none_or(|(name, _)| CRATES.contains(&name))
+}
+
+pub(super) fn is_hashed(path: &str) -> bool {
+    let names = [
+        "HashMap", "HashSet", "AHashMap", "AHashSet", "DashMap", "DashSet",
+    ];
+    is_known(path) && names.contains(&last_segment(path))
 }
 
 pub(super) fn last_segment(path: &str) -> &str {
@@ -171,10 +173,10 @@ impl Types {
         found.map(|mention| mention.0)
     }
 
-    /// A user's type of this name.
-    pub fn named(&self, name: &str) -> Option<Type> {
+    /// The type at `path`, if it is mentioned and is not generic.
+    pub fn at(&self, path: &str) -> Option<Type> {
         let mut all = self.mentioned.iter().map(|mention| Type(mention.1.name));
-        all.find(|ty| ty.known().is_empty() && ty.name() == name)
+        all.find(|ty| ty.0 == path)
     }
 
     /// The variant of a derived model that `node` shows, if it shows all of its fields.

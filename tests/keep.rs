@@ -36,7 +36,7 @@ fn what_is_kept_compiles_and_runs_the_same_sequence() {
         "#![allow(unused_imports)]
         #[path = {cases:?}] mod cases;
         use cases::*;
-        use fugato::{{Check, Generator}};
+        use fugato::{{Check, Generator, Var}};
         use std::{{num::Wrapping, ops::Bound}};
         fn main() {{\n{body}}}"
     );

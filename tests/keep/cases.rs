@@ -1,5 +1,9 @@
 //! Values for `keep` to write. Both the test and the program that it builds include this.
 #![allow(dead_code, reason = "most fields are only printed")]
+#![allow(
+    clippy::enum_variant_names,
+    reason = "a variant may be named as its enum"
+)]
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BinaryHeap, HashMap, HashSet, VecDeque};
@@ -14,7 +18,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
-use fugato::{Check, Generator, Model};
+use fugato::{Check, Generator, Model, Var};
 use indexmap::{IndexMap, IndexSet};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -159,13 +163,15 @@ cases! { Good, written:
     Ranges((RangeInclusive<f64>, RangeFrom<String>, Range<char>)) = (-1.0..=2.5, "..".into().., '.'..'_');
     Ids(Range<Id>) = Id(1)..Id(u128::MAX);
     Bounds((Bound<Arc<u8>>, Bound<u8>)) = (Bound::Excluded(Arc::new(1)), Bound::Unbounded);
-    Pointers(Option<Arc<Vec<Rc<Box<u8>>>>>) = Some(Arc::new(vec![Rc::new(Box::new(1))]));
+    Pointers(Option<Rc<Vec<Arc<Box<u8>>>>>) = Some(Rc::new(vec![Arc::new(Box::new(1))]));
     Floats(Vec<f32>) = vec![f32::NAN, -0.0, f32::NEG_INFINITY, 1e-30];
     Numbers((NonZeroU8, Wrapping<u64>)) = (NonZeroU8::MAX, Wrapping(u64::MAX));
     Results([Result<Shape, Unit>; 2]) = [Ok(Shape::None), Err(Unit)];
     Aliased(Shapes) = vec![Arc::new(Shape::Circle { radius: 1 })];
     Models(Vec<Inner>) = vec![Inner::Again(Box::new(Inner::Inner(Arc::new(1), Shape::Dot))), Inner::Empty {}];
     Plain(Point) = POINT;
+    Vars((Vec<Var>, Holder<Var>)) = (vec![Var(1)], held(Var(2)));
+    Order(std::cmp::Ordering) = std::cmp::Ordering::Less;
     Fields(Holder<(Bytes, SocketAddr, Range<Duration>, Arc<str>, [u8; 1], Option<Vec<u8>>)>) =
         held(("a".into(), "[::]:1".parse().unwrap(), SECOND..SECOND, "b".into(), [1], Some(vec![1])));
 }

@@ -127,8 +127,8 @@ pub(crate) fn test_property<C: Model, R: Conclusion>(
     }
 }
 
-pub(crate) fn show(output: &dyn Debug) -> String {
-    catch(|| canonical::text(output)).unwrap_or_else(|_| "(its `Debug` panics)".to_owned())
+pub(crate) fn show(output: &impl Debug) -> String {
+    catch(|| canonical::shown(output)).unwrap_or_else(|_| "(its `Debug` panics)".to_owned())
 }
 
 /// Awaits a call into the system, within the timeout if there is one.

@@ -2,7 +2,7 @@ use std::any::Any;
 use std::fmt::Debug;
 use std::ops::Range;
 
-use crate::__private::Spell;
+use crate::__private::{FieldTexts, Spell, Variant};
 use crate::{Draw, Key, Landmark};
 
 /// A type of commands, with the rules for making them and their effect on an
@@ -87,9 +87,9 @@ pub trait Model: Clone + Debug + 'static {
     /// that still fails.
     const ROUTED: bool = false;
 
-    /// The kind, position and written type of fields, for pasteable reports.
+    /// The declaration of a derived model, for reports.
     #[doc(hidden)]
-    const FIELD_TYPES: &'static [(usize, usize, &'static str)] = &[];
+    const __VARIANTS: &'static [Variant] = &[];
 
     /// False if `next_state` does nothing for any command.
     #[doc(hidden)]
@@ -177,6 +177,12 @@ pub trait Model: Clone + Debug + 'static {
     /// Shows each field that may hold commands of another model.
     #[doc(hidden)]
     fn __nested_fields(&self, visit: &mut dyn FnMut(&dyn Any)) {}
+
+    /// The fields of a derived command, to check its `Debug` text against.
+    #[doc(hidden)]
+    fn __fields(&self) -> FieldTexts {
+        Vec::new()
+    }
 
     /// A hash and size of the state, if its type is known to be `Hash`.
     #[doc(hidden)]

@@ -9,7 +9,7 @@ use crate::ast::{Field, Model, Variant};
 use crate::call::{Caller, local, shown_at};
 use crate::key::Key;
 use crate::value::Value;
-use crate::{bounds, shape};
+use crate::{bounds, declared, shape};
 
 pub fn model(model: &Model) -> TokenStream {
     let attrs = &model.attrs;
@@ -55,7 +55,7 @@ pub fn model(model: &Model) -> TokenStream {
             const __CHANGES_STATE: bool = false;
         )
     });
-    let field_types = field_types(model);
+    let variants = declared::variants(model, &emit.call.private);
     let methods = [
         Some(emit.init()),
         Some(emit.kind()),
@@ -64,8 +64,9 @@ pub fn model(model: &Model) -> TokenStream {
         Some(emit.args()),
         emit.valid(),
         Some(emit.next_state()),
-        emit.fields(),
+        emit.nested_fields(),
         Some(emit.key().unwrap_or_else(|| emit.hash())),
+        emit.fields(),
     ];
     quote! {
         #[automatically_derived]
@@ -74,28 +75,10 @@ pub fn model(model: &Model) -> TokenStream {
             const NAMES: &'static [&'static str] = &[#(#names),*];
             #fixed_freq
             #changes_state
-            #field_types
             #(#methods)*
+            #variants
         }
     }
-}
-
-/// The types of the fields that are not primitives, for reports to write their
-/// values as Rust.
-fn field_types(model: &Model) -> Option<TokenStream> {
-    let mut entries = Vec::new();
-    for (kind, variant) in model.variants.iter().enumerate() {
-        for (index, field) in variant.fields.iter().enumerate() {
-            let text = field.ty.to_token_stream().to_string().replace(' ', "");
-            if text.contains(char::is_uppercase) && text != "String" && text != "Var" {
-                let [kind, index] = [kind, index].map(Literal::usize_unsuffixed);
-                entries.push(quote!((#kind, #index, #text)));
-            }
-        }
-    }
-    (!entries.is_empty()).then(
-        || quote!(const FIELD_TYPES: &'static [(usize, usize, &'static str)] = &[#(#entries),*];),
-    )
 }
 
 struct Emitter<'a> {
@@ -267,7 +250,7 @@ impl Emitter<'_> {
     }
 
     /// Shows the fields that `draw.command` may have made, so that a written one is checked.
-    fn fields(&self) -> Option<TokenStream> {
+    fn nested_fields(&self) -> Option<TokenStream> {
         let visit = local("__visit");
         let body = self.match_self(&quote!({}), |variant, arguments| {
             let fields = variant.fields.iter().zip(&arguments[1..]);
@@ -314,6 +297,16 @@ impl Emitter<'_> {
                 #krate::__private::MaybeHash(#state).measure()
             }
         }
+    }
+
+    fn fields(&self) -> Option<TokenStream> {
+        let private = &self.call.private;
+        let body = self.match_self(&quote!(#private::FieldTexts::new()), |_, arguments| {
+            let fields = &arguments[1..];
+            let texts = quote!([#(#private::MaybeDebug(#fields).text()),*]);
+            (!fields.is_empty()).then(|| quote!(::core::convert::From::from(#texts)))
+        })?;
+        Some(quote!(fn __fields(&self) -> #private::FieldTexts { #body }))
     }
 
     /// A match on the kind, unless no variant has an arm.

@@ -262,6 +262,13 @@ impl<C: Model> Generator<C> {
         !draw.script().given.is_empty()
     }
 
+    /// Whether a sequence may start from another state than the model's simplest.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn __varies_start(&self) -> bool {
+        self.start.is_some() || self.settings.init.is_some() || self.__draws_start()
+    }
+
     /// This generator with a runner's choices for what the user left unset.
     #[doc(hidden)]
     #[must_use]

@@ -5,11 +5,11 @@ use crate::check::case::{Case, Source};
 use crate::evidence::Evidence;
 use crate::failure::Effort;
 use crate::panics::catch;
-use crate::report::{Keep, Report, canonical, count};
+use crate::report::{Keep, Report, count};
 use crate::search::{Ending, Finding, Search, Seen};
 use crate::summary::percent;
 use crate::verdict::Cause;
-use crate::{Commands, Failure, FailureKind, Generator, Model, Summary};
+use crate::{Commands, Failure, FailureKind, Model, Summary};
 
 const BACKGROUND: &str = "The panic was in a thread or task of the system, or the system caught \
                           it. If that is meant, use `allow_panics()`.";
@@ -115,10 +115,25 @@ impl<C: Model> Session<'_, C> {
             report.notes.push(BACKGROUND.to_owned());
         }
         if kind != FailureKind::SetUp {
+            let mut settings = Vec::new();
+            if matches!(evidence.fault.cause(), Cause::Crash(_) | Cause::Timeout) && self.needs_fork
+            {
+                settings.push("fork(true)".to_owned());
+            }
+            if self.options().allows_panics {
+                settings.push("allow_panics()".to_owned());
+            }
+            let repetitions = rate.repetitions().max(self.options().repetitions);
+            if repetitions > 1 {
+                settings.push(format!("repetitions({repetitions})"));
+            }
+            let is_written = matches!(source, Source::Given(_) | Source::Regression(..));
             report.keep = Some(Keep {
                 method: self.method.call,
                 timeout: self.cases.options.timeout,
-                usual_start: starts_as(&Generator::new(), &case),
+                settings,
+                seed: self.id_to_repeat(Some(source)).map(|id| id.seed),
+                start_may_differ: is_written || self.check.generator.__varies_start(),
             });
         }
         let is_new = kind == FailureKind::Bug && source.is_new();
@@ -158,12 +173,4 @@ impl<C: Model> Session<'_, C> {
             }
         }
     }
-}
-
-/// Whether a sequence starts where one written for `generator` would.
-fn starts_as<C: Model>(generator: &Generator<C>, commands: &Commands<C>) -> bool {
-    let same = |usual: Commands<C>| {
-        canonical::text(usual.initial_state()) == canonical::text(commands.initial_state())
-    };
-    catch(|| generator.written([]).is_ok_and(same)).unwrap_or(false)
 }

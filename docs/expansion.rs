@@ -3,37 +3,6 @@ impl ::fugato::Model for Command {
     type State = Ledger;
     const NAMES: &'static [&'static str] = &["Deposit", "Withdraw", "Audit"];
     const FIXED_FREQ: bool = true;
-    const __VARIANTS: &'static [::fugato::__private::Variant] = &[
-        ::fugato::__private::Variant(
-            "Deposit",
-            "{}",
-            &[
-                (
-                    "account",
-                    &[("u8", || ::fugato::__private::Probe::<u8>::NEW.declared())],
-                ),
-                (
-                    "amount",
-                    &[("u64", || ::fugato::__private::Probe::<u64>::NEW.declared())],
-                ),
-            ],
-        ),
-        ::fugato::__private::Variant(
-            "Withdraw",
-            "{}",
-            &[
-                (
-                    "account",
-                    &[("u8", || ::fugato::__private::Probe::<u8>::NEW.declared())],
-                ),
-                (
-                    "amount",
-                    &[("u64", || ::fugato::__private::Probe::<u64>::NEW.declared())],
-                ),
-            ],
-        ),
-        ::fugato::__private::Variant("Audit", "", &[]),
-    ];
     #[inline]
     fn init(draw: &mut ::fugato::Draw) -> Ledger {
         <Ledger as ::fugato::__private::Init>::default()
@@ -122,4 +91,23 @@ impl ::fugato::Model for Command {
             _ => ::fugato::__private::FieldTexts::new(),
         }
     }
+    const __VARIANTS: &'static [::fugato::__private::Variant] = &[
+        ::fugato::__private::Variant(
+            "Deposit",
+            "{}",
+            &[
+                ("account", &[("u8", ::fugato::__private::Declared::of::<u8>)]),
+                ("amount", &[("u64", ::fugato::__private::Declared::of::<u64>)]),
+            ],
+        ),
+        ::fugato::__private::Variant(
+            "Withdraw",
+            "{}",
+            &[
+                ("account", &[("u8", ::fugato::__private::Declared::of::<u8>)]),
+                ("amount", &[("u64", ::fugato::__private::Declared::of::<u64>)]),
+            ],
+        ),
+        ::fugato::__private::Variant("Audit", "", &[]),
+    ];
 }

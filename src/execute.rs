@@ -156,8 +156,10 @@ async fn drive<C: Model, S: AsyncSystem<C>>(
         .for_each(|state| state.clone_from(initial));
     let [before, after] = states.get_or_insert_with(|| [initial.clone(), initial.clone()]);
     let mut number = 0;
-    pulse.enter(number, Stage::Invariant);
-    call!(pulse, system.invariant(after))?;
+    if !C::__STARTS_OUTSIDE {
+        pulse.enter(number, Stage::Invariant);
+        call!(pulse, system.invariant(after))?;
+    }
     for command in commands {
         number += 1;
         pulse.enter(number, Stage::Apply);

@@ -235,11 +235,11 @@ impl Drop for Fragile<'_> {
 #[test]
 fn tear_down_always_runs_and_the_first_panic_is_reported() {
     let cases = [
-        ("atd", "atd", "the command panicked"),
-        ("id", "aitd", "invariant panicked"),
-        ("f", "aiftd", "finish panicked"),
-        ("t", "aiftd", "tear-down panicked"),
-        ("d", "aiftd", "tear-down panicked"),
+        ("atd", "iatd", "the command panicked"),
+        ("id", "itd", "invariant panicked"),
+        ("f", "iaiftd", "finish panicked"),
+        ("t", "iaiftd", "tear-down panicked"),
+        ("d", "iaiftd", "tear-down panicked"),
     ];
     for (panics_in, life, message) in cases {
         let log = RefCell::new(String::new());

@@ -379,6 +379,9 @@ fn a_sequence_that_would_not_fit_without_a_skipped_field_is_not_saved() {
     let (_folder, path) = file("");
     let check = Check::<Skips>::new().seed(1).regressions(&path);
     let failure = check.try_property(fugato::Commands::is_empty).unwrap_err();
-    assert_contains(&failure.to_string(), &["could not be saved", "`valid`"]);
+    assert_contains(
+        &failure.to_string(),
+        &["could not be saved", "trip through JSON"],
+    );
     assert_eq!(fs::read_to_string(path).unwrap(), "");
 }

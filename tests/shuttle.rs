@@ -231,12 +231,9 @@ fn finish_is_tried_on_every_possible_state_or_the_case_does_not_pass() {
             .contains("implement `Concurrent::join`")
     );
     assert_eq!(check(false, true, true).unwrap().inconclusive(), 0);
-    // One try cannot tell a lost entry from another order, so it must not pass.
-    let unjudged = check(true, true, true).unwrap_err();
-    assert!(
-        unjudged.to_string().contains("`finish` changes the system"),
-        "{unjudged}"
-    );
+    // No single run tells a lost entry from another order, but their number does.
+    let lost = check(true, true, true).unwrap_err();
+    assert_eq!((lost.kind(), lost.len()), (FailureKind::Bug, 2), "{lost}");
 }
 
 /// A sound dispenser, but for the `Take` with a given number, with a lock in its `Drop`.

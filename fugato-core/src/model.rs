@@ -91,6 +91,10 @@ pub trait Model: Clone + Debug + 'static {
     #[doc(hidden)]
     const __VARIANTS: &'static [Variant] = &[];
 
+    /// Whether the initial state is before a graph's first vertex, where no invariant applies.
+    #[doc(hidden)]
+    const __STARTS_OUTSIDE: bool = false;
+
     /// False if `next_state` does nothing for any command.
     #[doc(hidden)]
     const __CHANGES_STATE: bool = true;

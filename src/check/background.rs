@@ -35,6 +35,7 @@ const COINCIDENCE: f64 = 1e-5;
 const BISECTION_MISSES: u32 = 16;
 /// The longest wait for the turn, whose holder may hang.
 const TURN_WAIT: Duration = Duration::from_secs(60);
+const TURN_POLL: Duration = Duration::from_millis(1);
 
 /// Checks whose systems panic take turns, or each would see the other's panics.
 struct Turn;
@@ -45,7 +46,7 @@ impl Turn {
     async fn take() -> Self {
         let started = Instant::now();
         while IS_TAKEN.swap(true, SeqCst) && started.elapsed() < TURN_WAIT {
-            pause(Duration::from_millis(1)).await;
+            pause(TURN_POLL).await;
         }
         Self
     }
@@ -102,9 +103,20 @@ pub(super) struct Background {
     waits_tried: HashMap<Option<String>, usize>,
     /// The panic that is being shrunk.
     blamed: Option<Suspicion>,
+    /// How long this check has waited for others.
+    waited: Duration,
 }
 
 impl Background {
+    /// Waits while another check has the turn. This is for a check that takes no notice of stray
+    /// panics, and so could keep causing the very ones that the other is tracing.
+    pub async fn give_way(&mut self) {
+        while IS_TAKEN.load(SeqCst) && self.waited < TURN_WAIT {
+            pause(TURN_POLL).await;
+            self.waited += TURN_POLL;
+        }
+    }
+
     /// Records a failure in the session if the system is to blame for `panic`.
     pub async fn investigate<C: Model, R: Runner<C> + ?Sized>(
         &mut self,
@@ -140,12 +152,13 @@ impl Background {
 
     /// Runs a candidate. If a stray panic is being shrunk, it waits for that.
     pub async fn run<C: Model, R: Runner<C> + ?Sized>(
-        &self,
+        &mut self,
         case: &Case<C>,
-        session: &Session<'_, C>,
+        session: &mut Session<'_, C>,
         executor: &mut Executor<'_, R>,
     ) -> Ran {
         let Some(blamed) = &self.blamed else {
+            self.give_way().await;
             return executor.run(session, case, Zeal::Shrink).await;
         };
         let _turn = Turn::take().await;

@@ -80,11 +80,18 @@ async fn test<C: Model, R: Runner<C> + ?Sized>(
     while !session.has_found() {
         if let Executor::Local(runner, _) = &mut executor {
             runner.run_ahead(&mut session);
+            if session.has_found() {
+                break;
+            }
+        }
+        if !watches_panics {
+            background.give_way().await;
         }
         let case = session.next();
         let is_last = case.is_none();
         if let Some(case) = case {
-            let ran = executor.run(&session, &case, session.zeal(&case)).await;
+            let zeal = session.zeal(&case);
+            let ran = executor.run(&mut session, &case, zeal).await;
             session.record(case, ran);
         }
         if watches_panics && !session.has_found() {
@@ -100,7 +107,7 @@ async fn test<C: Model, R: Runner<C> + ?Sized>(
     }
 
     while let Some(case) = session.next_to_shrink() {
-        let ran = background.run(&case, &session, &mut executor).await;
+        let ran = background.run(&case, &mut session, &mut executor).await;
         session.record(case, ran);
     }
     match &executor {

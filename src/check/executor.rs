@@ -25,7 +25,7 @@ impl<'a, R: ?Sized> Executor<'a, R> {
 
     pub async fn run<C: Model>(
         &mut self,
-        session: &Session<'_, C>,
+        session: &mut Session<'_, C>,
         case: &Case<C>,
         zeal: Zeal,
     ) -> Ran

@@ -81,7 +81,10 @@ pub(super) fn judge<C: Model>(
         findings: &findings,
     };
     let gave_up = matches!(Checker::new(walk).check(&calls), Linearizability::Unknown);
-    let Findings { ends, deepest } = findings.into_inner();
+    let Findings { mut ends, deepest } = findings.into_inner();
+    // The checker may come to one end more than once.
+    ends.sort_unstable();
+    ends.dedup();
     match deepest {
         _ if gave_up => {
             let fault = Fault::at(

@@ -177,8 +177,10 @@ where
 
     fn drive(self: &Arc<Self>, system: &mut S, together: impl FnOnce(Vec<Job>)) -> Verdict {
         let (plan, pulse) = (&*self.plan, &self.pulse);
-        pulse.enter(0, Stage::Invariant);
-        system.invariant(&plan.prefix[0])?;
+        if !C::__STARTS_OUTSIDE {
+            pulse.enter(0, Stage::Invariant);
+            system.invariant(&plan.prefix[0])?;
+        }
         for (index, states) in plan.prefix.windows(2).enumerate() {
             pulse.enter(index + 1, Stage::Apply);
             self.call(system, index)?;

@@ -15,6 +15,7 @@ use crate::panics::catch;
 use crate::parts::Parts;
 use crate::{Commands, Generator, Model};
 
+const INDENT: &str = "\n         ";
 /// The most that is shown of a value that cannot be written.
 const VALUE_WIDTH: usize = 80;
 /// A sequence of more commands than this fills lines of this width.
@@ -36,16 +37,23 @@ pub(crate) struct Keep {
 impl Keep {
     /// The test, or else why there is none and another way to keep the failure.
     pub(super) fn text<C: Model>(&self, commands: &Commands<C>) -> String {
-        let what = match catch(|| self.source(commands)) {
-            Ok(Ok(Some(source))) => return source,
-            Ok(Ok(None)) => "the branches of this model".to_owned(),
-            Ok(Err(Unwritable(value))) => format!("the value `{}`", clip(&value, VALUE_WIDTH)),
-            Err(_) => "a value whose `Debug` panics".to_owned(),
-        };
         let store = "`.regressions(path)` with the feature `serde`";
         let way = match self.seed {
             Some(seed) => format!("add `.seed({seed:#x})` to the check, or {store}"),
             None => format!("go on giving the check this sequence, or use {store}"),
+        };
+        let is_uncertain = |command: &C| source::is_uncertain(&Erased::of(command));
+        let what = match catch(|| self.source(commands)) {
+            Ok(Ok(Some(source))) if commands.as_slice().iter().any(is_uncertain) => {
+                return format!(
+                    "{source}{INDENT}// This build hides the types inside your structs. \
+                     If that does not compile, {way}."
+                );
+            }
+            Ok(Ok(Some(source))) => return source,
+            Ok(Ok(None)) => "the branches of this model".to_owned(),
+            Ok(Err(Unwritable(value))) => format!("the value `{}`", clip(&value, VALUE_WIDTH)),
+            Err(_) => "a value whose `Debug` panics".to_owned(),
         };
         format!("{what} cannot be written as Rust; to keep the failure, {way}.")
     }
@@ -113,7 +121,6 @@ impl Keep {
     }
 
     fn replay_call<C: Model>(&self, commands: &Commands<C>) -> Written {
-        const INDENT: &str = "\n         ";
         let mut order = Order::of(commands);
         let check = self.check(commands, &mut order)?;
         let mut written = Vec::new();

@@ -61,6 +61,11 @@ impl Printers {
         self
     }
 
+    /// Whether the backtraces named no type at all.
+    pub fn is_blind(&self) -> bool {
+        self.derived.is_empty()
+    }
+
     /// Whether the type at `path` has a derived `Debug`, if that was found.
     pub fn is_derived(&self, path: &str) -> Option<bool> {
         self.derived.get(path).copied()

@@ -50,6 +50,18 @@ pub(super) fn command(command: &Erased<'_>, node: &Node<'_>) -> Written {
     writer.value(node, Some(Type(command.declared.name)))
 }
 
+/// Whether a field has a type of the user's that may hold a pointer, in a build that hides it.
+pub(super) fn is_uncertain(command: &Erased<'_>) -> bool {
+    let variant = command.declared.variants.get(command.kind);
+    let fields = variant
+        .into_iter()
+        .flat_map(|Variant(_, _, fields)| *fields);
+    let mut types = fields.flat_map(|(_, mentions)| *mentions).map(|it| it.1());
+    let is_own = |ty: Declared| ty.variants.is_empty() && !is_known(Type(ty.name).path());
+    types.any(|ty| ty.needs_drop && is_own(ty) && Type(ty.name).known().is_empty())
+        && Printers::of(command.value).is_blind()
+}
+
 /// `node` is the text of the state, with its hash containers sorted.
 pub(super) fn state<S: Debug>(state: &S, node: &Node<'_>, model: Declared) -> Written {
     let declared = Declared::of::<S>();

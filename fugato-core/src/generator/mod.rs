@@ -194,13 +194,15 @@ impl<C: Model> Generator<C> {
             seed,
             first_var,
         );
-        let sequence = match guard(|| walk.sequence()) {
-            Ok(sequence) => sequence?,
-            Err(message) => return Err(walk.blame(message, seed, format!("{self:?}"))),
-        };
+        let sequence = guard(|| walk.sequence());
+        // A `Var` that was already in use may even have made the model panic.
         if walk.made_vars() && self.misnumbered(first_var) {
             return self.try_generate(seed);
         }
+        let sequence = match sequence {
+            Ok(sequence) => sequence?,
+            Err(message) => return Err(walk.blame(message, seed, format!("{self:?}"))),
+        };
         let commands = Commands::from_sequence(sequence);
         let dealt = (self.settings.branches)
             .and_then(|(count, most)| deal(&commands, count, most, seed, None));

@@ -35,3 +35,21 @@ pub(super) fn serialize_one(view: &View, _: &dyn Explore, spot: Spot) -> Option<
     };
     Some(moved.chain((1..lane).map(join)).collect())
 }
+
+/// Keeps one command of the branches, in two of them: alone, and after the prefix. A command
+/// that is not atomic often shows that against itself, with less to set up.
+pub(super) fn against_itself(view: &View, model: &dyn Explore, spot: Spot) -> Option<Vec<Edit>> {
+    let part = view.trace.parallel();
+    let index = part.clone().nth(spot.position)?;
+    if !model.invents() || part.len() < 2 || view.len() == 2 {
+        return None;
+    }
+    let (first, record) = (part.start, view.record(index));
+    let pair = Edit::nearest()
+        .put(first, record.clone())
+        .put(first + 1, record.clone())
+        .in_lane(first, 1)
+        .in_lane(first + 1, 2)
+        .without_all(first + 2..view.len() + 1);
+    Some(vec![pair.clone().without_all(1..first), pair])
+}

@@ -16,6 +16,7 @@ pub(super) const PASSES: &[Pass] = &[
     opening("drop chunks", delete::drop_chunks).resuming(Resume::SameEdit),
     cheap("drop one", delete::drop_one),
     cheap("take a command out of its branch", lanes::serialize_one),
+    cheap("race a command with itself", lanes::against_itself),
     cheap("simplest values", values::simplest),
     costly("shortcut", explore::shortcuts, 4),
     costly("merge amounts", rewrite::merge_amounts, 6),

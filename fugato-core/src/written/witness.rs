@@ -34,6 +34,10 @@ impl Witness {
         if old.is_exact {
             return inverse.closest(&old.choices).is_exact;
         }
+        // Where it was written, `args` could make no command at all.
+        if old.score.is_none() {
+            return true;
+        }
         // A draw whose true answer is not known must offer just what it did.
         let new = inverse.trial(&old.choices);
         let holds = |((old, new), &is_confirmed): ((&Choice, &Choice), &bool)| match is_confirmed {

@@ -176,6 +176,7 @@ impl<C: Model + Charted> Model for Bound<C> {
     type State = Located<C::State>;
     const NAMES: &'static [&'static str] = &[];
     const ROUTED: bool = true;
+    const __STARTS_OUTSIDE: bool = true;
 
     fn init(draw: &mut Draw) -> Self::State {
         let binding = Self::binding().unwrap_or_else(|error| fail(error));

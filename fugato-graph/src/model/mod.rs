@@ -105,6 +105,7 @@ impl Model for Move {
     type State = Place;
     const NAMES: &[&str] = &[];
     const ROUTED: bool = true;
+    const __STARTS_OUTSIDE: bool = true;
 
     fn init(_: &mut Draw) -> Place {
         fail("a `Move` needs a graph: use `Graph::generator`, or `Walk` in `quickcheck!`")

@@ -212,6 +212,7 @@ impl Model for Event {
     type State = Stage;
     const NAMES: &[&str] = &[];
     const ROUTED: bool = true;
+    const __STARTS_OUTSIDE: bool = true;
 
     fn init(_: &mut Draw) -> Stage {
         fail("an `Event` needs a model: use `Inferred::generator`")

@@ -15,7 +15,7 @@ use super::tree::Tree;
 use crate::report::canonical;
 
 /// JSON for a value, unless that would read back as something else, as NaN does.
-pub(super) fn encode<T: Serialize + DeserializeOwned + Debug>(
+pub(super) fn encode<T: Serialize + DeserializeOwned + Clone + Debug>(
     value: &T,
 ) -> Fallible<Box<RawValue>> {
     let json = serde_json::to_string(value)?;
@@ -24,6 +24,7 @@ pub(super) fn encode<T: Serialize + DeserializeOwned + Debug>(
     if let Ok(again) = parse::<T>(&json)
         && discriminant(&again) == discriminant(value)
         && contents(&again)? == contents(value)?
+        && !shows_a_loss(value, &again)
     {
         return Ok(RawValue::from_string(json)?);
     }
@@ -65,4 +66,11 @@ fn parse_with_serde_json<T: Serialize + DeserializeOwned>(json: &str) -> Option<
 fn without_position(error: &serde_json_lenient::Error) -> String {
     let position = format!(" at line {} column {}", error.line(), error.column());
     error.to_string().trim_end_matches(&position).to_owned()
+}
+
+/// Whether `Debug` reveals a loss that serde cannot see, such as a skipped field. Text that
+/// differs between two copies reveals nothing.
+fn shows_a_loss<T: Clone + Debug>(value: &T, again: &T) -> bool {
+    let text = canonical::text(value);
+    text == canonical::text(&value.clone()) && text != canonical::text(again)
 }

@@ -13,6 +13,9 @@ const SEARCHES: u64 = 8;
 /// The most for a kind that has run, and has yet to overlap a change.
 const OVERLAP_SEARCHES: u64 = 32;
 
+/// Searching ends once this many kinds were not found. Each takes long, and the check has failed.
+const MAX_UNREACHABLE: usize = 4;
+
 /// The searches for kinds that the generated cases missed.
 #[derive(Default)]
 pub(super) struct Gaps {
@@ -20,8 +23,8 @@ pub(super) struct Gaps {
     searches: Vec<(Kind, u64)>,
     /// The kinds whose weight is 0.
     switched_off: Vec<Kind>,
-    /// A kind that no search found. There is no point in looking for others.
-    unreachable: Option<(Kind, Obstacle)>,
+    /// The kinds that no search found.
+    unreachable: Vec<(Kind, Obstacle)>,
     /// The kinds that have overlapped a command that changes the state.
     pub contended: Vec<Kind>,
 }
@@ -50,7 +53,8 @@ impl<C: Model> Session<'_, C> {
         for (kind, runs) in self.summary.every_kind::<C>() {
             let lacks_overlap = self.needs_overlaps() && !self.gaps.contended.contains(&kind);
             let gaps = &mut self.gaps;
-            let is_settled = gaps.unreachable.is_some() || gaps.switched_off.contains(&kind);
+            let is_settled =
+                gaps.unreachable.len() >= MAX_UNREACHABLE || gaps.switched_off.contains(&kind);
             let most = match runs {
                 _ if is_settled => continue,
                 0 => SEARCHES,
@@ -71,7 +75,7 @@ impl<C: Model> Session<'_, C> {
                 match self.cases.reaching(kind, seed, in_branches) {
                     Ok(case) => return Some(case),
                     Err(Obstacle::Freq) => gaps.switched_off.push(kind),
-                    Err(obstacle) if runs == 0 => gaps.unreachable = Some((kind, obstacle)),
+                    Err(obstacle) if runs == 0 => gaps.unreachable.push((kind, obstacle)),
                     Err(_) => {}
                 }
                 *searches = OVERLAP_SEARCHES;
@@ -117,26 +121,32 @@ impl<C: Model> Session<'_, C> {
     }
 
     fn never_ran(&self) -> Option<String> {
-        let is_idle = |kind, runs| runs == 0 && !self.gaps.switched_off.contains(&kind);
-        let idle = self.names_of(is_idle).filter(|_| self.needs_every_kind())?;
-        let Some((kind, obstacle)) = self.gaps.unreachable else {
+        let Some(&(first, _)) = self.gaps.unreachable.first() else {
+            let is_idle = |kind, runs| runs == 0 && !self.gaps.switched_off.contains(&kind);
+            let idle = self.names_of(is_idle).filter(|_| self.needs_every_kind())?;
             let last = self.last_inconclusive.as_ref()?;
             return Some(format!(
                 "{idle} never ran in a case that passed. In the last, {last}"
             ));
         };
-        let name = kind.name_in::<C>();
-        let why = match obstacle {
-            Obstacle::Unasked | Obstacle::Freq => "no command drew from its model",
-            Obstacle::Run => "its `run` was false in every state",
-            Obstacle::Args => "its `args` always drew from an empty range or collection",
-            Obstacle::Valid => "its `valid` was false for everything drawn",
-            Obstacle::Outer => "the command around it was always refused",
-        };
+        let sentences = self.gaps.unreachable.iter().map(|(kind, obstacle)| {
+            let why = match obstacle {
+                Obstacle::Unasked | Obstacle::Freq => "no command drew from its model",
+                Obstacle::Run => "its `run` was false in every state",
+                Obstacle::Args => "its `args` always drew from an empty range or collection",
+                Obstacle::Valid => "its `valid` was false for everything drawn",
+                Obstacle::Outer => "the command around it was always refused",
+            };
+            format!(
+                "{} never ran: in a search of the model, {why}.\n",
+                kind.name_in::<C>()
+            )
+        });
         Some(format!(
-            "{idle} never ran. In a search of the model for {name}, {why}. \
-             Mend the model, or leave the command out with `freq = 0` or \
-             `Generator::weight({name:?}, 0)`"
+            "{}Mend the model, or leave a command out with `freq = 0` or \
+             `Generator::weight({:?}, 0)`.",
+            String::from_iter(sentences),
+            first.name_in::<C>()
         ))
     }
 

@@ -99,7 +99,7 @@ pub(crate) async fn execute<C: Model, S: AsyncSystem<C>>(
     failure = failure.or(swallowed.map(|evidence| (evidence.position, evidence.fault)));
 
     let shown = match failure {
-        Some(_) => outputs.iter().map(|output| show(output)).collect(),
+        Some(_) => outputs.iter().map(show).collect(),
         None => Vec::new(),
     };
     let late = catch(|| drop(outputs)).err();

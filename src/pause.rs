@@ -31,9 +31,9 @@ pub(crate) async fn yield_now() {
     poll_fn(poll).await;
 }
 
-/// Lets other threads and tasks run for this long.
+/// Lets other threads and tasks run for about this long.
 pub(crate) async fn pause(time: Duration) {
-    if time.is_zero() {
+    if time < NAP {
         return;
     }
     let started = Instant::now();

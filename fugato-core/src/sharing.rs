@@ -4,14 +4,15 @@
 //! the final one, and a check would compare the system with nothing.
 
 use crate::fingerprint::Fingerprint;
-use crate::hash::identity;
+use crate::hash::measured;
 use crate::{Error, Model};
 
 /// Copies of a state that goes on changing, each with the hash that it had at first.
 pub(crate) struct Copies<C: Model> {
     copies: Vec<(C::State, u64)>,
-    /// The longest `Debug` text to read.
+    /// The size of the largest state to check.
     limit: usize,
+    is_large: bool,
 }
 
 impl<C: Model> Copies<C> {
@@ -25,21 +26,30 @@ impl<C: Model> Copies<C> {
         (C::__CHANGES_STATE && std::mem::needs_drop::<C::State>()).then(|| Self {
             copies: Vec::new(),
             limit,
+            is_large: false,
         })
     }
 
     /// Keeps a copy after 0, 4, 16 and 64 commands: what is shared may come with a command.
+    /// A large state is copied once at most.
+    #[inline]
     pub fn note(&mut self, commands: usize, state: &C::State) {
-        if matches!(commands, 0 | 4 | 16 | 64)
-            && let Some(hash) = hash::<C>(state, self.limit)
-        {
+        if !self.is_large && matches!(commands, 0 | 4 | 16 | 64) {
+            self.keep(state);
+        }
+    }
+
+    fn keep(&mut self, state: &C::State) {
+        let measured = measure::<C>(state, self.limit);
+        self.is_large = measured.is_none_or(|(_, bytes)| bytes > Self::QUICK);
+        if let Some((hash, _)) = measured.filter(|&(_, bytes)| bytes <= self.limit) {
             self.copies.push((state.clone(), hash));
         }
     }
 
     pub fn check(&self) -> Result<(), Error> {
         let changed = |(copy, first): &(C::State, u64)| {
-            hash::<C>(copy, usize::MAX).is_some_and(|now| now != *first)
+            measure::<C>(copy, usize::MAX).is_some_and(|(now, _)| now != *first)
         };
         if !self.copies.iter().any(changed) {
             return Ok(());
@@ -53,18 +63,16 @@ impl<C: Model> Copies<C> {
     }
 }
 
-/// `None` for a state that is too long to read, or that may read differently unchanged.
-fn hash<C: Model>(state: &C::State, limit: usize) -> Option<u64> {
-    if let Some(key) = C::key(state) {
-        return Some(identity(&key));
-    }
-    if let Some((hash, _)) = C::__hash(state) {
-        return Some(hash);
+/// A hash and a size, or `None` for a state that is too long to read, or that may read differently unchanged.
+fn measure<C: Model>(state: &C::State, limit: usize) -> Option<(u64, usize)> {
+    let key = C::key(state).map(|key| measured(&key));
+    if let Some(measured) = key.or_else(|| C::__hash(state)) {
+        return Some(measured);
     }
     let print = Fingerprint::of(state, limit)?;
     // A copy may print its own address. A lazy value may be filled in, and a lock be held.
     let is_steady = Fingerprint::of(&state.clone(), limit) == Some(print);
     let text = format!("{state:?}");
     let is_settled = !text.contains("<uninit>") && !text.contains("<locked>");
-    (is_steady && is_settled).then_some(print.hash)
+    (is_steady && is_settled).then_some((print.hash, print.bytes))
 }

@@ -83,9 +83,9 @@ impl<C: Model> Cases<C> {
             generates: true,
             generators: [
                 with(USUAL_LENGTH, true).__calm(),
-                with(USUAL_LENGTH, true),
-                with(USUAL_LENGTH, false),
-                with(LONG_LENGTH, false),
+                with(USUAL_LENGTH, true).__later(),
+                with(USUAL_LENGTH, false).__later(),
+                with(LONG_LENGTH, false).__later(),
             ],
             sequential: generator.clone(),
             handed_out: 0,

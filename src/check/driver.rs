@@ -12,8 +12,8 @@ use super::runner::Runner;
 use super::session::{Method, Session};
 use crate::{Failure, FailureKind, Model, Summary};
 
-/// A check that took this long can afford to wait for late panics of its last cases.
-const LONG_CHECK: Duration = Duration::from_millis(100);
+/// A check waits for late panics of its last cases for at most one part in this many of its time.
+const WAIT_SHARE: u32 = 8;
 
 pub(super) async fn drive<C: Model, R: Runner<C> + ?Sized>(
     check: &Check<C>,
@@ -40,11 +40,12 @@ pub(super) async fn drive<C: Model, R: Runner<C> + ?Sized>(
     // The last run of this check never ended, so a child process looks for the reason.
     if let Some((seed, position)) = in_flight.as_ref().and_then(InFlight::left_over) {
         if session.options().seed.is_none() {
-            session.start_at(Start {
+            let start = Start {
                 seed,
                 position,
-                remembered: None,
-            });
+                ..session.first_start()
+            };
+            session.start_at(start);
         }
         let mut remote = session.remote(id);
         let result = test::<C, R>(session, Executor::Remote(&mut remote)).await;
@@ -95,8 +96,11 @@ async fn test<C: Model, R: Runner<C> + ?Sized>(
             session.record(case, ran);
         }
         if watches_panics && !session.has_found() {
-            let waits = is_last && (!session.has_generated() || started.elapsed() >= LONG_CHECK);
-            let wait = if waits { FIRST_WAIT } else { Duration::ZERO };
+            let wait = match is_last {
+                true if session.has_generated() => FIRST_WAIT.min(started.elapsed() / WAIT_SHARE),
+                true => FIRST_WAIT,
+                false => Duration::ZERO,
+            };
             for panic in executor.stray_panics(wait).await {
                 Box::pin(background.investigate(panic, &mut session, &mut executor)).await;
             }

@@ -11,7 +11,7 @@ use super::memory::path_for;
 
 /// The file is brought up to date once in this many cases, which the next run repeats. A write
 /// takes as long as a whole case of a fast system.
-const EVERY: u64 = 16;
+const EVERY: u64 = 64;
 
 pub(super) struct InFlight {
     file: File,

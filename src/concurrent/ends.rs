@@ -11,7 +11,7 @@
 //! that falls short of that for long enough has a bug too.
 
 use super::Plan;
-use super::run::{Control, Judged};
+use super::run::{Caution, Control, Judged};
 use crate::Model;
 use crate::evidence::Evidence;
 use crate::search::{Outcome, Symptom};
@@ -47,8 +47,8 @@ pub(super) type RunControl<'a> = &'a mut dyn FnMut(Control) -> Outcome<Evidence>
 /// What a check has learned about judging its system.
 #[derive(Clone)]
 pub(crate) struct EndStates {
-    /// Whether a control has shown that a refusal spoils the system. Then a run tries one state.
-    pub spoils: bool,
+    /// It rises each time that a control shows that a refusal spoils the system.
+    pub(super) caution: Caution,
     /// The odds against the system in the present case.
     odds: f64,
 }
@@ -56,7 +56,7 @@ pub(crate) struct EndStates {
 impl Default for EndStates {
     fn default() -> Self {
         Self {
-            spoils: false,
+            caution: Caution::None,
             odds: 1.0,
         }
     }
@@ -82,17 +82,22 @@ impl EndStates {
         let choice = judged.filter(|judged| judged.possible.len() > 1);
         match (choice, outcome) {
             (choice, Outcome::Passed) => {
-                if choice.is_some() && self.spoils {
+                if choice.is_some() && self.caution == Caution::OneTry {
                     self.odds *= 1.0 - STAKE;
                 }
                 Review::Accepted
             }
             (Some(judged), Outcome::Failed(mut evidence)) if judged.was_refused => {
-                if let Err(outcome) = explain(plan, &judged, &evidence, control) {
+                if let Err(outcome) = explain(plan, &judged, self.caution, &evidence, control) {
                     return Review::Other(outcome);
                 }
-                self.spoils = true;
-                self.odds *= 1.0 + STAKE / (judged.possible.len() - 1) as f64;
+                match self.caution {
+                    Caution::None => self.caution = Caution::NoPoisoning,
+                    Caution::NoPoisoning => self.caution = Caution::OneTry,
+                    Caution::OneTry => {
+                        self.odds *= 1.0 + STAKE / (judged.possible.len() - 1) as f64
+                    }
+                }
                 if self.odds < PROVEN_ODDS {
                     return Review::Unjudged;
                 }
@@ -109,6 +114,7 @@ impl EndStates {
 fn explain<C: Model>(
     plan: &Plan<C>,
     judged: &Judged,
+    caution: Caution,
     refusal: &Evidence,
     control: RunControl<'_>,
 ) -> Result<(), Outcome<Evidence>> {
@@ -116,6 +122,7 @@ fn explain<C: Model>(
         control(Control {
             order: plan.order_to(end),
             tried: tried.to_vec(),
+            caution,
         })
     };
     // Each state that is still in question, with what its control said the first time.

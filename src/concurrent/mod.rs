@@ -4,6 +4,7 @@
 mod ends;
 mod judge;
 mod plan;
+mod poison;
 mod pool;
 mod race;
 mod run;

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, TryLockError};
 
 use super::judge::judge;
+use super::poison::without_poisoning;
 use super::{Concurrent, Plan};
 use crate::evidence::{Evidence, Position, Span, Stage};
 use crate::execute::show;
@@ -20,10 +21,20 @@ pub(super) enum Mode {
     Race {
         /// Decides which of the possible end states is tried first.
         choice: u64,
-        /// Whether to try no other.
-        tries_one: bool,
+        caution: Caution,
     },
     Control(Control),
+}
+
+/// What a check does about a refusal that spoils the system for the next try.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Caution {
+    /// Nothing, since none has.
+    None,
+    /// It keeps a panic from poisoning locks.
+    NoPoisoning,
+    /// That did not help, so a run tries only one state.
+    OneTry,
 }
 
 /// A run whose end state is known, because its calls are made one at a time.
@@ -32,6 +43,7 @@ pub(super) struct Control {
     pub order: Vec<usize>,
     /// The nodes of the end states to try, in turn.
     pub tried: Vec<usize>,
+    pub caution: Caution,
 }
 
 /// How the end of a run was judged.
@@ -229,21 +241,24 @@ where
 
     /// Tries `invariant` and `finish` on the end states in turn, until one passes both.
     fn conclude(&self, system: &mut S, mut possible: Vec<usize>) -> Verdict {
-        let tries = match &self.mode {
-            Mode::Race { choice, tries_one } => {
+        let (tries, caution) = match &self.mode {
+            &Mode::Race { choice, caution } => {
                 let first = choice % possible.len().max(1) as u64;
                 possible.rotate_left(first as usize);
-                if *tries_one {
-                    possible.len().min(1)
+                let most = if caution == Caution::OneTry {
+                    1
                 } else {
-                    possible.len()
-                }
+                    usize::MAX
+                };
+                (possible.len().min(most), caution)
             }
             Mode::Control(control) => {
                 possible.clone_from(&control.tried);
-                possible.len()
+                (possible.len(), control.caution)
             }
         };
+        // A scheduler's locks take an unwinding thread for the end of the run.
+        let avoids_poison = caution == Caution::NoPoisoning && tries > 1 && self.catches_panics;
         let mut judged = Judged {
             possible,
             tries,
@@ -255,12 +270,16 @@ where
         let mut first_refusal = None;
         for &end in judged.tried() {
             let state = &self.plan.interleavings.nodes[end].state;
-            let verdict = catch(|| {
+            let check = || {
                 self.pulse.enter(self.calls.len(), Stage::Invariant);
                 system.invariant(state)?;
                 self.pulse.enter(self.calls.len(), Stage::Finish);
                 system.finish(state)
-            });
+            };
+            let verdict = match avoids_poison {
+                true => without_poisoning(|| catch(check)),
+                false => catch(check),
+            };
             match verdict.flatten() {
                 Ok(()) => {
                     judged.was_refused = first_refusal.is_some();

@@ -143,7 +143,7 @@ fn run_and_review<C, S>(
     };
     let (outcome, run) = run_once(Mode::Race {
         choice: chain(seed, runs) >> 32,
-        tries_one: end_states.spoils,
+        caution: end_states.caution,
     });
     let control = &mut |control| run_once(Mode::Control(control)).0;
     let review = end_states.review(plan, run.judged(), outcome, control);

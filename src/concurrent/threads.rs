@@ -120,7 +120,7 @@ impl Threads {
         for attempt in 1.. {
             let mode = Mode::Race {
                 choice: chain(!self.runs, 0) >> 32,
-                tries_one: end_states.spoils,
+                caution: end_states.caution,
             };
             let (outcome, judged, pairs) = self.run(&mut case, mode);
             let control = &mut |control| self.run(&mut case, Mode::Control(control)).0;

@@ -3,16 +3,17 @@
 use std::borrow::Cow;
 use std::fmt::Debug;
 
+use super::diff;
 pub(crate) use super::order::shown;
 use super::tree::Node;
-use super::{diff, order};
 
 /// The longest value that a failed comparison shows whole.
 const COMPARED: usize = 400;
 
 /// `Debug` text with every map and set sorted, to compare the contents of values.
+#[cfg(feature = "serde")]
 pub(crate) fn text(value: &dyn Debug) -> String {
-    order::all_sorted(&format!("{value:?}")).to_string()
+    super::order::all_sorted(&format!("{value:?}")).to_string()
 }
 
 /// At most `width` characters, with the middle left out if need be. Control

@@ -157,3 +157,22 @@ fn a_freq_of_zero_is_a_way_out_unless_it_rises() {
     let summary = Check::<Weighted>::new().cases(5).property(|_| true);
     assert!(summary.runs("Off") == 0 && summary.runs("Late") > 0);
 }
+
+#[test]
+fn a_search_finds_a_rare_initial_state() {
+    #[derive(Clone, Debug, Model)]
+    #[model(state = u32, init = |draw| draw.range(0..2000))]
+    enum Rare {
+        Wait,
+        #[model(run = |size| *size == 1234)]
+        Magic,
+    }
+    assert!(
+        Check::<Rare>::new()
+            .seed(1)
+            .cases(3)
+            .property(|_| true)
+            .runs("Magic")
+            > 0
+    );
+}

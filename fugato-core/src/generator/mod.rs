@@ -292,6 +292,14 @@ impl<C: Model> Generator<C> {
         self
     }
 
+    /// This generator for a runner's later cases.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn __later(mut self) -> Self {
+        self.settings_mut().trusts_clone = true;
+        self
+    }
+
     /// This generator with its sequences dealt to branches of up to `most` commands.
     #[doc(hidden)]
     #[must_use]

@@ -20,7 +20,16 @@ use crate::unwind::guard;
 use crate::{Commands, Draw, Model};
 
 /// The length of the attempts of each round, and their number.
-const ROUNDS: [(usize, u64); 5] = [(100, 32), (1000, 12), (250, 128), (10_000, 24), (70_000, 8)];
+const ROUNDS: [(usize, u64); 6] = [
+    (100, 32),
+    (1000, 12),
+    (250, 128),
+    MANY_STARTS,
+    (10_000, 24),
+    (70_000, 8),
+];
+/// The round for a kind that needs a rare initial state.
+const MANY_STARTS: (usize, u64) = (3, 30_000);
 /// A kind whose `freq` was 0 throughout this many rounds is taken to be switched off.
 const ROUNDS_TO_SEE_A_FREQ: usize = 2;
 /// The most commands that one search draws, rejected ones included.
@@ -75,6 +84,9 @@ impl<C: Model> Search<'_, C> {
         for (round, (length, attempts)) in ROUNDS.into_iter().enumerate() {
             if round == ROUNDS_TO_SEE_A_FREQ && self.goal.obstacle == Obstacle::Freq {
                 break;
+            }
+            if (length, attempts) == MANY_STARTS && !self.generator.__draws_start() {
+                continue;
             }
             let length = if round == 0 {
                 length.min(longest)

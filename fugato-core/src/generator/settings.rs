@@ -19,6 +19,8 @@ pub(crate) struct Settings {
     pub(super) textless: bool,
     /// Whether swarm testing keeps to its plainest habits.
     pub calm: bool,
+    /// Whether the state's `Clone` goes unchecked, because a runner's first case checks it.
+    pub(super) trusts_clone: bool,
     pub weights: Weights,
     pub floor: usize,
     /// The kinds that `Generator::following` was given.

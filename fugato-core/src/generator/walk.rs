@@ -19,7 +19,7 @@ use crate::{Draw, Error, Model};
 /// How many initial states to draw in search of one that allows a command.
 pub(super) const INITIAL_STATES: usize = 1000;
 pub(super) const NO_INITIAL_STATE: &str = "`init` always draws from an empty range or collection";
-/// One sequence in this many is checked for a shallow `Clone`, and so is a runner's first.
+/// One sequence in this many is checked for a shallow `Clone`. A runner checks its first instead.
 const CLONE_CHECK_EVERY: u64 = 32;
 
 /// One sequence in the making. It outlives a panic, to say where that was.
@@ -60,7 +60,8 @@ impl<'a, C: Model> Walk<'a, C> {
         }
         let copies = if settings.calm {
             Copies::new(Copies::<C>::THOROUGH)
-        } else if (chain(seed, 0) >> 32).is_multiple_of(CLONE_CHECK_EVERY) {
+        } else if !settings.trusts_clone && (chain(seed, 0) >> 32).is_multiple_of(CLONE_CHECK_EVERY)
+        {
             Copies::new(Copies::<C>::QUICK)
         } else {
             None

@@ -68,6 +68,10 @@ impl<C: Model> Session<'_, C> {
         self.summary.take()
     }
 
+    pub fn first_start(&self) -> Start {
+        self.cases.start()
+    }
+
     pub fn start_at(&mut self, start: Start) {
         self.cases.start_at(start);
     }

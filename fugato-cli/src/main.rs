@@ -3,6 +3,7 @@
 mod commands;
 mod failure;
 mod inferred;
+mod lines;
 mod logs;
 mod models;
 mod output;
@@ -13,10 +14,12 @@ mod view;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use clap::{ArgAction, Parser};
 
 use commands::Command;
 use failure::Failure;
+use lines::Lines;
 
 /// Scripts look for GraphWalker's first line.
 const VERSION: &str = concat!(
@@ -45,7 +48,11 @@ struct Arguments {
 fn main() -> ExitCode {
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
-        // Help and the version come this way too.
+        Err(version) if version.kind() == ErrorKind::DisplayVersion => {
+            let _ = write!(Lines::native(io::stdout()), "{version}");
+            return ExitCode::SUCCESS;
+        }
+        // Help comes this way too.
         Err(message) => {
             let _ = message.print();
             return ExitCode::from(u8::from(message.use_stderr()));

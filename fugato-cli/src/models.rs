@@ -5,21 +5,14 @@ use std::path::{Path, PathBuf};
 use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 use fugato_graph::document::Format;
-use fugato_graph::{Document, Graph, Options, Strategy};
+use fugato_graph::{Document, Graph, Options};
 
 use crate::failure::Failure;
 
 /// Reads a model file as it is.
 pub fn read(path: &Path) -> Result<Document, Failure> {
     Format::of(path).map_err(|error| Failure::Usage(error.to_string()))?;
-    let document = Document::read(path)?;
-    // As in GraphWalker, even one that `-m` replaces.
-    for generator in document.models.iter().map(|model| model.generator.trim()) {
-        if let Some(Err(error)) = (!generator.is_empty()).then(|| generator.parse::<Strategy>()) {
-            return Err(Failure::Model(format!("{}: {error}", path.display())));
-        }
-    }
-    Ok(document)
+    Ok(Document::read(path)?)
 }
 
 /// The seed of `--seed`, or else the file's. 0 means none.

@@ -23,9 +23,7 @@ pub fn check(documents: &[Document], options: &Options) -> Vec<String> {
     };
     let mut findings: Vec<_> = flaws.iter().map(Error::to_string).collect();
     findings.extend(labels(&layout));
-    if layout.models.iter().all(|model| model.strategy.is_some()) {
-        findings.extend(own_errand(&layout).err().map(|error| error.to_string()));
-    }
+    findings.extend(generators(&layout));
     let mut blamed = FxHashSet::default();
     for (place, script) in scripts(&layout) {
         if let Err(cause) = layout.scripts.review(script) {
@@ -49,6 +47,20 @@ pub fn check(documents: &[Document], options: &Options) -> Vec<String> {
 /// A finding up to the end of the script that it is about.
 fn subject(finding: &str) -> &str {
     finding.split_once("`: ").map_or(finding, |parts| parts.0)
+}
+
+/// The generator strings that are wrong, or else do not fit their models.
+fn generators(layout: &Layout) -> Vec<String> {
+    let mut findings = Vec::new();
+    for (index, model) in layout.models.iter().enumerate() {
+        if let Some(Err(error)) = &model.strategy {
+            findings.push(format!("{}: {error}", layout.part(index).place()));
+        }
+    }
+    if findings.is_empty() && layout.models.iter().all(|model| model.strategy.is_some()) {
+        findings.extend(own_errand(layout).err().map(|error| error.to_string()));
+    }
+    findings
 }
 
 fn labels(layout: &Layout) -> Vec<String> {
@@ -180,6 +192,7 @@ fn traps(layout: &Layout) -> Vec<String> {
         let stages = layout.models[index]
             .strategy
             .iter()
+            .flatten()
             .flat_map(|it| &it.stages);
         let mut stages = stages.map(|stage| (stage.method, &stage.until));
         if stages.any(|stage| stage == (Method::Random, &Condition::EdgeCoverage(100))) {

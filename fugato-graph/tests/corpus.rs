@@ -46,6 +46,8 @@ fn each_file_has_its_status() {
                 .and_then(|mut steps| steps.try_for_each(|it| it.map(drop)))
             {
                 Ok(()) => "valid",
+                // GraphWalker reads generators with the file.
+                Err(Error::Generator(_)) => "load_error",
                 Err(Error::Script(_)) => "run_error",
                 Err(Error::OutOfReach(_)) => "uncoverable",
                 Err(other) => panic!("{other}"),

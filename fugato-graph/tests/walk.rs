@@ -279,9 +279,21 @@ fn a_model_that_cannot_be_walked_is_refused() {
         &error(|it| it.models[0].predefined_path = vec!["z".into()]),
         &["\"z\""],
     );
-    assert_has(
-        &error(|it| it.models[0].generator = "random(".into()),
-        &["model M", "random("],
-    );
     assert_has(&error(|it| it.models.clear()), &["no vertices"]);
+}
+
+#[test]
+fn a_wrong_generator_matters_only_to_a_walk_by_it() {
+    for generator in [
+        "myPlugin(edge_coverage(100))",
+        "random(myCondition(3))",
+        "random(",
+    ] {
+        let graph = with(&square(), generator);
+        assert!(graph.tour(ALL).unwrap().edges() > 0);
+        let errors = [graph.walker(1).err(), graph.suite_for_generators(1).err()];
+        for error in errors {
+            assert_has(&error.unwrap().to_string(), &["model M", generator]);
+        }
+    }
 }

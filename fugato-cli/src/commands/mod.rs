@@ -18,6 +18,7 @@ use std::io::Write;
 use clap::Subcommand;
 
 use crate::failure::Failure;
+use crate::lines::Lines;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -47,18 +48,20 @@ pub enum Command {
 
 impl Command {
     pub fn run(&self, out: &mut impl Write) -> Result<(), Failure> {
+        let lines = &mut Lines::native(&mut *out);
         match self {
-            Self::Offline(command) => command.run(out),
-            Self::Online(command) => command.run(out),
-            Self::Check(command) => command.run(out),
-            Self::Methods(command) => command.run(out),
-            Self::Requirements(command) => command.run(out),
+            Self::Offline(command) => command.run(lines),
+            Self::Online(command) => command.run(lines),
+            Self::Check(command) => command.run(lines),
+            Self::Methods(command) => command.run(lines),
+            Self::Requirements(command) => command.run(lines),
+            Self::Infer(command) => command.run(lines),
+            Self::Conform(command) => command.run(lines),
+            Self::Tests(command) => command.run(lines),
+            // These print a file, which is the same on every platform.
             Self::Convert(command) => command.run(out),
             Self::Source(command) => command.run(out),
             Self::View(command) => command.run(out),
-            Self::Infer(command) => command.run(out),
-            Self::Conform(command) => command.run(out),
-            Self::Tests(command) => command.run(out),
         }
     }
 }

@@ -6,6 +6,9 @@ use hyper::header::{HOST, ORIGIN, REFERER};
 use hyper::http::request::Parts;
 use hyper::http::uri::Authority;
 
+/// Browsers send these, and other clients do not.
+const PAGE_HEADERS: [&str; 3] = ["origin", "referer", "sec-fetch-site"];
+
 pub struct Access {
     /// The value of `--host`.
     pub name: String,
@@ -22,7 +25,15 @@ impl Access {
         let [host] = &Vec::from_iter(values(HOST.as_str()))[..] else {
             return Err("a request needs one Host header".into());
         };
-        if !host.parse().is_ok_and(|host| self.is_own(&host)) {
+        // Between containers, the service goes by names that it cannot know. A page whose
+        // owner has pointed a name here sends an Origin with every POST and PUT.
+        let is_from_page = (PAGE_HEADERS.iter()).any(|name| head.headers.contains_key(*name));
+        let takes_any_name = !self.is_loopback && !is_from_page;
+        let authority = host
+            .parse::<Authority>()
+            .ok()
+            .filter(|_| !host.contains('@'));
+        if !authority.is_some_and(|it| takes_any_name || self.is_own(&it)) {
             return Err(format!(
                 "the Host {host:?} is foreign; use the service's address, or the name of --host"
             ));
@@ -43,7 +54,6 @@ impl Access {
     fn is_own(&self, authority: &Authority) -> bool {
         let host = authority.host();
         match host.trim_matches(['[', ']']).parse::<IpAddr>() {
-            _ if authority.as_str().contains('@') => false,
             Ok(address) => address.is_loopback() || !self.is_loopback,
             Err(_) => host == "localhost" || host.eq_ignore_ascii_case(&self.name),
         }

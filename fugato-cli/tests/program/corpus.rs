@@ -45,7 +45,7 @@ fn every_file_has_its_status() {
             }
             "load_error" => {
                 own.assert_fails(2, &format!("\n{file}"));
-                assert!(own.out.is_empty() && !own.errors.contains("\nseed: "));
+                assert!(own.out.is_empty());
             }
             "run_error" => own.assert_fails(2, "\nseed: 1"),
             other => panic!("unknown status {other}"),

@@ -2,6 +2,7 @@
 
 mod corpus;
 mod distributed;
+mod formats;
 mod inference;
 mod offline;
 mod online;
@@ -33,9 +34,14 @@ struct Run {
 impl Run {
     fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
+        let out = String::from_utf8(output.stdout).unwrap();
         Self {
             status: output.status.code().unwrap(),
-            out: String::from_utf8(output.stdout).unwrap(),
+            out: if cfg!(windows) {
+                out.replace("\r\n", "\n")
+            } else {
+                out
+            },
             errors: String::from_utf8(output.stderr).unwrap(),
         }
     }

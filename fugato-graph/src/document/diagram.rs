@@ -10,6 +10,8 @@ pub(super) struct Diagram {
     /// The captions of the vertices, then of stand-ins for ends that are no vertex.
     pub nodes: Vec<String>,
     pub arrows: Vec<Arrow>,
+    /// The start vertex, or the vertex that the start edge leaves.
+    pub start: Option<usize>,
 }
 
 /// An edge between two indices of `Diagram::nodes`.
@@ -27,6 +29,10 @@ impl Diagram {
             by_id.entry(vertex.label.id.as_str()).or_insert(index);
         }
         by_id.remove("");
+        let start_edge = model.edges.iter().find(|edge| edge.label.id == model.start);
+        let start = by_id.get(model.start.as_str());
+        let start = start.or_else(|| by_id.get(start_edge?.source.as_str()));
+        let start = start.copied().filter(|_| !model.start.is_empty());
         let mut stand_ins = HashMap::new();
         let mut node = |id: &str, missing: &'static str| match by_id.get(id) {
             Some(index) => *index,
@@ -44,6 +50,7 @@ impl Diagram {
             title: printable(&model.name),
             arrows: arrows.collect(),
             nodes,
+            start,
         }
     }
 }

@@ -16,10 +16,12 @@ const MAX_MEBIBYTES: u64 = 256;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
-    /// GraphWalker's own format, `.json`.
+    /// GraphWalker's own format, `.json` or `.gw3`.
     Json,
     /// GraphML as the yEd editor saves it, `.graphml`.
     GraphMl,
+    /// Graphviz's DOT, `.dot` or `.gv`.
+    Dot,
 }
 
 impl Format {
@@ -27,11 +29,14 @@ impl Format {
     /// is an unknown extension: the file is not opened.
     pub fn of(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        match path.extension() {
-            Some(extension) if extension.eq_ignore_ascii_case("json") => Ok(Self::Json),
-            Some(extension) if extension.eq_ignore_ascii_case("graphml") => Ok(Self::GraphMl),
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        match extension.to_str() {
+            Some("json" | "gw3") => Ok(Self::Json),
+            Some("graphml") => Ok(Self::GraphMl),
+            Some("dot" | "gv") => Ok(Self::Dot),
             _ => Err(Error::File(format!(
-                "{}: unknown file extension; the name of a model file ends in .json or .graphml",
+                "{}: unknown file extension; the name of a model file ends in \
+                 .json, .gw3, .graphml, .dot or .gv",
                 path.display()
             ))),
         }
@@ -46,6 +51,7 @@ impl Document {
         let origin = path.display().to_string();
         match Format::of(path)? {
             Format::Json => Self::from_json(&read_text(path)?, &origin),
+            Format::Dot => Self::from_dot(&read_text(path)?, &origin),
             Format::GraphMl => {
                 let bytes = read_bytes(path, &origin)?;
                 let encoding = declared_encoding(&bytes).unwrap_or(UTF_8);

@@ -6,6 +6,7 @@ mod dot;
 mod file;
 mod graphml;
 mod json;
+mod label;
 mod lenient;
 mod mermaid;
 mod names;

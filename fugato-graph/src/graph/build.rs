@@ -95,22 +95,13 @@ impl Builder {
             document,
             name: model.name.clone(),
             id: model.id.clone(),
-            strategy: None,
+            strategy: (!model.generator.trim().is_empty()).then(|| model.generator.parse()),
             actions: self.layout.scripts.add_actions(index, &model.actions),
             vertices: first..first + model.vertices.len(),
             edges: 0..0,
             entry: None,
             predefined_path: Vec::new(),
         });
-        if !model.generator.trim().is_empty() {
-            match model.generator.parse() {
-                Ok(strategy) => self.layout.models[index].strategy = Some(strategy),
-                Err(error) => {
-                    let place = self.layout.part(index).place();
-                    (self.flaws).push(Error::Generator(format!("{place}: {error}")));
-                }
-            }
-        }
         for vertex in &model.vertices {
             let data = ElementData {
                 shared_state: vertex.shared_state.clone(),

@@ -40,7 +40,8 @@ pub(crate) struct ModelData {
     pub document: usize,
     pub name: String,
     pub id: String,
-    pub strategy: Option<Strategy>,
+    /// A missing or wrong generator is an error only for a walk that needs it.
+    pub strategy: Option<Result<Strategy, Error>>,
     pub actions: Vec<ScriptId>,
     pub vertices: Range<ElementId>,
     pub edges: Range<ElementId>,

@@ -29,7 +29,7 @@ pub struct Options {
 }
 
 impl Graph {
-    /// Reads the models of one file: JSON, or yEd's GraphML.
+    /// Reads the models of one file: JSON, yEd's GraphML, or DOT.
     ///
     /// # Errors
     ///
@@ -51,9 +51,9 @@ impl Graph {
     ///
     /// # Errors
     ///
-    /// If there is no vertex, a vertex id is used twice, a generator string is wrong, or
-    /// a start, target or predefined path names nothing, or a model's own actions fail.
-    /// Other scripts are not looked at until they run; [`check`](crate::check) looks at all of them.
+    /// If there is no vertex, a vertex id is used twice, a start, target or predefined
+    /// path names nothing, or a model's own actions fail. Other scripts and generator strings
+    /// are not looked at until they are used; [`check`](crate::check) looks at all of them.
     pub fn new(documents: &[Document], options: &Options) -> Result<Self, Error> {
         let (mut layout, flaws) = build(documents, options, Entries::Apart)?;
         flaws.into_iter().next().map_or(Ok(()), Err)?;

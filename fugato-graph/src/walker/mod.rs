@@ -39,8 +39,8 @@ impl Graph {
     ///
     /// # Errors
     ///
-    /// If a model has no generator, a condition names something that does not exist or
-    /// that no path leads to, or a model's actions fail.
+    /// If a model's generator is missing or wrong, a condition names something that does
+    /// not exist or that no path leads to, or a model's actions fail.
     pub fn walker(&self, seed: u64) -> Result<Walker<'_>, Error> {
         Walker::new(&self.0, seed, None)
     }

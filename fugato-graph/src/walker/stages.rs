@@ -40,10 +40,13 @@ impl<'g> Stages<'g> {
         let (mut goal, mut models) = (Goal::new(layout), Vec::new());
         for (index, model) in layout.models.iter().enumerate() {
             let refuse =
-                |cause| Error::Generator(format!("{}: {cause}", layout.part(index).place()));
+                |cause: &str| Error::Generator(format!("{}: {cause}", layout.part(index).place()));
             let strategy = model.strategy.as_ref();
             let strategy =
                 strategy.ok_or_else(|| refuse("it has no generator, and none was given"))?;
+            let strategy = strategy
+                .as_ref()
+                .map_err(|error| refuse(&error.to_string()))?;
             let is_peer = |&other: &usize| {
                 let other = &layout.models[other];
                 other.document == model.document && other.strategy == model.strategy

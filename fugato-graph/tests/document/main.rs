@@ -1,5 +1,6 @@
 //! Model files: reading them, and writing them in other forms.
 
+mod dot;
 mod graphml;
 mod labels;
 mod read;

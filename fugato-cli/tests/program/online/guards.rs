@@ -20,6 +20,7 @@ fn web_pages_are_refused() {
     let service = Service::start("-m door.json");
     for headers in [
         "Host: rebound.example",
+        "Host: graphwalker:8887",
         "Host: localhost.example:8887",
         "Host: rebound.example@localhost",
         "Host: 192.0.2.1",
@@ -40,6 +41,32 @@ fn web_pages_are_refused() {
         "Host: [::1]:1\nSec-Fetch-Site: none",
     ] {
         assert_eq!(service.request("GET hasNext", headers, "").0, 200);
+    }
+    assert_eq!(service.finish(), DOOR);
+}
+
+#[test]
+fn an_open_service_takes_any_name_but_not_from_a_page() {
+    let mut service = Service::start("-m door.json --host 0.0.0.0");
+    service.address = service.address.replace("0.0.0.0", "127.0.0.1");
+    for (headers, status) in [
+        ("Host: graphwalker:8887", 200),
+        ("Host: model_walker.tests.svc.cluster.local", 200),
+        ("Host: 192.0.2.1\nOrigin: http://192.0.2.1", 200),
+        ("Host: rebound.example\nOrigin: http://rebound.example", 403),
+        (
+            "Host: rebound.example\nReferer: http://rebound.example/",
+            403,
+        ),
+        ("Host: rebound.example\nSec-Fetch-Site: same-origin", 403),
+        ("Host: graphwalker:8887\nOrigin: http://page.example", 403),
+        ("Host: user@graphwalker", 403),
+    ] {
+        assert_eq!(
+            service.request("GET hasNext", headers, "").0,
+            status,
+            "{headers}"
+        );
     }
     assert_eq!(service.finish(), DOOR);
 }

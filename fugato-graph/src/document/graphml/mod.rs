@@ -1,8 +1,6 @@
 //! Reads GraphML as the yEd editor saves it.
 
 mod keys;
-mod label;
-mod script;
 mod xml;
 
 use std::collections::{HashMap, HashSet};
@@ -13,9 +11,9 @@ use roxmltree::Node;
 use serde_json::Number;
 
 use self::keys::Keys;
-use self::label::{Kind, Mistake, Parts};
 use self::xml::children;
 use super::file::error_at;
+use super::label::{self, Dialect, Kind, Parts};
 use super::{Document, Edge, Label, Model, Vertex};
 use crate::Error;
 use crate::error::clip;
@@ -190,12 +188,8 @@ impl<'a> Reader<'a> {
             .filter(|(_, text)| !text.trim().is_empty())
             .unzip();
         let text = texts.join("\n");
-        label::parse(&text, kind).map_err(|Mistake { offset, cause }| {
-            let line = text[..offset].split('\n').count();
-            let before = text[..offset].rsplit('\n').next().unwrap_or_default();
-            let column = before.chars().count() + 1;
-            let (title, text) = (title(element), clip(&text));
-            let cause = format!("{title}: label `{text}`, line {line}, column {column}: {cause}");
+        label::parse(&text, kind, Dialect::Yed).map_err(|cause| {
+            let cause = format!("{}: {cause}", title(element));
             self.error_at(labels.first().copied().unwrap_or(element), cause)
         })
     }

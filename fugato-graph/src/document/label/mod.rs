@@ -1,9 +1,12 @@
 //! The language of the labels on vertices and edges.
 
+mod loose;
+mod script;
+
 use unicode_ident::{is_xid_continue, is_xid_start};
 
-use super::script;
-use crate::document::Weight;
+use super::Weight;
+use crate::error::clip;
 
 const MAX_KIBIBYTES: usize = 64;
 
@@ -11,6 +14,13 @@ const MAX_KIBIBYTES: usize = 64;
 pub(super) enum Kind {
     Vertex,
     Edge,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Dialect {
+    Yed,
+    /// A name is any text and comes first, and actions may repeat and need no `;`.
+    Dot,
 }
 
 /// What a label says. Empty text means "none".
@@ -25,12 +35,6 @@ pub(super) struct Parts {
     pub is_blocked: bool,
     pub weight: Weight,
     pub dependency: u32,
-}
-
-pub(super) struct Mistake {
-    /// In bytes, from the start of the label.
-    pub offset: usize,
-    pub cause: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -91,26 +95,32 @@ impl Part {
     }
 }
 
-pub(super) fn parse(text: &str, kind: Kind) -> Result<Parts, Mistake> {
+/// An error quotes the label, and gives the place in it.
+pub(super) fn parse(text: &str, kind: Kind, dialect: Dialect) -> Result<Parts, String> {
     let mut parser = Parser {
         text,
         kind,
+        dialect,
         offset: 0,
         parts: Parts::default(),
     };
-    match parser.label() {
-        Ok(()) => Ok(parser.parts),
-        Err(cause) => Err(Mistake {
-            offset: parser.offset,
-            cause,
-        }),
-    }
+    let Err(cause) = parser.label() else {
+        return Ok(parser.parts);
+    };
+    let before = &text[..parser.offset];
+    let line = before.split('\n').count();
+    let column = before.chars().rev().take_while(|&it| it != '\n').count() + 1;
+    let text = clip(text);
+    Err(format!(
+        "label `{text}`, line {line}, column {column}: {cause}"
+    ))
 }
 
 /// After an error, `offset` is the place to blame.
 struct Parser<'t> {
     text: &'t str,
     kind: Kind,
+    dialect: Dialect,
     offset: usize,
     parts: Parts,
 }
@@ -121,6 +131,11 @@ impl<'t> Parser<'t> {
             return Err(format!("it is over the limit of {MAX_KIBIBYTES} KiB"));
         }
         let mut seen = Vec::new();
+        if self.dialect == Dialect::Dot {
+            let name = self.take(loose::name_length(self.text, self.kind));
+            self.parts.name = Vec::from_iter(name.split_whitespace()).join(" ");
+            seen.extend((!self.parts.name.is_empty()).then_some(Part::Name));
+        }
         while let Some(next) = self.skip_blanks()? {
             let Some((part, length)) = Part::starting(self.rest()) else {
                 return Err(match next {
@@ -135,8 +150,12 @@ impl<'t> Parser<'t> {
                     Kind::Edge => format!("an edge takes no {title}"),
                 });
             }
-            if seen.contains(&part) {
+            let may_repeat = part == Part::Actions && self.dialect == Dialect::Dot;
+            if seen.contains(&part) && !may_repeat {
                 return Err(match part {
+                    Part::Name if self.dialect == Dialect::Dot => {
+                        "this text follows the name and begins no other part".into()
+                    }
                     Part::Name => "a second name; a name has no spaces".into(),
                     _ => format!("a second {title}"),
                 });
@@ -187,8 +206,14 @@ impl<'t> Parser<'t> {
     }
 
     fn actions(&mut self) -> Result<(), String> {
-        let end = script::last_semicolon(self.rest()).ok_or("actions must end with `;`")?;
-        self.parts.actions = vec![self.take(end + 1).trim().into()];
+        let length = match self.dialect {
+            Dialect::Yed => {
+                script::last_semicolon(self.rest()).ok_or("actions must end with `;`")? + 1
+            }
+            Dialect::Dot => loose::action_length(self.rest()),
+        };
+        let action = self.take(length).trim();
+        self.parts.actions.push(action.into());
         Ok(())
     }
 

@@ -1,8 +1,8 @@
 //! Draws models in Graphviz's DOT.
 
-use super::Document;
-use super::diagram::Diagram;
-use super::names::Identifiers;
+use crate::Document;
+use crate::document::diagram::Diagram;
+use crate::document::names::Identifiers;
 
 const KEYWORDS: [&str; 6] = ["digraph", "edge", "graph", "node", "strict", "subgraph"];
 
@@ -43,13 +43,20 @@ fn body(diagram: &Diagram, identifiers: &mut Identifiers) -> String {
     }
     let mut dot = String::new();
     let mut ids = Vec::new();
+    let mut first = None;
     for (caption, on_an_arrow) in diagram.nodes.iter().zip(on_an_arrow) {
         let name = caption.lines().next().filter(|name| is_identifier(name));
         let id = identifiers.claim(name.unwrap_or("vertex"));
         if id != *caption || !on_an_arrow {
             dot += &format!("{id} [label={}];\n", quoted(caption));
+            first.get_or_insert(ids.len());
         }
         ids.push(id);
+    }
+    // Read back, a graph with no `Start` begins at the first node that it mentions.
+    let first = first.or(diagram.arrows.first().map(|arrow| arrow.from));
+    if let Some(start) = diagram.start.filter(|&start| Some(start) != first) {
+        dot.insert_str(0, &format!("{};\n", ids[start]));
     }
     for arrow in &diagram.arrows {
         let (from, to) = (&ids[arrow.from], &ids[arrow.to]);

@@ -23,7 +23,7 @@ pub(super) fn comment(text: &[u8]) -> Option<Result<usize, ()>> {
 }
 
 /// The offsets of the bytes that are in no string, comment or pair of brackets.
-fn outermost(text: &str) -> impl Iterator<Item = usize> {
+pub(super) fn outermost(text: &str) -> impl Iterator<Item = usize> {
     let (mut next, mut depth) = (0, 0_usize);
     std::iter::from_fn(move || {
         loop {

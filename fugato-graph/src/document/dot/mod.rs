@@ -1,0 +1,222 @@
+//! Reads Graphviz's DOT as a model, and draws models in it.
+
+mod drawing;
+mod syntax;
+mod text;
+mod write;
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::path::Path;
+
+use self::drawing::{Arrow, Drawing, Node};
+use self::text::Text;
+use super::file::error_at;
+use super::label::{self, Dialect, Kind, Parts};
+use super::names::Identifiers;
+use super::{Document, Edge, Label, Model, Properties, Vertex};
+use crate::Error;
+
+/// For the labels and the ends of all elements. A default repeats its text for each.
+const MAX_TEXT_MEBIBYTES: usize = 64;
+
+impl Document {
+    /// Reads a Graphviz `digraph` as one model with no generator. Errors call the text
+    /// `origin`, and the model is named after it: `models/Login.dot` gives `Login`.
+    pub fn from_dot(text: &str, origin: &str) -> Result<Self, Error> {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let drawing = Drawing::read(text, origin)?;
+        let name = Path::new(origin).file_stem().unwrap_or_default();
+        let mut reader = Reader {
+            text,
+            origin,
+            drawing: &drawing,
+            ids: Identifiers::default(),
+            room: MAX_TEXT_MEBIBYTES << 20,
+            model: Model {
+                name: name.display().to_string(),
+                ..Model::default()
+            },
+        };
+        drawing
+            .nodes
+            .iter()
+            .try_for_each(|it| reader.add_vertex(it))?;
+        drawing
+            .arrows
+            .iter()
+            .try_for_each(|it| reader.add_edge(it))?;
+        reader.refuse_several_models()?;
+        reader.set_start()?;
+        Ok(Self {
+            origin: origin.to_owned(),
+            name: drawing.name.to_string(),
+            models: vec![reader.model],
+            ..Self::default()
+        })
+    }
+}
+
+/// Until `set_start`, vertices and edges have the indices of their nodes and arrows.
+struct Reader<'a> {
+    text: &'a str,
+    origin: &'a str,
+    drawing: &'a Drawing,
+    ids: Identifiers,
+    /// The bytes of text that the model may still take.
+    room: usize,
+    model: Model,
+}
+
+impl Reader<'_> {
+    fn add_vertex(&mut self, node: &Node) -> Result<(), Error> {
+        let id = node.id.shown(&[], self.room);
+        let parts = match &node.attributes.label {
+            Some(label) if &*label.value != r"\N" => {
+                self.parts(label, Kind::Vertex, &[('N', &id)])?
+            }
+            _ => Parts {
+                name: Vec::from_iter(id.split_whitespace()).join(" "),
+                ..Parts::default()
+            },
+        };
+        let id = match &*node.id.value {
+            "" => self.ids.claim("vertex"),
+            id => self.ids.claim(id),
+        };
+        self.model.vertices.push(Vertex {
+            label: element_label(id, &parts),
+            shared_state: parts.shared_state,
+        });
+        self.model.actions.extend(parts.actions);
+        Ok(())
+    }
+
+    fn add_edge(&mut self, arrow: &Arrow) -> Result<(), Error> {
+        let ends = [arrow.from, arrow.to];
+        let [source, target] = ends.map(|end| self.model.vertices[end].label.id.clone());
+        self.spend(
+            source.len() + target.len(),
+            &self.drawing.nodes[arrow.from].id,
+        )?;
+        let labels = [&arrow.attributes.label, &arrow.attributes.xlabel];
+        let parts = match labels.into_iter().flatten().find(|it| !it.value.is_empty()) {
+            Some(label) => {
+                let both = format!("{source}->{target}");
+                let names = [('T', &*source), ('H', &*target), ('E', &*both)];
+                self.parts(label, Kind::Edge, &names)?
+            }
+            None => Parts::default(),
+        };
+        let id = self.ids.claim(&format!("e{}", self.model.edges.len()));
+        let mut label = element_label(id, &parts);
+        label.actions = parts.actions;
+        self.model.edges.push(Edge {
+            label,
+            source,
+            target,
+            guard: parts.guard,
+            weight: parts.weight,
+            dependency: parts.dependency,
+        });
+        Ok(())
+    }
+
+    fn parts(&mut self, label: &Text, kind: Kind, names: &[(char, &str)]) -> Result<Parts, Error> {
+        let text = label.shown(names, self.room);
+        self.spend(text.len().max(label.value.len()), label)?;
+        label::parse(text.trim(), kind, Dialect::Dot).map_err(|cause| self.error(label, cause))
+    }
+
+    fn spend(&mut self, bytes: usize, place: &Text) -> Result<(), Error> {
+        self.room = self.room.checked_sub(bytes).ok_or_else(|| {
+            let limit = MAX_TEXT_MEBIBYTES;
+            self.error(
+                place,
+                format!("labels and ids are over the limit of {limit} MiB in all"),
+            )
+        })?;
+        Ok(())
+    }
+
+    /// A picture of several models would read as one that has lost the jumps between them.
+    fn refuse_several_models(&self) -> Result<(), Error> {
+        let mut subgraphs = HashMap::new();
+        for (node, vertex) in self.drawing.nodes.iter().zip(&self.model.vertices) {
+            let state = &vertex.shared_state;
+            let first = *subgraphs.entry(state).or_insert(node.subgraph);
+            if !state.is_empty() && first != node.subgraph {
+                let cause = format!(
+                    "the shared state {state} is in two subgraphs, but a DOT file is one \
+                     model; give each model a file"
+                );
+                return Err(self.error(&node.id, cause));
+            }
+        }
+        Ok(())
+    }
+
+    /// Drops a node that only marks the start edge. Any other start is a vertex.
+    fn set_start(&mut self) -> Result<(), Error> {
+        let Drawing { nodes, arrows, .. } = self.drawing;
+        let mut degrees = vec![(0, 0); nodes.len()];
+        for arrow in arrows {
+            degrees[arrow.to].0 += 1;
+            degrees[arrow.from].1 += 1;
+        }
+        let vertices = &self.model.vertices;
+        let is_marker = |index: usize| {
+            let Vertex {
+                label,
+                shared_state,
+            } = &vertices[index];
+            let is_bare = label.requirements.is_empty() && label.properties.is_empty();
+            degrees[index] == (0, 1) && is_bare && shared_state.is_empty()
+        };
+        let is_named_start =
+            |&index: &usize| vertices[index].label.name.eq_ignore_ascii_case("start");
+        // Drawings of automata point at their first state from a dot, or from nothing.
+        let is_blank_marker = |&index: &usize| {
+            let shape = nodes[index].attributes.shape.as_ref();
+            let is_point = shape.is_some_and(|it| &*it.value == "point");
+            is_marker(index) && (is_point || vertices[index].label.name.is_empty())
+        };
+        let mut starts = Vec::from_iter((0..nodes.len()).filter(is_named_start));
+        if starts.is_empty() {
+            starts.extend((0..nodes.len()).filter(is_blank_marker));
+        }
+        let start = match starts[..] {
+            [] => return Ok(()),
+            [start] => start,
+            [_, second, ..] => {
+                let cause = "a second Start vertex, but a DOT file is one model";
+                return Err(self.error(&nodes[second].id, cause));
+            }
+        };
+        let start_edge = arrows.iter().position(|arrow| arrow.from == start);
+        match start_edge.filter(|_| is_marker(start)) {
+            Some(edge) => {
+                self.model.vertices.remove(start);
+                self.model.edges[edge].source.clear();
+                self.model.start = self.model.edges[edge].label.id.clone();
+            }
+            None => self.model.start = vertices[start].label.id.clone(),
+        }
+        Ok(())
+    }
+
+    fn error(&self, place: &Text, cause: impl Display) -> Error {
+        error_at(self.origin, self.text, place.offset, cause)
+    }
+}
+
+fn element_label(id: String, parts: &Parts) -> Label {
+    let blocked = parts.is_blocked.then(|| ("blocked".into(), true.into()));
+    Label {
+        id,
+        name: parts.name.clone(),
+        requirements: parts.requirements.clone(),
+        properties: Properties::from_iter(blocked),
+        ..Label::default()
+    }
+}

@@ -50,6 +50,8 @@ fn statements_mean_what_they_do_to_graphviz() {
     for (body, expected) in [
         ("a -> b -> c [label=e]", "a>b:e b>c:e"),
         ("a -> b; a -> b", "a>b: a>b:"),
+        ("a -> b // Old Mac lines.\rb -> c", "a>b: b>c:"),
+        ("a -> b [URL=\"//x\"]\nb -> c [label=\"e\"]", "a>b: b>c:e"),
         ("a -> {b c} -> d", "a>b: a>c: b>d: c>d:"),
         (
             "{rank=same; a b} \"a\":p:n -> <b>:s [] [color=red; label=1,]",
@@ -176,6 +178,8 @@ fn mistakes_are_refused_with_their_place() {
         ("digraph {\na -> b\nb => c\n}", "m.dot:3:"),
         ("digraph { a -> b [label=\"e] }", "not valid DOT"),
         ("digraph { a } digraph { b }", "not valid DOT"),
+        ("digraph { a -> step-1 }", "m.dot:1:16: an id such as"),
+        ("digraph { a -> 2nd }", "needs quotes"),
         ("graph { a -- b }", "write `digraph`"),
         (
             "digraph { a -- b }",

@@ -273,8 +273,7 @@ impl Reader<'_> {
     }
 
     fn text(&self, id: Syntax<'_>) -> Result<Text, Error> {
-        Text::of(id, self.text)
-            .ok_or_else(|| self.error(id, "a string cannot begin like a comment"))
+        Text::of(id, self.text).map_err(|cause| self.error(id, cause))
     }
 
     fn innermost(&self) -> usize {

@@ -25,6 +25,7 @@ impl Document {
     /// `origin`, and the model is named after it: `models/Login.dot` gives `Login`.
     pub fn from_dot(text: &str, origin: &str) -> Result<Self, Error> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let text = &text.replace("\r\n", "\n").replace('\r', "\n");
         let drawing = Drawing::read(text, origin)?;
         let name = Path::new(origin).file_stem().unwrap_or_default();
         let mut reader = Reader {

@@ -19,7 +19,7 @@ pub(super) fn parse(text: &str, origin: &str) -> Result<Tree, Error> {
         let cause = format!("the file is larger than the limit of {MAX_MEBIBYTES} MiB for DOT");
         return Err(refuse(&cause));
     }
-    let tree = tree(&with_plain_line_ends(text));
+    let tree = tree(&masked(text));
     let tree = tree.ok_or_else(|| refuse("the DOT parser did not start"))?;
     match first_error(tree.root_node(), text) {
         Some((offset, cause)) => {
@@ -37,14 +37,17 @@ pub(super) fn children(node: Node<'_>) -> Vec<Node<'_>> {
     children.filter(|child| !child.is_extra()).collect()
 }
 
-/// Blanks each `\` and `#` that ends a line. The grammar knows no continued string, and
-/// lets an empty `#` comment take the next line.
-fn with_plain_line_ends(text: &str) -> Vec<u8> {
+/// Blanks what the grammar misreads: a `\` that continues a string on the next line, an
+/// empty `#` comment, which would take the next line, and the `//` in `URL="//host"`.
+fn masked(text: &str) -> Vec<u8> {
     let mut bytes = text.as_bytes().to_vec();
     for line in bytes.split_mut(|&byte| byte == b'\n') {
         let end = line.iter_mut().rev();
-        end.take_while(|byte| b"\\# \t\r".contains(byte))
+        end.take_while(|byte| b"\\# \t".contains(byte))
             .for_each(|byte| *byte = b' ');
+    }
+    for (offset, _) in text.match_indices("=\"//") {
+        bytes[offset + 2..offset + 4].fill(b' ');
     }
     bytes
 }

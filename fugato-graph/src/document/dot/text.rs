@@ -17,23 +17,26 @@ pub(super) struct Text {
 }
 
 impl Text {
-    /// `None` if the grammar has taken the beginning of a string for a comment.
-    pub fn of(id: Node<'_>, file: &str) -> Option<Self> {
+    /// `Err` is the cause of a mistake that the grammar lets pass.
+    pub fn of(id: Node<'_>, file: &str) -> Result<Self, &'static str> {
         let (mut value, mut is_html) = (String::new(), false);
         for piece in children(id) {
-            let text = file.get(piece.byte_range())?;
-            let inner = || text.get(1..text.len() - 1);
+            let text = &file[piece.byte_range()];
+            let inner = || &text[1..text.len() - 1];
             if (piece.children(&mut piece.walk())).any(|child| child.is_extra()) {
-                return None;
+                return Err("a string cannot begin like a comment");
             }
             match piece.kind() {
                 "operator" => {}
-                "string_literal" => value += &unquoted(inner()?),
-                "html_string" => (value, is_html) = (inner()?.into(), true),
+                "string_literal" => value += &unquoted(inner()),
+                "html_string" => (value, is_html) = (inner().into(), true),
+                _ if continues_word(&file[piece.end_byte()..]) => {
+                    return Err("an id such as `2nd`, `step-1` or `v1.2` needs quotes");
+                }
                 _ => value += text,
             }
         }
-        Some(Self {
+        Ok(Self {
             value: value.into(),
             is_html,
             offset: id.start_byte(),
@@ -57,9 +60,14 @@ impl Text {
     }
 }
 
+/// Whether the text after a bare id runs on from it. DOT would split the word into two ids.
+fn continues_word(after: &str) -> bool {
+    let after = after.strip_prefix('-').unwrap_or(after);
+    after.starts_with(|it: char| it.is_alphanumeric() || it == '_' || it == '.')
+}
+
 /// In a quoted string, a backslash escapes only a quote or a line break.
 fn unquoted(text: &str) -> String {
-    let text = text.replace("\r\n", "\n");
     let pieces = text.split(r"\\");
     let pieces = pieces.map(|piece| piece.replace("\\\"", "\"").replace("\\\n", ""));
     Vec::from_iter(pieces).join(r"\\")
@@ -84,7 +92,7 @@ fn unescaped(label: &str, names: &[(char, &str)], limit: usize) -> String {
 
 /// Only `<br/>` and the end of a table's cell break a line.
 fn without_tags(html: &str) -> String {
-    let html = html.replace(['\r', '\n'], " ");
+    let html = html.replace('\n', " ");
     let mut text = String::new();
     for piece in html.split('<') {
         let (tag, after) = piece.split_once('>').unwrap_or(("", piece));

@@ -150,10 +150,7 @@ fn a_state_with_no_variable_of_the_model_is_no_pass() {
         .seed(1)
         .try_sequential(|_| Observed::new(Stack::default(), misspelt))
         .unwrap_err();
-    assert_contains(
-        &failure.to_string(),
-        &["none of the variables of {sise: 0}"],
-    );
+    assert_contains(&failure.to_string(), &[r#"none of the variables ["sise"]"#]);
 }
 
 #[test]

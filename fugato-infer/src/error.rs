@@ -47,6 +47,7 @@ impl From<fugato_graph::Error> for Error {
 /// Enough of some input to find it by, with what would not show escaped.
 pub(crate) fn excerpt(text: &str) -> String {
     let mut shown = String::from('`');
+    let text = crate::secrets::mask(text);
     let mut chars = text.chars();
     for c in chars.by_ref().take(100) {
         match c {

@@ -10,6 +10,7 @@ mod log;
 mod machine;
 mod network;
 mod read;
+mod secrets;
 mod seen;
 mod state;
 mod suite;

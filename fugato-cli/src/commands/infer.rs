@@ -26,6 +26,10 @@ pub struct Infer {
     #[arg(long)]
     invariants: bool,
 
+    /// Let this variable's values into the model and its messages, though they may be secret
+    #[arg(long, value_name = "VARIABLE")]
+    keep_values: Vec<String>,
+
     /// With vector clocks: the most messages in a channel [default: what the traces need]
     #[arg(long, value_name = "N")]
     depth: Option<usize>,
@@ -44,6 +48,7 @@ impl Infer {
         let target = self.output.as_deref().map(|path| self.target(path));
         let target = target.transpose()?;
         let log = self.logs.read()?;
+        let log = self.with_kept_values(log)?;
         let mut summary = format!(
             "traces: {}, events: {}, event types: {}",
             log.trace_count(),
@@ -82,6 +87,11 @@ impl Infer {
             return Ok(target);
         };
         Err(Failure::Usage(format!("-o {}: {cause}", path.display())))
+    }
+
+    fn with_kept_values(&self, mut log: Log) -> Result<Log, Failure> {
+        (self.keep_values.iter()).try_for_each(|variable| log.keep_values(variable))?;
+        Ok(log)
     }
 
     /// The model, and more for the summary.

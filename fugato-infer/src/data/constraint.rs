@@ -92,21 +92,16 @@ impl Constraint {
         }
     }
 
-    /// The first invariant that some states break, in words.
-    pub fn violation(&self, before: Option<&State>, after: &State) -> Option<String> {
+    /// The first invariant that some states break.
+    pub fn broken(&self, before: Option<&State>, after: &State) -> Option<&Invariant> {
         let table = self.table();
         let rows = [table.row(Some(after)), table.row(before)];
         let cell =
             |term: Term| Cell::viewing(rows[usize::from(term.old)][term.variable], term.view);
-        let Some(broken) = (table.forms.iter()).position(|form| !form.judge(&cell).holds()) else {
-            return self.implied.as_ref()?.violation(before, after);
-        };
-        let broken = &self.invariants[broken];
-        // Without the old state it holds exactly if it is about that.
-        Some(match before.filter(|_| broken.holds(None, after)) {
-            Some(before) => format!("`{broken}` is false of {after:?}, which was {before:?}"),
-            None => format!("`{broken}` is false of {after:?}"),
-        })
+        match (table.forms.iter()).position(|form| !form.judge(&cell).holds()) {
+            Some(index) => Some(&self.invariants[index]),
+            None => self.implied.as_ref()?.broken(before, after),
+        }
     }
 
     /// The new values that follow from some old ones, or an invariant that cannot then hold.

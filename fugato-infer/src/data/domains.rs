@@ -7,12 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::number::Number;
 use super::term::Kind;
+use crate::secrets::MAX_CHOICES;
 use crate::{State, Value};
-
-/// The most texts that are kept of one variable. One with more may hold ids or secrets.
-const MAX_TEXTS: usize = 12;
-/// How often the kept texts must come back, on average.
-const TEXT_RETURNS: usize = 2;
 
 /// The domain of each variable, by name.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -65,8 +61,9 @@ pub(super) struct Domain {
     pub sizes: Option<[usize; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub elements: Option<Box<Domain>>,
-    #[serde(skip)]
-    text_sightings: usize,
+    /// Whether the user named the variable, so that its values are not hidden.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub kept: bool,
     #[serde(skip)]
     has_many_texts: bool,
 }
@@ -117,16 +114,15 @@ impl Domain {
 
     fn add_text(&mut self, text: &str) {
         widen(&mut self.lengths, text.len());
-        self.text_sightings += 1;
         if !self.has_many_texts && !self.texts.iter().any(|known| known == text) {
             self.texts.push(text.into());
-            self.has_many_texts = self.texts.len() > MAX_TEXTS;
+            self.has_many_texts = self.texts.len() > MAX_CHOICES;
         }
     }
 
-    /// Forgets the texts unless they are few and keep coming back.
+    /// Forgets the texts unless they are few.
     pub fn finish(&mut self) {
-        if self.has_many_texts || self.text_sightings < TEXT_RETURNS * self.texts.len() {
+        if self.has_many_texts {
             self.texts.clear();
         }
         self.texts.sort_unstable();

@@ -1,6 +1,7 @@
 //! Data invariants: what the states around an event have in common, and new states like them.
 
 mod constraint;
+mod disclosure;
 mod domains;
 mod draw;
 mod form;
@@ -8,13 +9,12 @@ mod gaps;
 mod invariant;
 mod mine;
 mod number;
-mod secrets;
 mod term;
 mod text;
 
 pub(crate) use constraint::Constraint;
 pub(crate) use domains::Domains;
-pub(crate) use gaps::{Gaps, Shown};
+pub(crate) use gaps::{Due, Gaps, Shown};
 pub use invariant::Invariant;
 
 use crate::Log;
@@ -35,7 +35,6 @@ pub(crate) struct Findings {
 /// `paths` has, for each trace, the edge of each event.
 pub(crate) fn infer(log: &Log, machine: &Machine, paths: &[Vec<u32>]) -> Findings {
     let mut findings = mine::infer(log, machine, paths);
-    secrets::redact(&mut findings, log);
     findings.spread(machine, false);
     findings
 }

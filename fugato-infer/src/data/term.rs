@@ -64,6 +64,17 @@ impl Kind {
         (Self::Array, "array"),
     ];
 
+    /// As a message names it.
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Boolean => "a boolean",
+            Self::Number => "a number",
+            Self::Text => "text",
+            Self::Array => "an array",
+        }
+    }
+
     pub fn of(value: &Value) -> Self {
         match value {
             Value::Null => Self::Null,

@@ -1,8 +1,65 @@
 //! Checks a log against a model.
 
-use crate::data::{Constraint, Domains, Shown};
+use std::cell::OnceCell;
+
+use crate::data::{Constraint, Domains, Due, Shown};
 use crate::log::{Event, Line, Sighting, Trace};
+use crate::secrets::{Secrets, mask};
 use crate::{Error, Inferred, Log};
+
+/// What it takes to check the states of one log.
+pub(crate) struct StateCheck<'a> {
+    model: &'a Inferred,
+    log: &'a Log,
+    at_start: Due<'a>,
+    /// For each type of the log.
+    after: Vec<Due<'a>>,
+    /// Only a message needs them.
+    secrets: OnceCell<Secrets<'a>>,
+}
+
+impl<'a> StateCheck<'a> {
+    pub fn new(model: &'a Inferred, log: &'a Log) -> Self {
+        let types = log.types.iter().zip(Shown::of(log));
+        Self {
+            model,
+            log,
+            at_start: Due::at_start(&model.0.data),
+            after: types
+                .map(|(event, shown)| model.due(event, &shown))
+                .collect(),
+            secrets: OnceCell::new(),
+        }
+    }
+
+    fn secrets(&self) -> &Secrets<'a> {
+        (self.secrets).get_or_init(|| self.model.0.data.domains.secrets_of(self.log))
+    }
+
+    /// What is wrong with the state at a place, or with its absence.
+    fn fault(
+        &self,
+        due: &Due<'_>,
+        constraint: &Constraint,
+        before: Option<Sighting>,
+        after: Option<Sighting>,
+    ) -> Option<String> {
+        let (before, after) = (self.log.state(before), self.log.state(after));
+        // An edit may have left one edge of a type without variables.
+        let due = Some(due).filter(|_| !constraint.variables().is_empty());
+        let lack = due.and_then(|due| due.fault(after, || self.secrets()));
+        lack.or_else(|| {
+            let after = after?;
+            // The invariants of every state hold of variables that are new here too.
+            let others = || {
+                let is_new = after.names != *constraint.variables();
+                is_new.then(|| self.model.0.data.everywhere.broken(None, after))?
+            };
+            let broken = constraint.broken(before, after).or_else(others)?;
+            Some(broken.violation(before, after, self.secrets()))
+        })
+    }
+}
 
 impl Inferred {
     /// Checks that the model allows every trace of a log, and every state in them.
@@ -11,7 +68,7 @@ impl Inferred {
     ///
     /// With the first line that departs from the model, or if the model has variables and
     /// the log shows none of them. An event departs if the model always saw some variable
-    /// after its type, and the log never shows it there.
+    /// after its type, and its state lacks that variable or holds it as another type.
     pub fn check(&self, log: &Log) -> Result<(), Error> {
         self.conform(log, true)?;
         shows_variables(log, std::slice::from_ref(self))
@@ -31,77 +88,82 @@ impl Inferred {
             return Err(log.error("the log has vector clocks, and the model does not"));
         }
         let with_data = with_data && shows_variables(log, std::slice::from_ref(self)).is_ok();
-        let lost = with_data.then(|| self.lost_variables(log));
-        let follow = |trace| (self.follow(log, trace, lost.as_deref(), Line::default())).err();
+        let model = self.masked()?;
+        let states = with_data.then(|| StateCheck::new(&model, log));
+        let follow = |trace| (model.follow(log, trace, states.as_ref(), Line::default())).err();
         first_departure(log, log.traces.iter().filter_map(follow).collect())
     }
 
-    /// For each type of a log, a variable that the model always saw after it and the log
-    /// never shows there.
-    pub(crate) fn lost_variables(&self, log: &Log) -> Vec<Option<&str>> {
-        let data = &self.0.data;
-        let lost = |(event, shown): (&String, Shown<'_>)| {
-            let shown = shown.variables();
-            let is_due = |name: &str| match &data.gaps {
-                Some(gaps) if shown.is_empty() && gaps.states.contains(event) => false,
-                Some(gaps) => !(gaps.variables.get(event)).is_some_and(|it| it.contains(name)),
-                // The file does not say which are optional, so it takes a sign that this one
-                // is not: a new name in its place, or that every edge has it.
-                None => {
-                    shown.keys().any(|other| !data.domains.has(other))
-                        || !shown.is_empty() && all_have(data.edges.iter(), name)
-                }
-            };
-            let kind = self.kind(event);
-            let edges = data.edges.iter().zip(&self.0.machine.edges);
-            let edges = edges.filter(|it| it.1.kind == kind).map(|it| it.0);
-            let names = edges
-                .clone()
-                .map(Constraint::variables)
-                .find(|it| !it.is_empty())?;
-            (names.iter().map(|name| &**name)).find(|name| {
-                !shown.contains_key(name) && all_have(edges.clone(), name) && is_due(name)
-            })
-        };
-        log.types.iter().zip(Shown::of(log)).map(lost).collect()
+    /// This model with its events named as a log names them. Those of an edited file, or one
+    /// of version 1 or 2, may have credentials in them.
+    pub(crate) fn masked(&self) -> Result<Self, Error> {
+        if self.0.types.iter().all(|event| mask(event) == **event) {
+            return Ok(self.clone());
+        }
+        let mut model = self.to_model("Inferred");
+        for edge in &mut model.edges {
+            if let Some(event) = edge.label.properties.get_mut("event") {
+                *event = mask(event.as_str().unwrap_or_default()).into();
+            }
+        }
+        if let Some(gaps) = &self.0.data.gaps {
+            model.properties[super::store::MARK]["gaps"] = serde_json::json!(gaps.masked());
+        }
+        Self::from_model(&model, "the model")
     }
 
-    /// States are checked if the [`lost`](Self::lost_variables) variables are given. `end` is
-    /// the line to blame if the trace is empty.
+    /// What the state after an event must have. `shown` is what the new log shows there.
+    fn due(&self, event: &str, shown: &Shown<'_>) -> Due<'_> {
+        let (data, shown) = (&self.0.data, shown.variables());
+        let is_due = |name: &str| match &data.gaps {
+            Some(gaps) => !(gaps.variables.get(event)).is_some_and(|it| it.contains(name)),
+            // The file does not say which are optional, so it takes a sign that this one is
+            // not: the log never shows it, and has a new name in its place or every edge has it.
+            None if shown.contains_key(name) => false,
+            None => {
+                shown.keys().any(|other| !data.domains.has(other))
+                    || !shown.is_empty() && all_have(data.edges.iter(), name)
+            }
+        };
+        let kind = self.kind(event);
+        let edges = data.edges.iter().zip(&self.0.machine.edges);
+        let edges = edges.filter(|it| it.1.kind == kind).map(|it| it.0);
+        let mut lists = edges.clone().map(Constraint::variables);
+        let names = lists.find(|it| !it.is_empty()).into_iter();
+        let names = names.flat_map(|names| names.iter().map(|name| &**name));
+        let names = names.filter(|name| all_have(edges.clone(), name) && is_due(name));
+        Due::after(event, names.collect(), data)
+    }
+
+    /// Without `states` it checks the order alone. `end` is the line to blame if the trace is
+    /// empty.
     pub(crate) fn follow(
         &self,
         log: &Log,
         trace: &Trace,
-        lost: Option<&[Option<&str>]>,
+        states: Option<&StateCheck<'_>>,
         end: Line,
     ) -> Result<(), (Line, String)> {
         let name = |event: &Event| log.types[event.kind as usize].as_str();
         let kinds = trace.events.iter().map(|event| self.kind(name(event)));
         let (run, mut before) = (self.0.machine.run(kinds, |_, _| true), trace.initial);
-        let judge = |constraint: &Constraint, before, after: Option<Sighting>| {
-            let state = log.state(after).filter(|_| lost.is_some())?;
-            // The invariants of every state hold of variables that are new here too.
-            let others = || {
-                let is_new = state.names != *constraint.variables();
-                is_new.then(|| self.0.data.everywhere.violation(None, state))?
-            };
-            let cause = constraint.violation(log.state(before), state);
-            Some((after?.line, cause.or_else(others)?))
-        };
-        if let Some((line, cause)) = judge(&self.0.data.initial, None, before) {
-            return Err((line, format!("at the start, {cause}")));
-        }
-        for (event, edges) in trace.events.iter().zip(run.levels()) {
-            let faults = edges.map(|edge| judge(self.edge(edge).constraint(), before, event.after));
-            if let Some(Some((line, cause))) = faults.min() {
-                return Err((line, format!("after {:?}, {cause}", name(event))));
+        if let Some(states) = states {
+            if let Some(cause) = states.fault(&states.at_start, &self.0.data.initial, None, before)
+            {
+                let first = trace.events.first().map_or(end, |it| it.line);
+                let line = before.map_or(first, |it| it.line);
+                return Err((line, format!("at the start, {cause}")));
             }
-            if let Some(variable) = lost.and_then(|it| it[event.kind as usize]) {
-                let (line, name) = (event.after.map_or(event.line, |it| it.line), name(event));
-                let cause = format!("the model always has `{variable}`, and the log never");
-                return Err((line, format!("after {name:?}, {cause}")));
+            for (event, edges) in trace.events.iter().zip(run.levels()) {
+                let due = &states.after[event.kind as usize];
+                let fault =
+                    |edge| states.fault(due, self.edge(edge).constraint(), before, event.after);
+                if let Some(Some(cause)) = edges.map(fault).min() {
+                    let line = event.after.map_or(event.line, |it| it.line);
+                    return Err((line, format!("after {:?}, {cause}", name(event))));
+                }
+                before = event.after;
             }
-            before = event.after;
         }
         if run.is_accepted {
             return Ok(());

@@ -17,10 +17,11 @@ use crate::machine::drawing::{self, Drawn};
 use crate::seen::Seen;
 use crate::{Error, Inferred, Network};
 
-/// Version 1 has no `gaps` and no `digest`.
-const VERSION: u64 = 2;
+/// Version 1 has no `gaps` and no `digest`. Version 2 has no `start` or `types` in its `gaps`,
+/// no `kept` variables, and in a network no `orders`.
+const VERSION: u64 = 3;
 /// The model's property that marks it as inferred.
-const MARK: &str = "fugato";
+pub(super) const MARK: &str = "fugato";
 
 #[derive(Deserialize)]
 struct Header {
@@ -105,7 +106,8 @@ impl Inferred {
         write_constraint(&data.initial, &mut model.vertices[0].label);
         let mut header = json!({ "version": 1, "variables": data.domains, "traces": seen });
         if let Some(gaps) = &data.gaps {
-            (header["version"], header["gaps"]) = (VERSION.into(), json!(gaps));
+            let version = if gaps.start.is_some() { VERSION } else { 2 };
+            (header["version"], header["gaps"]) = (version.into(), json!(gaps));
             header["digest"] = data.digest(machine).into();
         }
         model.properties.insert(MARK.into(), header);

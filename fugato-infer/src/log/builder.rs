@@ -6,6 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
 use super::{Event, Line, Log, MAX_TYPES, Sighting, StateId, Trace, TypeId};
+use crate::secrets::mask;
 use crate::{Error, State};
 
 /// Makes a [`Log`] from calls, for a program that watches a system itself.
@@ -26,7 +27,7 @@ impl LogBuilder {
         Self::default()
     }
 
-    /// Adds an event to the end of a trace.
+    /// Adds an event to the end of a trace. Credentials in its name become `***`.
     ///
     /// # Errors
     ///
@@ -68,10 +69,11 @@ impl LogBuilder {
     /// Returns the index of the trace.
     pub(crate) fn add_event(&mut self, trace: &str, event: &str) -> Result<usize, Error> {
         let known = self.types.get_index_of(event);
-        let kind = known.unwrap_or_else(|| self.types.insert_full(event.into()).0);
+        let kind = known.unwrap_or_else(|| self.types.insert_full(mask(event).into()).0);
         if kind >= MAX_TYPES {
             return Err(self.error(format_args!(
-                "{event:?} makes over {MAX_TYPES} event types; do they hold an id or a time?"
+                "{:?} makes over {MAX_TYPES} event types; do they hold an id or a time?",
+                mask(event)
             )));
         }
         let trace = self.trace(trace);
@@ -132,6 +134,7 @@ impl LogBuilder {
             states: self.states.into_iter().collect(),
             files: self.files,
             topology: None,
+            kept: Default::default(),
             types,
         })
     }

@@ -2,11 +2,13 @@
 
 mod builder;
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Debug};
 
 pub use builder::LogBuilder;
 
 use crate::clocks::Topology;
+use crate::error::{excerpt, nearest};
 use crate::{Error, State};
 
 /// The most event types. There can be an invariant for every pair.
@@ -27,6 +29,8 @@ pub struct Log {
     pub(crate) files: Vec<String>,
     /// If there are vector clocks. Each trace then has causes before their effects.
     pub(crate) topology: Option<Topology>,
+    /// The variables whose values the user allows in models and messages.
+    pub(crate) kept: BTreeSet<String>,
 }
 
 #[derive(Clone, Default)]
@@ -83,6 +87,29 @@ impl Log {
     pub fn traces(&self) -> impl Iterator<Item = impl Iterator<Item = (&str, Option<&State>)>> {
         let show = |event: &Event| (&*self.types[event.kind as usize], self.state(event.after));
         (self.traces.iter()).map(move |trace| trace.events.iter().map(show))
+    }
+
+    /// Lets the values of a variable into the models of this log, and into messages. Otherwise
+    /// a text gets in only if it looks like one of a few recurring choices, and the values of a
+    /// variable that is named like a secret do not.
+    ///
+    /// # Errors
+    ///
+    /// If no state has the variable.
+    pub fn keep_values(&mut self, variable: &str) -> Result<(), Error> {
+        if self.states.iter().any(|it| it.get(variable).is_some()) {
+            self.kept.insert(variable.into());
+            return Ok(());
+        }
+        let names = self.states.iter().flat_map(State::iter).map(|it| it.0);
+        let nearest = nearest(variable, BTreeSet::from_iter(names).into_iter());
+        let hint = nearest.map(|it| format!("; the nearest is {}", excerpt(it)));
+        let (variable, hint) = (excerpt(variable), hint.unwrap_or_default());
+        Err(self.error(format!("no state has the variable {variable}{hint}")))
+    }
+
+    pub(crate) fn kept(&self) -> impl Iterator<Item = &str> {
+        self.kept.iter().map(String::as_str)
     }
 
     /// The type of each event of each trace.

@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use super::orders::Checker;
 use super::{Network, topology};
 use crate::clocks::Topology;
-use crate::inferred::conform::{first_departure, shows_variables};
+use crate::inferred::conform::{StateCheck, first_departure, shows_variables};
 use crate::log::{Line, Trace};
 use crate::{Error, Log, Transfer};
 
 impl Network {
     /// Checks that each process's machine allows its part of every trace of a log, with
-    /// its states, and that no message is left in a channel that the first logs always emptied.
+    /// its states, that the processes keep the orders between them that the first logs kept, and
+    /// that no message is left in a channel that the first logs always emptied.
     ///
     /// # Errors
     ///
@@ -47,7 +49,8 @@ impl Network {
         for (name, machine) in self.processes() {
             let process = topology.processes.iter().position(|it| it == name);
             let own = log.projection(topology, process.unwrap_or(usize::MAX));
-            let lost = with_data.then(|| machine.lost_variables(&own));
+            let machine = machine.masked()?;
+            let states = with_data.then(|| StateCheck::new(&machine, &own));
             for ((whole, part), first) in log.traces.iter().zip(&own.traces).zip(&mut departures) {
                 let last = whole
                     .events
@@ -55,15 +58,17 @@ impl Network {
                     .map(|it| it.line)
                     .max()
                     .unwrap_or(Line::default());
-                let found = machine.follow(&own, part, lost.as_deref(), last).err();
+                let found = machine.follow(&own, part, states.as_ref(), last).err();
                 let found =
                     found.map(|(line, cause)| (line, format!("in process {name}, {cause}")));
                 *first = first.take().into_iter().chain(found).min();
             }
         }
         let departures = departures.into_iter().zip(&log.traces);
-        let departures = departures
-            .filter_map(|(first, trace)| first.or_else(|| self.leftover(topology, trace)));
+        let orders = Checker::new(self, log, topology);
+        let departures = departures.filter_map(|(first, trace)| {
+            (first.or_else(|| self.leftover(topology, trace))).or_else(|| orders.departure(trace))
+        });
         first_departure(log, departures.collect())
     }
 

@@ -4,6 +4,7 @@ mod action;
 mod conform;
 mod interleaving;
 mod joint;
+mod orders;
 mod pace;
 mod refine;
 mod store;
@@ -33,6 +34,10 @@ struct Parts {
     processes: Vec<Inferred>,
     wiring: Wiring,
     unestablished: Vec<String>,
+    /// The mined invariants between processes. A file of version 1 or 2 does not have them all.
+    invariants: Option<Vec<String>>,
+    /// Those of them that a new log must keep.
+    orders: Vec<Claim>,
     seen: Seen,
     joint: OnceLock<Result<Joint, Obstacle>>,
 }
@@ -111,8 +116,8 @@ impl Network {
             }
         };
         let broken = std::collections::BTreeSet::from_iter(broken);
-        let unestablished = claims.iter().zip(texts).filter(|it| broken.contains(it.0));
-        let mut unestablished = Vec::from_iter(unestablished.map(|it| it.1));
+        let unestablished = claims.iter().zip(&texts).filter(|it| broken.contains(it.0));
+        let mut unestablished = Vec::from_iter(unestablished.map(|it| it.1.clone()));
         unestablished.sort();
         let digest = |index: usize| {
             let lines = logs.iter().map(|log| {
@@ -131,6 +136,8 @@ impl Network {
                 .collect(),
             wiring,
             unestablished,
+            invariants: Some(texts),
+            orders: orders::binding(claims),
             joint: OnceLock::new(),
         })))
     }

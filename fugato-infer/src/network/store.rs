@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::joint::{MAX_DEPTH, Wiring};
-use super::{Network, Parts};
+use super::{Network, Parts, orders};
 use crate::clocks::{Channel, Transfer};
 use crate::seen::Seen;
 use crate::{Error, Inferred};
@@ -24,6 +24,8 @@ struct Header {
     channels: Vec<Channel>,
     depth: usize,
     unestablished: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    orders: Option<Vec<String>>,
     traces: Seen,
 }
 
@@ -51,6 +53,7 @@ impl Network {
             channels: self.0.wiring.channels.clone(),
             depth: self.depth(),
             unestablished: self.0.unestablished.clone(),
+            orders: self.0.invariants.clone(),
             traces: self.0.seen.clone(),
         };
         models[0].properties.insert(KEY.into(), json!(header));
@@ -102,12 +105,18 @@ impl Network {
         }
         let names = Vec::from_iter(models.into_iter().map(|model| model.name));
         check_ends(&names, &processes, &header.channels).map_err(refuse)?;
+        // An older file lists only the invariants that its machines do not keep by themselves.
+        let texts = header.orders.as_ref().unwrap_or(&header.unestablished);
+        let claims = orders::read(texts, &names, &processes);
+        let claims = claims.map_err(|cause| refuse(format!("properties.{KEY}: {cause}")))?;
         let types = processes.iter().map(|it| it.0.types.as_slice());
         Ok(Self(Arc::new(Parts {
             wiring: Wiring::new(&header.channels, types, header.depth).map_err(refuse)?,
             names,
             processes,
             unestablished: header.unestablished,
+            invariants: header.orders,
+            orders: orders::binding(claims),
             seen: header.traces,
             joint: OnceLock::new(),
         })))

@@ -58,9 +58,12 @@ impl Event {
     /// With the first of the constraints that they break, or if `after` has variables and
     /// the model knows none of them.
     pub fn check(&self, before: Option<&State>, after: &State) -> Result<(), Error> {
-        if !after.is_empty() && !self.model.0.data.domains.overlap(after) {
+        let domains = &self.model.0.data.domains;
+        if !after.is_empty() && !domains.overlap(after) {
+            let secrets = domains.secrets_around(before, after);
+            let names = Vec::from_iter(after.iter().map(|it| secrets.display_name(it.0)));
             return Err(Error::Departure(format!(
-                "the model has none of the variables of {after:?}"
+                "the model has none of the variables {names:?}"
             )));
         }
         self.judge(before, after)
@@ -72,8 +75,18 @@ impl Event {
     }
 
     fn judge(&self, before: Option<&State>, after: &State) -> Result<(), Error> {
-        let constraint = self.model.edge(self.edge).constraint();
-        (constraint.violation(before, after)).map_or(Ok(()), |it| Err(Error::Departure(it)))
+        let Some(broken) = self.broken(before, after) else {
+            return Ok(());
+        };
+        let secrets = self.model.0.data.domains.secrets_around(before, after);
+        Err(Error::Departure(broken.violation(before, after, &secrets)))
+    }
+
+    fn broken(&self, before: Option<&State>, after: &State) -> Option<&Invariant> {
+        self.model
+            .edge(self.edge)
+            .constraint()
+            .broken(before, after)
     }
 }
 
@@ -257,7 +270,9 @@ impl Model for Event {
             (self.drawn_after.as_ref()).is_some_and(|it| Arc::ptr_eq(it, &stage.values.values));
         // A written case shrinks by deletion, which leaves later values as they were.
         Arc::ptr_eq(&self.model.0, &stage.model.0)
-            && (is_in_place || !stage.is_constrained || self.fits(&stage.values).is_ok())
+            && (is_in_place
+                || !stage.is_constrained
+                || self.broken(Some(&stage.values), &self.values).is_none())
     }
 
     fn next_state(&self, stage: &mut Stage) {

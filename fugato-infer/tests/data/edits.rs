@@ -116,7 +116,7 @@ fn a_variable_that_was_always_there_may_not_vanish() {
     let check = |states| model.check(&pairs(&[states]));
     check(["x=1, y=1", ""]).unwrap();
     check(["x=1, y=1, new=1", "x=1"]).unwrap();
-    let lost = "log:2: after \"a\", the model always has `y`, and the log never";
+    let lost = "log:2: after \"a\", the model always has `y` as a number, and this state lacks it";
     assert_fails(check(["x=1, z=1", "x=1"]), lost);
     assert_fails(check(["x=1", "x=1"]), lost);
     assert_fails(check(["", "x=1"]), "after \"a\", the model always has `x`");
@@ -125,9 +125,10 @@ fn a_variable_that_was_always_there_may_not_vanish() {
         "after \"b\", the model always has `x`",
     );
     assert!(matches!(check(["", ""]), Err(Error::Log(_))));
-    model
-        .check(&pairs(&[["x=1", ""], ["x=1, y=1", ""]]))
-        .unwrap();
+    let once = pairs(&[["x=1", ""], ["x=1, y=1", ""]]);
+    assert_fails(model.check(&once), lost);
+    let stateless = pairs(&[["x=1, y=1", ""], ["", ""]]);
+    assert_fails(model.check(&stateless), "there is no state");
     model.check_order(&pairs(&[["x=1", ""]])).unwrap();
 }
 
@@ -143,4 +144,49 @@ fn a_file_of_version_1_misses_a_variable_that_is_renamed_or_on_every_edge() {
     check(["x=1, y=1", ""]).unwrap();
     assert_fails(check(["x=1, z=1, rare=1", "x=1"]), "always has `y`");
     assert_fails(check(["y=1", "x=1"]), "always has `x`");
+}
+
+#[test]
+fn a_variable_keeps_the_types_that_it_had_after_its_event() {
+    let first = pairs(&[["x=1, a=[1]", "x=null"], ["x=2, a=[]", "x=true"]]);
+    let model = edited(&first, |_| {}).unwrap();
+    let check = |states| model.check(&pairs(&[states]));
+    check(["x=1.5, a=[2, 3]", "x=false"]).unwrap();
+    assert_fails(
+        check(["x=one, a=[]", "x=null"]),
+        "a number, and here it is text",
+    );
+    assert_fails(check(["x=null, a=[]", "x=null"]), "here it is null");
+    assert_fails(check(["x=1, a=[]", "x=1"]), "as null or a boolean");
+    assert_fails(check(["x=1, a=[one]", "x=null"]), "here it holds text");
+}
+
+#[test]
+fn the_start_keeps_its_variables_too() {
+    let from = |start: &str| log_of([vec![("", start.into()), ("a", "x=1".into())]]);
+    let model = edited(&from("x=0, y=0"), |_| {}).unwrap();
+    model.check(&from("x=0, y=1")).unwrap();
+    for start in ["x=0", "x=0, y=no", ""] {
+        assert_fails(
+            model.check(&from(start)),
+            "at the start, the model always has",
+        );
+    }
+}
+
+#[test]
+fn a_file_of_version_2_opens_whole_and_its_secrets_stay_out_of_messages() {
+    let document = Document::from_json(include_str!("version-2.json"), "version-2.json").unwrap();
+    let model = Inferred::from_document(&document).unwrap();
+    assert_eq!(model.to_document().to_json(), document.to_json());
+    let event = "open pg://app:tulip@db";
+    assert_eq!(model.edges().next().unwrap().event(), event);
+    let check = |state: &str| model.check(&log_of([vec![(event, state.into())]]));
+    check("pwd=crocus, n=1").unwrap();
+    assert_fails(check("pwd=crocus"), "always has `n`");
+    assert_fails(check("pwd=crocus, n=one"), "here it is text");
+    assert_fails(
+        check("pwd=aster, n=1"),
+        r#"after "open pg://app:***@db", `pwd == "***"` is false of {pwd: "***"}"#,
+    );
 }

@@ -6,6 +6,7 @@ mod drawing;
 mod edits;
 mod facts;
 mod scale;
+mod secrets;
 mod systems;
 mod text;
 mod whole;

@@ -1,6 +1,6 @@
 use fugato_graph::document::{Model, Weight};
 use fugato_graph::{Document, Graph, Options, check};
-use fugato_infer::{Inferred, LogBuilder, State};
+use fugato_infer::{Inferred, LogBuilder};
 
 use crate::{assert_has, model, random_log};
 
@@ -80,8 +80,8 @@ fn an_edit_is_followed_or_refused() {
     let error = |edit| edited(edit).unwrap_err();
     assert_has(error(|it| it.properties.clear()), &["not inferred"]);
     assert_has(
-        error(|it| it.properties["fugato"]["version"] = 3.into()),
-        &["version 3"],
+        error(|it| it.properties["fugato"]["version"] = 4.into()),
+        &["version 4"],
     );
     assert_has(
         error(|it| it.edges[1].guard = "false".into()),
@@ -113,62 +113,4 @@ fn weights_mean_what_they_do_in_any_graph() {
     assert!(without.edges().all(|it| it.probability() == 0.5));
     let mut cases = without.concrete_random(1).take(50).map(Result::unwrap);
     assert!(cases.all(|case| case.iter().all(|it| it.name() != "c")));
-}
-
-#[test]
-fn secrets_stay_out_of_the_file() {
-    let mut log = LogBuilder::new();
-    let state = r#"API_Key = "hunter\"2", copy = "hunter\"2", ids = [a1b2c3d4e5f6a7b8c9d0e], role = admin, userPin = 48213, typed = 48213, tokens = 7654"#;
-    for trace in (0..50).map(|it| it.to_string()) {
-        log.event(&trace, "call").unwrap();
-        log.state(&trace, state.parse().unwrap()).unwrap();
-    }
-    let log = log.finish().unwrap();
-    let model = Inferred::new(&log).unwrap();
-    let file = model.to_document().to_json();
-    assert!(
-        !file.contains("hunter") && !file.contains("a1b2") && file.contains("admin"),
-        "{file}"
-    );
-    assert!(
-        !file.contains("4821") && file.contains("tokens == 7654"),
-        "{file}"
-    );
-    model.check(&log).unwrap();
-    model.tour().unwrap()[0].concrete(1).unwrap();
-}
-
-#[test]
-fn text_with_a_secret_inside_stays_out_of_the_file() {
-    let file = |known: &str, text: &str| {
-        let mut log = LogBuilder::new();
-        let state: State = format!("{known}, note = {text:?}").parse().unwrap();
-        for trace in (0..50).map(|it| it.to_string()) {
-            log.event(&trace, "call").unwrap();
-            log.state(&trace, state.clone()).unwrap();
-        }
-        let model = Inferred::new(&log.finish().unwrap()).unwrap();
-        model.to_document().to_json()
-    };
-    let long = "open sesame ".repeat(9);
-    for (known, text, secret) in [
-        ("password = hunter2", "said hunter2 twice", "hunter"),
-        ("password = größe", "-größe-", "größe"),
-        ("pin = 48213", "typed 48213", "48213"),
-        (
-            &format!("secret = {long:?}"),
-            &format!("a {long}"),
-            "sesame",
-        ),
-        ("a = 1", "pg://u:hunter@db", "hunter"),
-        ("a = 1", "see redis://:hun/ter@db now", "hun/ter"),
-        ("url = \"pg://u:hunter@db\"", "hunter", "hunter"),
-        ("a = 1", "/login?api_key=hunter", "hunter"),
-        ("a = 1", r#"{"password":"hunter"}"#, "hunter"),
-    ] {
-        assert!(!file(known, text).contains(secret), "{text}");
-    }
-    for text in ["about", "http://h:80/@me", "ssh://git@h:22/a", "bad token"] {
-        assert!(file("password = ab", text).contains(text), "{text}");
-    }
 }

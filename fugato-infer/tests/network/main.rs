@@ -5,6 +5,7 @@ mod execution;
 mod guarantees;
 mod lengths;
 mod limits;
+mod orders;
 mod reading;
 mod referee;
 

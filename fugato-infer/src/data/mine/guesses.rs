@@ -56,7 +56,7 @@ impl Guesses<'_, '_> {
                 .take(rows)
                 .all(Verdict::holds)
         };
-        if !holds(GLANCE) {
+        if !holds(GLANCE) || !self.evidence.timeline.is_public(&form) {
             return false;
         }
         let mut prover = self.prover.borrow_mut();

@@ -1,5 +1,6 @@
 //! Guesses about one term: its type, its values and its bounds.
 
+use super::Level;
 use super::evidence::{FEW, PILE_UP};
 use super::guesses::Guesses;
 use super::summary::{Arrivals, Summary};
@@ -23,10 +24,19 @@ impl Guesses<'_, '_> {
             && !matches!(cell, Cell::Array([]))
             && let Some(value) = cell.value()
         {
-            self.offer_if(Form::Compare(term, Op::Equal, Side::Value(value)), |form| {
+            let constant = Form::Compare(term, Op::Equal, Side::Value(value));
+            let is_supported = |form: &Form| {
                 evidence.supports(form)
                     || (summary.present >= UNCHANGING && !evidence.has_rivals(form))
-            });
+            };
+            if evidence.timeline.is_public(&constant) {
+                self.offer_if(constant, is_supported);
+            } else if matches!(evidence.level, Level::Log) && term.view == View::Whole && !term.old
+            {
+                // The model can say that it never changes without saying what it is.
+                let unchanging = Form::Compare(term, Op::Equal, Side::Term(term.aged()));
+                self.offer_if(unchanging, |_| is_supported(&constant));
+            }
         }
     }
 

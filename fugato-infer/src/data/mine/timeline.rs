@@ -7,7 +7,9 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
 use crate::data::domains::{Domain, Domains};
+use crate::data::form::Form;
 use crate::data::term::{Cell, Kind, Term, View};
+use crate::secrets::Secrets;
 use crate::state::Names;
 use crate::{Log, State, Value};
 
@@ -22,6 +24,7 @@ type Layout = Vec<Option<usize>>;
 
 pub(super) struct Timeline<'a> {
     log: &'a Log,
+    secrets: Secrets<'a>,
     /// Sorted by name.
     pub variables: Vec<Variable<'a>>,
     /// For each moment, the index of its state.
@@ -51,7 +54,8 @@ impl<'a> Row<'a> {
 
 impl<'a> Timeline<'a> {
     pub fn new(log: &'a Log) -> Self {
-        let (layout_of, layouts, names) = lay_out(&log.states);
+        let secrets = Secrets::of(log, log.kept());
+        let (layout_of, layouts, names) = lay_out(&log.states, &secrets);
         let (mut states, mut starts) = (Vec::new(), FixedBitSet::new());
         for trace in &log.traces {
             starts.grow_and_insert(states.len());
@@ -66,6 +70,7 @@ impl<'a> Timeline<'a> {
         });
         let mut timeline = Self {
             log,
+            secrets,
             variables: variables.collect(),
             states,
             starts,
@@ -99,8 +104,19 @@ impl<'a> Timeline<'a> {
         (self.variables.iter_mut()).for_each(|variable| variable.domain.finish());
     }
 
+    /// Whether an invariant may go into a model.
+    pub fn is_public(&self, form: &Form) -> bool {
+        form.is_public(&self.secrets, &|term| self.variables[term.variable].name)
+    }
+
+    /// The domains, without what is secret.
     pub fn domains(&self) -> Domains {
-        let entry = |variable: &Variable<'_>| (variable.name.into(), variable.domain.clone());
+        let entry = |Variable { name, domain, .. }: &Variable<'_>| {
+            let mut domain = domain.clone();
+            domain.kept = self.log.kept.contains(*name);
+            domain.redact(name, &self.secrets, false);
+            (name.to_string(), domain)
+        };
         Domains(self.variables.iter().map(entry).collect())
     }
 
@@ -176,7 +192,10 @@ impl<'a> Timeline<'a> {
 }
 
 /// Each state's layout, the layouts, and the names of the variables that they refer to.
-fn lay_out(states: &[State]) -> (Vec<u32>, Vec<Layout>, Vec<&str>) {
+fn lay_out<'a>(
+    states: &'a [State],
+    secrets: &Secrets<'_>,
+) -> (Vec<u32>, Vec<Layout>, Vec<&'a str>) {
     let mut layouts = IndexMap::<&Names, usize, FxBuildHasher>::default();
     let mut latest = 0;
     let layout_of = Vec::from_iter(states.iter().map(|State { names, .. }| {
@@ -193,7 +212,8 @@ fn lay_out(states: &[State]) -> (Vec<u32>, Vec<Layout>, Vec<&str>) {
         (names.iter()).for_each(|name| *uses.entry(name).or_default() += count);
     }
     uses.sort_unstable_by(|a, a_uses, b, b_uses| (b_uses, a).cmp(&(a_uses, b)));
-    let mut kept = IndexSet::<_, FxBuildHasher>::from_iter(uses.into_keys().take(MAX_VARIABLES));
+    let public = uses.into_keys().filter(|name| secrets.shows_name(name));
+    let mut kept = IndexSet::<_, FxBuildHasher>::from_iter(public.take(MAX_VARIABLES));
     kept.sort_unstable();
     let numbered = |names: &&Names| names.iter().map(|it| kept.get_index_of(&**it)).collect();
     let layouts = layouts.keys().map(numbered).collect();

@@ -36,6 +36,18 @@ impl<'a> StateCheck<'a> {
         (self.secrets).get_or_init(|| self.model.0.data.domains.secrets_of(self.log))
     }
 
+    fn start_fault(&self, start: Option<Sighting>) -> Option<String> {
+        let cause = self.fault(&self.at_start, &self.model.0.data.initial, None, start)?;
+        Some(format!("at the start, {cause}"))
+    }
+
+    /// The departure of a trace that lacks an initial state. Any other says more, so this one is
+    /// looked for last.
+    pub fn missing_start(&self, trace: &Trace) -> Option<(Line, String)> {
+        let first = trace.events.first().filter(|_| trace.initial.is_none())?;
+        Some((first.line, self.start_fault(None)?))
+    }
+
     /// What is wrong with the state at a place, or with its absence.
     fn fault(
         &self,
@@ -90,7 +102,10 @@ impl Inferred {
         let with_data = with_data && shows_variables(log, std::slice::from_ref(self)).is_ok();
         let model = self.masked()?;
         let states = with_data.then(|| StateCheck::new(&model, log));
-        let follow = |trace| (model.follow(log, trace, states.as_ref(), Line::default())).err();
+        let follow = |trace| {
+            let found = model.follow(log, trace, states.as_ref(), Line::default());
+            (found.err()).or_else(|| states.as_ref()?.missing_start(trace))
+        };
         first_departure(log, log.traces.iter().filter_map(follow).collect())
     }
 
@@ -148,11 +163,10 @@ impl Inferred {
         let kinds = trace.events.iter().map(|event| self.kind(name(event)));
         let (run, mut before) = (self.0.machine.run(kinds, |_, _| true), trace.initial);
         if let Some(states) = states {
-            if let Some(cause) = states.fault(&states.at_start, &self.0.data.initial, None, before)
+            if let Some(start) = trace.initial
+                && let Some(cause) = states.start_fault(Some(start))
             {
-                let first = trace.events.first().map_or(end, |it| it.line);
-                let line = before.map_or(first, |it| it.line);
-                return Err((line, format!("at the start, {cause}")));
+                return Err((start.line, cause));
             }
             for (event, edges) in trace.events.iter().zip(run.levels()) {
                 let due = &states.after[event.kind as usize];

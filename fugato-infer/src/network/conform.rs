@@ -59,6 +59,8 @@ impl Network {
                     .max()
                     .unwrap_or(Line::default());
                 let found = machine.follow(&own, part, states.as_ref(), last).err();
+                // Whose the initial state is depends on the order of the lines, so any will do.
+                let found = found.or_else(|| states.as_ref()?.missing_start(whole));
                 let found =
                     found.map(|(line, cause)| (line, format!("in process {name}, {cause}")));
                 *first = first.take().into_iter().chain(found).min();

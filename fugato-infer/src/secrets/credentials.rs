@@ -48,11 +48,13 @@ static VALUE: LazyLock<Regex> = LazyLock::new(|| {
         r#"^\\"([^\\]+)"#,
         r"^'([^']+)",
         r"^\[([^\]]+)",
-        r#"^(?:(?i-u:bearer|basic|digest|token) +)?([^\s&;,"'=:(\\][^\s"']*)"#,
+        concat!(
+            r#"^(?:(?i-u:bearer|basic|digest|token) +)?([^\s&;,"'=:(\\][^\s"']*?)"#,
+            // A password may have `&` in it, so that ends a value only before another field.
+            r#"(?:[&;,][A-Za-z0-9_.-]+[=:]|[&;,]?(?:[\s"']|$))"#,
+        ),
     ])
 });
-/// Where a bare value ends. A password may have these signs too.
-static NEXT_FIELD: LazyLock<Regex> = LazyLock::new(|| regex(&["[&;,](?:[A-Za-z0-9_.-]+[=:]|$)"]));
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| regex(&["[A-Za-z0-9_+-]{20,}"]));
 
 /// Whether a value is a credential, given the name and the separator before it.
@@ -99,11 +101,7 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
         let Some(span) = value.get_group(1) else {
             continue;
         };
-        let mut range = separator.end + span.start..separator.end + span.end;
-        let is_bare = !text[..range.start].ends_with(['"', '\'', '[']);
-        if is_bare && let Some(next) = NEXT_FIELD.find(&text[range.clone()]) {
-            range.end = range.start + next.start();
-        }
+        let range = separator.end + span.start..separator.end + span.end;
         if is_credential(&text[name], &text[separator], &text[range.clone()]) {
             done = range.end;
             found.push(range);

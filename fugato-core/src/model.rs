@@ -95,6 +95,10 @@ pub trait Model: Clone + Debug + 'static {
     #[doc(hidden)]
     const __STARTS_OUTSIDE: bool = false;
 
+    /// The kinds whose `freq` is written as a function, and so may rise in any state.
+    #[doc(hidden)]
+    const __FREQ_FUNCTIONS: &'static [usize] = &[];
+
     /// False if `next_state` does nothing for any command.
     #[doc(hidden)]
     const __CHANGES_STATE: bool = true;

@@ -7,12 +7,23 @@ use crate::fingerprint::Fingerprint;
 use crate::hash::measured;
 use crate::{Error, Model};
 
-/// Copies of a state that goes on changing, each with the hash that it had at first.
+/// What is known of a state's contents.
+#[derive(Clone, Copy)]
+struct Measure {
+    hash: u64,
+    bytes: usize,
+    /// How many lazy values are not filled in, and how many locks are held. A change of these
+    /// changes the text, and is no command's doing.
+    unsettled: usize,
+}
+
+/// Copies of a state that goes on changing, each with the measure that it had at first.
 pub(crate) struct Copies<C: Model> {
-    copies: Vec<(C::State, u64)>,
+    copies: Vec<(C::State, Measure)>,
     /// The size of the largest state to check.
     limit: usize,
     is_large: bool,
+    has_changed: bool,
 }
 
 impl<C: Model> Copies<C> {
@@ -27,31 +38,35 @@ impl<C: Model> Copies<C> {
             copies: Vec::new(),
             limit,
             is_large: false,
+            has_changed: false,
         })
     }
 
-    /// Keeps a copy after 0, 4, 16 and 64 commands: what is shared may come with a command.
-    /// A large state is copied once at most.
+    /// Takes the state after this many commands. A large one is copied once at most.
     #[inline]
     pub fn note(&mut self, commands: usize, state: &C::State) {
-        if !self.is_large && matches!(commands, 0 | 4 | 16 | 64) {
-            self.keep(state);
+        if !self.is_large && commands <= 64 {
+            self.look(commands, state);
         }
     }
 
-    fn keep(&mut self, state: &C::State) {
-        let measured = measure::<C>(state, self.limit);
-        self.is_large = measured.is_none_or(|(_, bytes)| bytes > Self::QUICK);
-        if let Some((hash, _)) = measured.filter(|&(_, bytes)| bytes <= self.limit) {
-            self.copies.push((state.clone(), hash));
+    fn look(&mut self, commands: usize, state: &C::State) {
+        // A change may be undone before the end.
+        if commands < 12 {
+            self.has_changed |= self.copies.last().is_some_and(has_changed::<C>);
+        }
+        // What is shared may come with a command.
+        if matches!(commands, 0 | 4 | 16 | 64) {
+            let first = measure::<C>(state, self.limit);
+            self.is_large = first.is_none_or(|first| first.bytes > Self::QUICK);
+            let first = first.filter(|first| first.bytes <= self.limit);
+            self.copies
+                .extend(first.map(|first| (state.clone(), first)));
         }
     }
 
     pub fn check(&self) -> Result<(), Error> {
-        let changed = |(copy, first): &(C::State, u64)| {
-            measure::<C>(copy, usize::MAX).is_some_and(|(now, _)| now != *first)
-        };
-        if !self.copies.iter().any(changed) {
+        if !self.has_changed && !self.copies.iter().any(has_changed::<C>) {
             return Ok(());
         }
         Err(Error::Setting(format!(
@@ -63,16 +78,30 @@ impl<C: Model> Copies<C> {
     }
 }
 
-/// A hash and a size, or `None` for a state that is too long to read, or that may read differently unchanged.
-fn measure<C: Model>(state: &C::State, limit: usize) -> Option<(u64, usize)> {
+fn has_changed<C: Model>((copy, first): &(C::State, Measure)) -> bool {
+    let now = measure::<C>(copy, usize::MAX);
+    now.is_some_and(|now| now.hash != first.hash && now.unsettled == first.unsettled)
+}
+
+/// `None` for a state that is too long to read, or whose copies read differently.
+fn measure<C: Model>(state: &C::State, limit: usize) -> Option<Measure> {
     let key = C::key(state).map(|key| measured(&key));
-    if let Some(measured) = key.or_else(|| C::__hash(state)) {
-        return Some(measured);
+    if let Some((hash, bytes)) = key.or_else(|| C::__hash(state)) {
+        return Some(Measure {
+            hash,
+            bytes,
+            unsettled: 0,
+        });
     }
     let print = Fingerprint::of(state, limit)?;
-    // A copy may print its own address. A lazy value may be filled in, and a lock be held.
-    let is_steady = Fingerprint::of(&state.clone(), limit) == Some(print);
+    // A copy may print its own address.
+    if Fingerprint::of(&state.clone(), limit) != Some(print) {
+        return None;
+    }
     let text = format!("{state:?}");
-    let is_settled = !text.contains("<uninit>") && !text.contains("<locked>");
-    (is_steady && is_settled).then_some((print.hash, print.bytes))
+    Some(Measure {
+        hash: print.hash,
+        bytes: print.bytes,
+        unsettled: text.matches("<uninit>").count() + text.matches("<locked>").count(),
+    })
 }

@@ -49,6 +49,20 @@ pub fn model(model: &Model) -> TokenStream {
             const FIXED_FREQ: bool = true;
         )
     });
+    let freq_functions = model
+        .variants
+        .iter()
+        .enumerate()
+        .filter_map(|(kind, variant)| {
+            let is_function = matches!(
+                variant.attrs.freq,
+                Some(Value::Closure(_) | Value::Function(_))
+            );
+            is_function.then(|| Literal::usize_unsuffixed(kind))
+        });
+    let freq_functions = Vec::from_iter(freq_functions);
+    let freq_functions = (!freq_functions.is_empty())
+        .then(|| quote!(const __FREQ_FUNCTIONS: &'static [usize] = &[#(#freq_functions),*];));
     let is_query = |variant: &Variant| variant.attrs.next_state.is_none();
     let changes_state = model.variants.iter().all(is_query).then(|| {
         quote!(
@@ -74,6 +88,7 @@ pub fn model(model: &Model) -> TokenStream {
             type State = #state_type;
             const NAMES: &'static [&'static str] = &[#(#names),*];
             #fixed_freq
+            #freq_functions
             #changes_state
             #(#methods)*
             #variants
@@ -255,8 +270,10 @@ impl Emitter<'_> {
         let body = self.match_self(&quote!({}), |variant, arguments| {
             let fields = variant.fields.iter().zip(&arguments[1..]);
             let shown = Vec::from_iter(fields.filter(|(field, _)| variant.may_nest(field)));
-            let bindings = shown.iter().map(|(_, binding)| binding);
-            (!shown.is_empty()).then(|| quote!({ #(#visit(#bindings);)* }))
+            let visits = shown
+                .iter()
+                .map(|(field, binding)| shape::visit_parts(field.ty, &quote!(#binding), &visit));
+            (!shown.is_empty()).then(|| quote!({ #(#visits)* }))
         })?;
         Some(quote! {
             fn __nested_fields(&self, #visit: &mut dyn ::core::ops::FnMut(&dyn ::core::any::Any)) { #body }

@@ -110,3 +110,45 @@ pub fn needs<'a>(ty: &'a Type, private: &TokenStream) -> Vec<(&'a Type, TokenStr
     let of_parts = parts.into_iter().flat_map(|part| needs(part, private));
     (own.map(|bound| (ty, bound)).into_iter().chain(of_parts)).collect()
 }
+
+/// Calls `visit` on what `value` refers to, or on its parts if it holds tuples or arrays.
+pub fn visit_parts(ty: &Type, value: &TokenStream, visit: &proc_macro2::Ident) -> TokenStream {
+    let each = |element: &Type| {
+        let part = crate::call::local("__part");
+        let visits = visit_parts(element, &quote!(#part), visit);
+        quote!(for #part in #value.iter() { #visits })
+    };
+    match ty {
+        Type::Tuple(tuple) => {
+            let parts = tuple.elems.iter().enumerate().map(|(index, element)| {
+                let index = syn::Index::from(index);
+                visit_parts(element, &quote!((&#value.#index)), visit)
+            });
+            quote!(#(#parts)*)
+        }
+        Type::Array(array) => each(&array.elem),
+        _ => match listed(ty) {
+            Some(element @ (Type::Tuple(_) | Type::Array(_))) => each(element),
+            _ => quote!(#visit(#value);),
+        },
+    }
+}
+
+/// The `T` of a `Vec<T>` or an `Option<T>`.
+fn listed(ty: &Type) -> Option<&Type> {
+    let Type::Path(named) = ty else {
+        return None;
+    };
+    let segment = named
+        .path
+        .segments
+        .first()
+        .filter(|it| it.ident == "Vec" || it.ident == "Option")?;
+    match &segment.arguments {
+        syn::PathArguments::AngleBracketed(list) => match list.args.first()? {
+            syn::GenericArgument::Type(element) => Some(element),
+            _ => None,
+        },
+        _ => None,
+    }
+}

@@ -140,6 +140,13 @@ impl Background {
             };
             match trial.blame(&panic, MISSES * *tried).await {
                 Blame::Found(case, evidence) => {
+                    // A kept test waits for this long for each of its repetitions.
+                    let repetitions = 2 * wait.div_duration_f64(FIRST_WAIT) as u64;
+                    session.repeat_when_kept(if evidence.is_in_background() {
+                        repetitions
+                    } else {
+                        1
+                    });
                     self.blamed = evidence.is_in_background().then_some(suspicion);
                     session.record(case, Outcome::Failed(evidence).into());
                 }

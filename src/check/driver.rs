@@ -14,6 +14,8 @@ use crate::{Failure, FailureKind, Model, Summary};
 
 /// A check waits for late panics of its last cases for at most one part in this many of its time.
 const WAIT_SHARE: u32 = 8;
+/// With only written cases it waits once for each of their repetitions, up to this often.
+const MAX_WAITS: u64 = 128;
 
 pub(super) async fn drive<C: Model, R: Runner<C> + ?Sized>(
     check: &Check<C>,
@@ -98,7 +100,7 @@ async fn test<C: Model, R: Runner<C> + ?Sized>(
         if watches_panics && !session.has_found() {
             let wait = match is_last {
                 true if session.has_generated() => FIRST_WAIT.min(started.elapsed() / WAIT_SHARE),
-                true => FIRST_WAIT,
+                true => FIRST_WAIT * session.options().repetitions.clamp(1, MAX_WAITS) as u32,
                 false => Duration::ZERO,
             };
             for panic in executor.stray_panics(wait).await {

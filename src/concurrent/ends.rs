@@ -8,13 +8,14 @@
 //!
 //! A refusal that looks like a control's could still hide a wrong state. But the state to try
 //! first is chosen at random, so of `k` a sound system accepts it at least once in `k` runs. One
-//! that falls short of that for long enough has a bug too.
+//! that falls short of that for long enough has a bug too. So has one that accepts a decoy, a
+//! state that lacks a call, which the controls always refuse.
 
 use super::Plan;
 use super::run::{Caution, Control, Judged};
-use crate::Model;
 use crate::evidence::Evidence;
 use crate::search::{Outcome, Symptom};
+use crate::{Fault, Model};
 
 /// How often the controls must repeat their messages before another one counts as proof. A
 /// message may show a `HashMap`, a time or a temporary path.
@@ -87,6 +88,23 @@ impl EndStates {
                 }
                 Review::Accepted
             }
+            (Some(judged), Outcome::Failed(mut evidence)) if judged.decoy.is_some() => {
+                if judged.was_refused {
+                    return Review::Unjudged;
+                }
+                let Some(Evidence {
+                    position, fault, ..
+                }) = sure_refusal(plan, &judged, control)
+                else {
+                    return Review::Unjudged;
+                };
+                // With the place of that refusal, it shrinks as the same bug as a refused state.
+                let (cause, location) =
+                    (fault.cause().clone(), fault.location().map(str::to_owned));
+                evidence.fault = Fault::at(cause, evidence.fault.message().to_owned(), location);
+                evidence.position = position;
+                Review::Other(Outcome::Failed(evidence))
+            }
             (Some(judged), Outcome::Failed(mut evidence)) if judged.was_refused => {
                 if let Err(outcome) = explain(plan, &judged, self.caution, &evidence, control) {
                     return Review::Other(outcome);
@@ -107,6 +125,37 @@ impl EndStates {
             (_, outcome) => Review::Other(outcome),
         }
     }
+}
+
+/// One of the refusals, if the system always refuses the tried state in each possible one.
+fn sure_refusal<C: Model>(
+    plan: &Plan<C>,
+    judged: &Judged,
+    control: RunControl<'_>,
+) -> Option<Evidence> {
+    let mut refusal = None;
+    for &end in std::iter::repeat_n(&judged.possible, STEADY_ROUNDS).flatten() {
+        let outcome = control(Control {
+            order: plan.order_to(end),
+            tried: judged.tried().to_vec(),
+            caution: Caution::OneTry,
+        });
+        let Outcome::Failed(evidence) = outcome else {
+            return None;
+        };
+        refusal = Some(evidence);
+    }
+    refusal
+}
+
+/// Whether two messages differ at most in order, as those that show a hash map do.
+fn are_anagrams(first: &str, second: &str) -> bool {
+    let [first, second] = [first, second].map(|text| {
+        let mut bytes = text.as_bytes().to_vec();
+        bytes.sort_unstable();
+        bytes
+    });
+    first == second
 }
 
 /// Looks for an end state in which a sound system is refused as this one was. If there is none,
@@ -135,8 +184,14 @@ fn explain<C: Model>(
                 other => return Err(other),
             };
             let message = evidence.fault.message().to_owned();
-            let is_unsteady = first_message.is_some_and(|first| first != message);
-            if message == refusal.fault.message() || is_unsteady {
+            let could_say_it = match first_message.filter(|first: &String| *first != message) {
+                None => message == refusal.fault.message(),
+                Some(first) if are_anagrams(&first, &message) => {
+                    are_anagrams(&message, refusal.fault.message())
+                }
+                Some(_) => true,
+            };
+            if could_say_it {
                 // That explains nothing if the system is refused its own state as well.
                 return match run(end, &[end]) {
                     Outcome::Passed => Ok(()),

@@ -62,6 +62,18 @@ impl<C: Model> Plan<C> {
         ends.map(|(end, _)| self.order_to(end))
     }
 
+    /// The nodes that are one command short of an end, as after a lost update.
+    pub fn near_ends(&self) -> Vec<usize> {
+        let nodes = &self.interleavings.nodes;
+        let is_near = |&node: &usize| {
+            nodes[node]
+                .next
+                .iter()
+                .any(|&(_, to)| nodes[to].next.is_empty())
+        };
+        (0..nodes.len()).filter(is_near).collect()
+    }
+
     /// For each command, whether it changes the state in some interleaving. In a model that has
     /// no `next_state`, only the system has a state, and any command may change that.
     pub fn changes(&self) -> Vec<bool> {

@@ -3,6 +3,8 @@
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, TryLockError};
 
+use fugato_core::__private::chain;
+
 use super::judge::judge;
 use super::poison::without_poisoning;
 use super::{Concurrent, Plan};
@@ -14,6 +16,9 @@ use crate::vars::MISSING;
 use crate::verdict::Cause;
 use crate::watchdog::Pulse;
 use crate::{Fault, Model, Step, Verdict};
+
+/// Where a run can try only one state, one run in this many tries a decoy.
+const DECOY_EVERY: usize = 3;
 
 /// How a run goes.
 pub(super) enum Mode {
@@ -55,11 +60,16 @@ pub(super) struct Judged {
     tries: usize,
     /// Whether the first was tried, and not accepted.
     pub was_refused: bool,
+    /// A state that is tried in place of them all, because the system should refuse it.
+    pub decoy: Option<usize>,
 }
 
 impl Judged {
     pub fn tried(&self) -> &[usize] {
-        &self.possible[..self.tries]
+        match &self.decoy {
+            Some(decoy) => std::slice::from_ref(decoy),
+            None => &self.possible[..self.tries],
+        }
     }
 }
 
@@ -259,7 +269,17 @@ where
         };
         // A scheduler's locks take an unwinding thread for the end of the run.
         let avoids_poison = caution == Caution::NoPoisoning && tries > 1 && self.catches_panics;
+        let decoy = match self.mode {
+            Mode::Race { choice, .. } if caution == Caution::OneTry && possible.len() > 1 => {
+                let (decoys, word) = (self.plan.near_ends(), chain(choice, 0) >> 32);
+                decoys
+                    .get(word as usize % (DECOY_EVERY * decoys.len()))
+                    .copied()
+            }
+            _ => None,
+        };
         let mut judged = Judged {
+            decoy,
             possible,
             tries,
             // It stays so if the first try never returns.
@@ -284,7 +304,10 @@ where
                 Ok(()) => {
                     judged.was_refused = first_refusal.is_some();
                     *lock(&self.judged) = Some(judged);
-                    return Ok(());
+                    return match decoy {
+                        Some(_) => Err(Fault::at(Cause::Check, decoy_message(state), None)),
+                        None => Ok(()),
+                    };
                 }
                 Err(fault) => _ = first_refusal.get_or_insert((self.pulse.position().stage, fault)),
             }
@@ -437,4 +460,11 @@ where
         }
         evidence
     }
+}
+
+fn decoy_message(state: &impl std::fmt::Debug) -> String {
+    let state = show(state);
+    format!(
+        "this check refuses the state {state}, which lacks a call, after the calls in any order, but accepted it after the race"
+    )
 }

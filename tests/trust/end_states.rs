@@ -269,32 +269,12 @@ fn calls_that_overlap_only_by_sleeping_on_one_core_do_not_pass() {
 }
 
 #[test]
-fn a_rare_race_is_not_hidden_by_a_poisoned_lock() {
-    /// Loses an entry in the few runs that set-up makes racy.
-    #[derive(Clone)]
-    struct Seldom(Entries);
-    impl System<Log> for Seldom {
-        type Output = ();
-
-        fn apply(&mut self, command: &Log) -> Verdict {
-            self.0.apply(command)
-        }
-
-        fn invariant(&self, log: &Vec<Var>) -> Verdict {
-            self.0.invariant(log)
-        }
+fn a_rare_race_is_not_hidden_by_a_spoiled_system() {
+    for judge in JUDGES {
+        let mut random = fastrand::Rng::with_seed(1);
+        let set_up = |log: &_| entries(judge, random.u8(..20) == 0)(log);
+        let check = Check::new().seed(1).cases(2000).shrink_runs(0);
+        let failure = check.try_concurrent(set_up).unwrap_err();
+        assert_eq!(failure.kind(), FailureKind::Bug, "{judge:?}: {failure}");
     }
-    impl Concurrent<Log> for Seldom {
-        fn client(&self) -> Self {
-            self.clone()
-        }
-    }
-    let mut random = fastrand::Rng::with_seed(1);
-    let set_up = |log: &_| {
-        Seldom(entries(Judge::AssertsWithNoValues, random.u8(..20) == 0)(
-            log,
-        ))
-    };
-    let failure = Check::new().seed(1).try_concurrent(set_up).unwrap_err();
-    assert_eq!(failure.kind(), FailureKind::Bug, "{failure}");
 }

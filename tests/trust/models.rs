@@ -66,6 +66,14 @@ fn a_state_whose_clones_share_their_contents_is_refused() {
         #[model(next_state = |cells| cells.iter().for_each(|cell| *cell.borrow_mut() += 1))]
         Raise,
     }
+    /// It is the same again after every second command.
+    #[derive(Clone, Debug, Model)]
+    #[model(state = (Rc<RefCell<bool>>, OnceLock<u8>))]
+    enum Switch {
+        #[model(next_state = |(on, _)| on.replace_with(|on| !*on))]
+        Toggle,
+    }
+    assert!(Commands::new(Default::default(), [Switch::Toggle, Switch::Toggle]).is_err());
     for seed in 0..10 {
         let whole = Check::<Whole>::new()
             .seed(seed)

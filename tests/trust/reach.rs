@@ -151,7 +151,7 @@ fn a_freq_of_zero_is_a_way_out_unless_it_rises() {
         Count,
         #[model(freq = 0, run = |_| false)]
         Off,
-        #[model(freq = |count| u32::from(*count > 300))]
+        #[model(freq = |count| u32::from(*count > 1500))]
         Late,
     }
     let summary = Check::<Weighted>::new().cases(5).property(|_| true);

@@ -163,3 +163,38 @@ fn a_stored_case_that_is_inconclusive_fails_the_check() {
         &["in sequence 1 of", "offline"],
     );
 }
+
+#[test]
+fn a_hidden_argument_stays_legal_too() {
+    #[derive(Clone)]
+    struct Key(u8);
+    impl std::fmt::Debug for Key {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("***")
+        }
+    }
+    #[derive(Clone, Debug, Model)]
+    #[model(state = Vec<u8>)]
+    enum Keys {
+        #[model(next_state = |keys, key| keys.push(*key))]
+        Add(u8),
+        #[model(args = |keys, draw| Key(*draw.pick(keys)))]
+        Use(Key),
+    }
+    let written = [Keys::Add(1), Keys::Add(2), Keys::Add(3), Keys::Use(Key(2))];
+    let uses = |all: &Commands<Keys>| all.iter().any(|it| matches!(it, Keys::Use(Key(2))));
+    let minimal = Commands::new(Vec::new(), written).unwrap().minimize(uses);
+    assert!(minimal.final_state().contains(&2), "{minimal:?}");
+}
+
+#[test]
+fn nested_commands_are_found_in_tuples_and_arrays() {
+    #[derive(Clone, Debug, Model)]
+    #[model(state = Vec<u8>)]
+    enum Batch {
+        #[model(args = |queue, draw| draw.vec(0..3, |draw| (draw.range(0..5), [draw.command(queue)])))]
+        Send(Vec<(u8, [Queue; 1])>),
+    }
+    let send = |command| Commands::new(Vec::new(), [Batch::Send(vec![(4, [command])])]);
+    assert!(send(Queue::Put(1)).is_ok() && send(Queue::Take(1)).is_err());
+}

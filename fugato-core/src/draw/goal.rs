@@ -26,6 +26,8 @@ pub(crate) struct Goal {
     pub obstacle: Obstacle,
     /// Whether its `freq` is 0 whatever the state.
     pub is_switched_off: bool,
+    /// Whether its `freq` is known to be a function of the state.
+    pub has_freq_function: bool,
     /// Decides which kinds to keep to meanwhile.
     pub subset: u64,
 }
@@ -36,6 +38,7 @@ impl Goal {
             kind,
             obstacle: Obstacle::Unasked,
             is_switched_off: false,
+            has_freq_function: false,
             subset: 0,
         }
     }

@@ -2,6 +2,8 @@
 //! state that each must fit.
 
 use std::any::Any;
+use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::Model;
 
@@ -54,7 +56,9 @@ fn commands_in<Sub: Model>(field: &dyn Any) -> &[Sub] {
         .or_else(|| field.downcast_ref::<Option<Box<Sub>>>()?.as_ref());
     let single = (field.downcast_ref::<Sub>())
         .or_else(|| field.downcast_ref::<Option<Sub>>()?.as_ref())
-        .or(boxed.map(|boxed| &**boxed));
+        .or(boxed.map(|boxed| &**boxed))
+        .or_else(|| Some(&**field.downcast_ref::<Arc<Sub>>()?))
+        .or_else(|| Some(&**field.downcast_ref::<Rc<Sub>>()?));
     match single {
         Some(command) => std::slice::from_ref(command),
         None => field.downcast_ref::<Vec<Sub>>().map_or(&[], Vec::as_slice),

@@ -132,6 +132,7 @@ impl Chooser {
             && guard(|| self.settings.freq::<C>(state, kind)) == Ok(0);
         let obstacle = if is_weightless {
             goal.is_switched_off = C::FIXED_FREQ;
+            goal.has_freq_function = C::__FREQ_FUNCTIONS.contains(&kind);
             Obstacle::Freq
         } else if !can_run {
             Obstacle::Run

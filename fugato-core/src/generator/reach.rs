@@ -30,7 +30,8 @@ const ROUNDS: [(usize, u64); 6] = [
 ];
 /// The round for a kind that needs a rare initial state.
 const MANY_STARTS: (usize, u64) = (3, 30_000);
-/// A kind whose `freq` was 0 throughout this many rounds is taken to be switched off.
+/// A kind whose `freq` was 0 throughout this many rounds is taken to be switched off, unless
+/// that is known to be a function.
 const ROUNDS_TO_SEE_A_FREQ: usize = 2;
 /// The most commands that one search draws, rejected ones included.
 const MAX_DRAWN: u64 = 1_500_000;
@@ -82,7 +83,8 @@ impl<C: Model> Search<'_, C> {
         let first_var = self.generator.known_first_var();
         let longest = self.generator.settings.lengths().1;
         for (round, (length, attempts)) in ROUNDS.into_iter().enumerate() {
-            if round == ROUNDS_TO_SEE_A_FREQ && self.goal.obstacle == Obstacle::Freq {
+            let seems_off = self.goal.obstacle == Obstacle::Freq && !self.goal.has_freq_function;
+            if round == ROUNDS_TO_SEE_A_FREQ && seems_off {
                 break;
             }
             if (length, attempts) == MANY_STARTS && !self.generator.__draws_start() {

@@ -13,7 +13,7 @@ use crate::commands::{Origin, Sequence, Tape, WrittenCommands};
 use crate::draw::{Fit, Script, Source};
 use crate::fingerprint::Fingerprint;
 use crate::generator::Settings;
-use crate::hash::chain;
+use crate::hash::{StableSet, chain};
 use crate::record::{Answer, Choice, Record, Role, Site};
 use crate::unwind::{attempt, guard};
 use crate::written::{Witness, own_refusal};
@@ -105,11 +105,19 @@ impl<C: Model> Replayer<C> {
         let witnessed = |(command, _): &(C, _)| {
             let witness = Witness::find(command, &state);
             command.next_state(&mut state);
-            (command.clone(), Some(witness))
+            (command.clone(), witness)
         };
-        if let Ok(written) = guard(|| self.written.iter().map(witnessed).collect()) {
-            self.written = written;
-        }
+        let Ok(written) = guard(|| Vec::from_iter(self.written.iter().map(witnessed))) else {
+            return;
+        };
+        // Where a draw had only one answer, it takes another command to show that it is hidden.
+        let hidden = written.iter().filter(|(_, witness)| witness.is_hidden);
+        let hidden = StableSet::from_iter(hidden.map(|(command, _)| command.kind()));
+        let mark = |(command, mut witness): (C, Witness)| {
+            witness.is_hidden = hidden.contains(&command.kind());
+            (command, Some(witness))
+        };
+        self.written = written.into_iter().map(mark).collect();
     }
 
     /// A source of draws that answers from the records of `trace`.

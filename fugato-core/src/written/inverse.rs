@@ -81,6 +81,14 @@ impl<'a, C: Model> Inverse<'a, C> {
         self.climb(once, 0, LOOKAHEAD)
     }
 
+    /// Whether some draw leaves no trace in the text, so that other commands read the same.
+    pub fn hides_a_draw(&mut self, exact: &Trial) -> bool {
+        (0..exact.choices.len().min(MAX_TRIALS)).any(|index| {
+            let others = Vec::from_iter(self.variations(exact, index).into_iter().take(3));
+            !others.is_empty() && others.iter().all(|other| self.trial(other).is_exact)
+        })
+    }
+
     /// For each choice, whether another answer reads less like the command.
     pub fn confirmed(&mut self, best: &Trial) -> Vec<bool> {
         let confirm = |index: usize| {

@@ -14,6 +14,8 @@ pub(crate) struct Witness {
     closest: Trial,
     /// Unless they make the command exactly: for each, whether it is known to be right.
     confirmed: Vec<bool>,
+    /// Whether `Debug` hides what some of them give.
+    pub is_hidden: bool,
 }
 
 impl Witness {
@@ -21,6 +23,7 @@ impl Witness {
         let mut inverse = Inverse::new(command, state, None);
         let closest = inverse.closest(&Arc::default());
         Self {
+            is_hidden: closest.is_exact && inverse.hides_a_draw(&closest),
             confirmed: match closest.is_exact {
                 true => Vec::new(),
                 false => inverse.confirmed(&closest),
@@ -31,6 +34,10 @@ impl Witness {
 
     pub fn allows<C: Model>(&self, command: &C, state: &C::State) -> bool {
         let (old, mut inverse) = (&self.closest, Inverse::new(command, state, None));
+        // Then the true draws are not known, and each must offer just what it did.
+        if self.is_hidden {
+            return inverse.trial(&old.choices).choices == old.choices;
+        }
         if old.is_exact {
             return inverse.closest(&old.choices).is_exact;
         }

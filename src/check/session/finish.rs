@@ -123,7 +123,8 @@ impl<C: Model> Session<'_, C> {
             if self.options().allows_panics {
                 settings.push("allow_panics()".to_owned());
             }
-            let repetitions = rate.repetitions().max(self.options().repetitions);
+            let repetitions =
+                (rate.repetitions().max(self.options().repetitions)).max(self.kept_repetitions);
             if repetitions > 1 {
                 settings.push(format!("repetitions({repetitions})"));
             }

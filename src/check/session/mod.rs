@@ -75,6 +75,8 @@ pub(super) struct Session<'a, C: Model> {
     distrusts_shrinking: bool,
     /// Whether a case crashed or hung a child process.
     needs_fork: bool,
+    /// The least `repetitions` that a test of the failure needs.
+    kept_repetitions: u64,
     summary: Summary,
     /// Whether the summary has seen an initial state.
     begun: bool,
@@ -156,6 +158,7 @@ impl<'a, C: Model> Session<'a, C> {
             shrinking_since: None,
             distrusts_shrinking: false,
             needs_fork: false,
+            kept_repetitions: 1,
             begun: false,
             last_inconclusive: None,
             unsettled: None,
@@ -219,6 +222,10 @@ impl<'a, C: Model> Session<'a, C> {
             Source::Remembered(_) | Source::Given(_) | Source::Reaching { .. } => Zeal::Shrink,
             Source::Replay | Source::Regression(..) => Zeal::Replay,
         }
+    }
+
+    pub fn repeat_when_kept(&mut self, repetitions: u64) {
+        self.kept_repetitions = repetitions;
     }
 
     pub fn forget_shrinking(&mut self) {

@@ -1,5 +1,7 @@
 //! A step of a walk, as the JSON that GraphWalker prints.
 
+use std::io::{self, Write};
+
 use clap::Args;
 use fugato_graph::{Element, Graph, Part, Walker};
 use serde_json::{Value, json};
@@ -68,6 +70,14 @@ impl StepFormat {
             unvisited.len(),
             unvisited.join(",")
         );
+    }
+}
+
+/// Passes on to stderr what scripts printed in the latest change to a walk.
+pub fn echo(walker: &Walker<'_>) {
+    if !walker.printed().is_empty() {
+        // A closed stderr is no reason to end the walk.
+        let _ = io::stderr().write_all(walker.printed().as_bytes());
     }
 }
 

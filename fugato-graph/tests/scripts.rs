@@ -142,7 +142,7 @@ fn a_guard_must_give_a_boolean() {
 
 #[test]
 fn scripts_reach_nothing_outside() {
-    let names = ["require", "process", "fetch", "std", "os", "print"];
+    let names = ["require", "process", "fetch", "std", "os"];
     holds(
         &[],
         &names
@@ -165,8 +165,8 @@ fn limits_stop_a_runaway_script() {
     assert_has(&error(&["s = 'x'.repeat(1e8)"], ""), &["over 64 MiB"]);
     assert_has(&error(&["function f() { f() } f()"], ""), &["stack"]);
     assert_has(
-        &error(&["a = Array(20000).fill(0)"], ""),
-        &["over 10000 values"],
+        &error(&["a = Array(200000).fill(0)"], ""),
+        &["over 100000 values"],
     );
 }
 

@@ -9,7 +9,7 @@ use fugato_graph::{Element, Error, Graph, Walker};
 use super::replay::Recording;
 use crate::failure::Failure;
 use crate::models::{self, Blocked, Models};
-use crate::steps::{Detail, StepFormat};
+use crate::steps::{Detail, StepFormat, echo};
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("input").args([Models::ID, "gw"]).required(true))]
@@ -125,8 +125,10 @@ impl<W: Write> Printer<W> {
         number: Option<u64>,
         explain: impl Fn(Error) -> Failure,
     ) -> Result<(), Failure> {
+        echo(&walker);
         if self.after {
             while let Some(element) = walker.next().transpose().map_err(&explain)? {
+                echo(&walker);
                 self.compose(&walker, element, number);
                 self.print()?;
             }
@@ -135,6 +137,7 @@ impl<W: Write> Printer<W> {
                 self.compose(&walker, element, number);
                 self.print()?;
                 walker.next().transpose().map_err(&explain)?;
+                echo(&walker);
             }
         }
         Ok(())
@@ -150,7 +153,13 @@ impl<W: Write> Printer<W> {
         if !self.after {
             self.compose(walker, element, number);
         }
+        // The first step that is taken brings with it what the models' own actions printed.
+        let set_up = walker.current().is_none().then(|| walker.printed().to_owned());
         walker.take_step(element)?;
+        if let Some(set_up) = set_up {
+            let _ = io::stderr().write_all(set_up.as_bytes());
+        }
+        echo(walker);
         if self.after {
             self.compose(walker, element, number);
         }

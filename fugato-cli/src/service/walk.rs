@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::call::Answer;
 use super::statistics::Verdicts;
-use crate::steps::{Detail, StepFormat};
+use crate::steps::{Detail, StepFormat, echo};
 
 pub struct Walk<'g> {
     graph: &'g Graph,
@@ -28,6 +28,7 @@ impl<'g> Walk<'g> {
     pub fn new(graph: &'g Graph, seed: u64, detail: Detail) -> Result<Self, String> {
         let mut walker = graph.walker(seed).map_err(|error| error.to_string())?;
         walker.await_data();
+        echo(&walker);
         Ok(Self {
             graph,
             seed,
@@ -67,6 +68,7 @@ impl<'g> Walk<'g> {
         };
         match step {
             Ok(Some(element)) => {
+                echo(&self.walker);
                 self.verdicts.step(element);
                 let mut members = String::new();
                 self.format.members(&self.walker, element, &mut members);
@@ -88,12 +90,14 @@ impl<'g> Walk<'g> {
 
     pub fn set_data(&mut self, script: &str) -> Answer {
         self.walker.run(script).map_err(|error| error.to_string())?;
+        echo(&self.walker);
         self.trouble = None;
         Ok(json!({}))
     }
 
     pub fn restart(&mut self) -> Answer {
         self.walker.restart().map_err(|error| error.to_string())?;
+        echo(&self.walker);
         (self.verdicts, self.trouble) = Default::default();
         Ok(json!({}))
     }

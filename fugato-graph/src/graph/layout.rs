@@ -218,10 +218,16 @@ impl Layout {
 
     /// The position at the origin, once every model's actions have run.
     pub fn set_up(&self, seed: u64) -> Result<Position, Error> {
+        self.set_up_printing(seed, None)
+    }
+
+    /// As [`set_up`](Self::set_up), and adds what the actions print to `printed`.
+    pub fn set_up_printing(&self, seed: u64, mut printed: Option<&mut String>) -> Result<Position, Error> {
         let mut variables = Variables::default();
         self.scripts.stir(&mut variables, seed);
         for (index, model) in self.models.iter().enumerate() {
-            self.run(&model.actions, &mut variables, || self.part(index).place())?;
+            let place = || self.part(index).place();
+            self.run(&model.actions, &mut variables, printed.as_deref_mut(), place)?;
         }
         let vertex = self.origin();
         Ok(Position { vertex, variables })
@@ -248,7 +254,7 @@ impl Layout {
     pub fn visit(&self, element: ElementId, variables: &mut Variables) -> Result<(), Error> {
         self.scripts.stir(variables, element as u64);
         let place = || self.element(element).place();
-        self.run(&self.elements[element].actions, variables, place)
+        self.run(&self.elements[element].actions, variables, None, place)
     }
 
     /// Takes a link, without a look at its guard.
@@ -274,14 +280,19 @@ impl Layout {
         Ok(position)
     }
 
+    /// Runs actions, and adds what they print to `printed`.
     #[inline]
-    fn run(
+    pub fn run(
         &self,
         actions: &[ScriptId],
         variables: &mut Variables,
+        mut printed: Option<&mut String>,
         place: impl Fn() -> String,
     ) -> Result<(), Error> {
         for &action in actions {
+            if let Some(printed) = &mut printed && self.scripts.may_print() {
+                printed.push_str(&self.scripts.printed(action, variables));
+            }
             if let Err(cause) = self.scripts.act(action, variables) {
                 return Err(self.fault(place(), action, variables, &cause));
             }

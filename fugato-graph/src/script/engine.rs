@@ -1,38 +1,43 @@
 //! The JavaScript engine, which runs a script on given values and keeps none of them.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use cpu_time::ThreadTime;
 use rquickjs::context::EvalOptions;
-use rquickjs::{Array, CatchResultExt, CaughtError, Coerced, Context, Ctx, FromJs, Function};
+use rquickjs::{Array, CatchResultExt, CaughtError, Coerced, Context, Ctx, FromJs, Function, Object};
 use rquickjs::{IntoJs, Persistent, Runtime, Type};
 use rustc_hash::FxHashMap;
 
-use super::{Script, ScriptId, Value};
+use super::{SHARED_SCOPE, Script, ScriptId, Value};
 
+/// The CPU time for one run of a script.
 pub(super) const TIME_LIMIT: Duration = Duration::from_secs(2);
 const MEMORY_LIMIT: usize = 64 << 20;
 /// A quarter of a test thread's stack.
 const STACK_LIMIT: usize = 512 << 10;
 /// rquickjs takes a larger limit to mean none.
 const MAX_STACK_LIMIT: usize = 16 << 20;
-/// The most values in all arrays and objects, which every script that uses one copies.
-const MAX_VALUES: u32 = 10_000;
+/// The most values in all arrays and objects, which a search copies for each script.
+const MAX_VALUES: u32 = 100_000;
 
 pub(super) struct Engine {
     // Before `context`, since the runtime must outlive what it has handed out.
     compiled: FxHashMap<ScriptId, Persistent<Function<'static>>>,
-    prepare: Persistent<Function<'static>>,
+    /// The functions of `host.js`.
+    host: Persistent<Object<'static>>,
     /// Runs until it is interrupted.
     idle: Persistent<Function<'static>>,
     context: Context,
     /// Where on the stack it was made, which is where QuickJS measures from.
     stack_top: usize,
-    /// When the running script was first seen to take a while.
-    since: Rc<Cell<Option<Instant>>>,
+    /// The CPU time at which the running script was first seen to take a while.
+    since: Rc<Cell<Option<ThreadTime>>>,
+    /// What the running script has printed.
+    printed: Rc<RefCell<String>>,
     /// How often QuickJS has offered to stop, which it does every 10,000 calls or branches.
     /// `None` takes up the next offer.
     beats: Rc<Cell<Option<usize>>>,
@@ -48,10 +53,26 @@ pub(super) struct Input {
     pub names: Option<Vec<String>>,
     /// Where to put the number of beats that the run takes, if they are to be counted.
     pub beats: Option<Arc<AtomicUsize>>,
+    /// Whether it runs on the variables that were [loaded](Engine::load) instead.
+    pub is_resident: bool,
+}
+
+impl Input {
+    pub fn resident(luck: u32) -> Self {
+        Self {
+            values: Vec::new(),
+            luck,
+            heap: None,
+            names: None,
+            beats: None,
+            is_resident: true,
+        }
+    }
 }
 
 pub(super) enum Output {
-    Test(Value),
+    /// A guard's value, and what it printed.
+    Test(Value, String),
     /// The script was not run, or it made an object and has to be run again with the heap.
     Nothing,
     Action {
@@ -59,12 +80,23 @@ pub(super) enum Output {
         heap: Option<String>,
         /// New variables, and all that hold objects, by key.
         others: Vec<(String, Value)>,
+        printed: String,
     },
+}
+
+impl Output {
+    pub fn printed(&self) -> &str {
+        match self {
+            Self::Test(_, printed) | Self::Action { printed, .. } => printed,
+            Self::Nothing => "",
+        }
+    }
 }
 
 impl Engine {
     pub fn new() -> Result<Self, String> {
-        let since = Rc::new(Cell::new(None::<Instant>));
+        let since = Rc::new(Cell::new(None::<ThreadTime>));
+        let printed = Rc::new(RefCell::new(String::new()));
         let beats = Rc::new(Cell::new(Some(0_usize)));
         let start = || -> rquickjs::Result<_> {
             let runtime = Runtime::new()?;
@@ -75,36 +107,40 @@ impl Engine {
                 if before.is_none() {
                     return true;
                 }
-                since.set(since.get().or_else(|| Some(Instant::now())));
+                since.set(since.get().or_else(|| Some(ThreadTime::now())));
                 since.get().is_some_and(|at| at.elapsed() > TIME_LIMIT)
             })));
             runtime.set_max_stack_size(STACK_LIMIT);
             let context = Context::full(&runtime)?;
-            let (prepare, idle) = context.with(|ctx| -> rquickjs::Result<_> {
+            let (host, idle) = context.with(|ctx| -> rquickjs::Result<_> {
                 let load = |source: &str| {
                     let mut options = EvalOptions::default();
                     options.strict = false;
                     ctx.eval_with_options::<Function, _>(source, options)
                 };
                 let freeze_built_ins = load(include_str!("builtins.js"))?;
-                let prepare =
-                    load(include_str!("host.js"))?.call((MAX_VALUES, freeze_built_ins))?;
+                let printed = Rc::clone(&printed);
+                let write = move |text: String| printed.borrow_mut().push_str(&text);
+                let write = Function::new(ctx.clone(), write)?;
+                let parts = (MAX_VALUES, freeze_built_ins, load(include_str!("console.js"))?, write);
+                let host = load(include_str!("host.js"))?.call(parts)?;
                 Ok((
-                    prepare,
+                    host,
                     Persistent::save(&ctx, load("() => { for (;;); }")?),
                 ))
             })?;
-            Ok((prepare, idle, context))
+            Ok((host, idle, context))
         };
-        let (prepare, idle, context) =
+        let (host, idle, context) =
             start().map_err(|error| format!("the script engine did not start: {error}"))?;
         Ok(Self {
             compiled: FxHashMap::default(),
-            prepare,
+            host,
             idle,
             context,
             stack_top: stack_position(),
             since,
+            printed,
             beats,
         })
     }
@@ -118,12 +154,13 @@ impl Engine {
     ) -> Result<Output, String> {
         self.follow_stack()?;
         self.since.set(None);
+        self.printed.borrow_mut().clear();
         let result = self.context.with(|ctx| {
             let run = || {
                 let function = match self.compiled.get(&id) {
                     Some(function) => function.clone().restore(&ctx)?,
                     None => {
-                        let function = compile(self.prepare.clone().restore(&ctx)?, script)?;
+                        let function = compile(self.host.clone().restore(&ctx)?.get("prepare")?, script)?;
                         let saved = Persistent::save(&ctx, function.clone());
                         self.compiled.insert(id, saved);
                         function
@@ -133,14 +170,14 @@ impl Engine {
                     return Ok(Output::Nothing);
                 };
                 let Some(beats) = input.beats.take() else {
-                    return call(&ctx, &function, script.is_test, input);
+                    return call(&ctx, &function, script.is_test, input, &self.printed);
                 };
                 // Starting on a beat makes the count independent of earlier runs.
                 let idle = self.idle.clone().restore(&ctx)?;
                 self.beats.set(None);
                 _ = idle.call::<_, ()>(()).catch(&ctx);
                 self.beats.set(Some(0));
-                let output = call(&ctx, &function, script.is_test, input);
+                let output = call(&ctx, &function, script.is_test, input, &self.printed);
                 beats.store(self.beats.get().unwrap_or(0), Ordering::Relaxed);
                 output
             };
@@ -150,6 +187,39 @@ impl Engine {
             return Err(too_slow());
         }
         result
+    }
+
+    /// Takes in variables, by key, for [resident](Input::resident) runs to work on.
+    pub fn load(&mut self, keys: Vec<String>, values: Vec<Value>, heap: &Value) -> Result<Output, String> {
+        let heap = match heap {
+            Value::Text(heap) => heap.as_str(),
+            _ => "",
+        };
+        self.with_host(|ctx, host| {
+            let load: Function = host.get("load")?;
+            load.call::<_, ()>((keys, primitives(ctx, &values)?, heap))?;
+            Ok(Output::Nothing)
+        })
+    }
+
+    /// Gives a copy of the variables that were loaded, as they are now.
+    pub fn save(&mut self) -> Result<Output, String> {
+        self.with_host(|_, host| {
+            let save: Function = host.get("save")?;
+            action_output(&save.call(())?, String::new())
+        })
+    }
+
+    fn with_host(
+        &mut self,
+        task: impl for<'js> FnOnce(&Ctx<'js>, Object<'js>) -> rquickjs::Result<Output>,
+    ) -> Result<Output, String> {
+        self.follow_stack()?;
+        self.since.set(None);
+        self.context.with(|ctx| {
+            let result = (self.host.clone().restore(&ctx)).and_then(|host| task(&ctx, host));
+            result.catch(&ctx).map_err(|error| describe(&ctx, error))
+        })
     }
 
     /// Gives a script the same room wherever on the stack its caller is. Far from where
@@ -168,7 +238,7 @@ impl Engine {
 }
 
 pub(super) fn too_slow() -> String {
-    format!("it ran for over {} s", TIME_LIMIT.as_secs())
+    format!("it ran for over {} s of CPU time", TIME_LIMIT.as_secs())
 }
 
 fn stack_position() -> usize {
@@ -177,18 +247,18 @@ fn stack_position() -> usize {
 }
 
 fn compile<'js>(prepare: Function<'js>, script: &Script) -> rquickjs::Result<Function<'js>> {
-    let (text, names) = (script.text.as_str(), script.names.clone());
-    prepare.call((text, script.is_test, script.declares, script.scope, names))
+    let (source, names) = (script.source.as_str(), script.names.clone());
+    let scope = match script.scope {
+        SHARED_SCOPE => "global".to_owned(),
+        model => model.to_string(),
+    };
+    prepare.call((source, script.is_test, script.declares, scope, names))
 }
 
-fn call<'js>(
-    ctx: &Ctx<'js>,
-    function: &Function<'js>,
-    is_test: bool,
-    input: Input,
-) -> rquickjs::Result<Output> {
+/// The values as an array, with holes for those that are unset or objects.
+fn primitives<'js>(ctx: &Ctx<'js>, given: &[Value]) -> rquickjs::Result<Array<'js>> {
     let values = Array::new(ctx.clone())?;
-    for (index, value) in input.values.iter().enumerate() {
+    for (index, value) in given.iter().enumerate() {
         let value = match value {
             Value::Unset | Value::Object(_) => continue,
             Value::Undefined => ().into_js(ctx)?,
@@ -199,20 +269,36 @@ fn call<'js>(
         };
         values.set(index, value)?;
     }
+    Ok(values)
+}
+
+fn call<'js>(
+    ctx: &Ctx<'js>,
+    function: &Function<'js>,
+    is_test: bool,
+    input: Input,
+    printed: &RefCell<String>,
+) -> rquickjs::Result<Output> {
+    let values = primitives(ctx, &input.values)?;
     let heap = input.heap.as_deref().map(String::as_str);
-    let arguments = (values, input.luck, heap, input.names);
+    let arguments = (values, input.luck, heap, input.names, input.is_resident);
     if is_test {
-        return function.call(arguments).map(Output::Test);
+        return Ok(Output::Test(function.call(arguments)?, printed.take()));
     }
-    let Some(result) = function.call::<_, Option<Array>>(arguments)? else {
-        return Ok(Output::Nothing);
-    };
+    match function.call::<_, Option<Array>>(arguments)? {
+        Some(result) => action_output(&result, printed.take()),
+        None => Ok(Output::Nothing),
+    }
+}
+
+fn action_output(result: &Array<'_>, printed: String) -> rquickjs::Result<Output> {
     let others = result.get::<Option<Vec<Array>>>(2)?.unwrap_or_default();
     let pair = |pair: &Array| Ok((pair.get(0)?, pair.get(1)?));
     Ok(Output::Action {
         values: result.get(0)?,
         heap: result.get(1)?,
         others: others.iter().map(pair).collect::<rquickjs::Result<_>>()?,
+        printed,
     })
 }
 

@@ -1,6 +1,7 @@
 // Runs a script as a pure function of its variables: each run is given their values,
 // and gives them back. Between runs, objects exist only as one text, the heap.
-(function (maxValues, freezeBuiltIns) {
+// A resident run works instead on variables that stay here, between `load` and `save`.
+(function (maxValues, freezeBuiltIns, defineConsole, write) {
   const { keys, getPrototypeOf, setPrototypeOf, defineProperty, hasOwn } = Object;
   const { getOwnPropertyDescriptor, isFrozen, freeze: harden } = Object;
   const { parse, stringify } = JSON;
@@ -24,6 +25,7 @@
     construct: (_, parts) => (parts.length ? new RealDate(...parts) : noClock()),
   });
   delete world.performance;
+  const startOutput = defineConsole(write, show);
   const natives = freezeBuiltIns();
 
   const builtins = new Map(Object.getOwnPropertyNames(world).map(name => [name, world[name]]));
@@ -174,18 +176,46 @@
     if (builtins.has(name)) world[name] = builtins.get(name); else delete world[name];
   }
 
+  // The resident variables, by key.
+  let resident = {};
+
+  function load(names, values, heap) {
+    resident = thaw(heap);
+    names.forEach((key, i) => { if (i in values) resident[key] = values[i]; });
+  }
+
+  function save() {
+    const roots = {};
+    for (const key of keys(resident)) if (isObject(resident[key])) roots[key] = resident[key];
+    const heap = freeze(roots);
+    const copy = key => (key in roots ? [show(roots[key])] : resident[key]);
+    return [[], heap, keys(resident).map(key => [key, copy(key)])];
+  }
+
+  // The names of the resident variables that a script sees, with its own.
+  function residentNames(scope, ownNames) {
+    const names = new Set(ownNames), prefix = `${scope}.`;
+    for (const key of keys(resident)) {
+      if (key.startsWith(prefix)) names.add(key.slice(prefix.length));
+      else if (key.startsWith("global.")) names.add(key);
+    }
+    return [...names];
+  }
+
   // Gives a test's value. For an action it gives [values, heap, other variables], or
   // nothing if the action made an object and was given no heap to put it in.
-  return function (source, isTest, declares, scope, ownNames) {
+  function prepare(source, isTest, declares, scope, ownNames) {
     const body = compile(source, isTest, declares, ownNames);
     const split = names => names.map(name => (name.startsWith("global.")
       ? { name: name.slice(7), key: name, shared: true }
       : { name, key: `${scope}.${name}`, shared: false, builtin: builtins.get(name) }));
     const ownSlots = split(ownNames);
     const mayChangeBuiltIns = ownNames.some(name => /^[A-Z]/.test(name) && builtins.has(name));
-    return function (values, seed, heap, allNames) {
+    return function (values, seed, heap, allNames, isResident) {
+      if (isResident) allNames = residentNames(scope, ownNames);
       const slots = allNames ? split(allNames) : ownSlots, shared = {};
-      const roots = heap === undefined ? undefined : thaw(heap);
+      let roots = heap === undefined ? undefined : thaw(heap);
+      if (isResident) roots = resident;
       if (allNames) keys(world).forEach(reset);
       world.global = shared;
       for (let i = 0; i < slots.length; i++) {
@@ -195,6 +225,7 @@
         else if (!slot.shared) reset(slot.name);
       }
       luck = seed;
+      startOutput();
       try {
         const result = body();
         if (mayChangeBuiltIns) refuseChangesToBuiltIns(source);
@@ -209,7 +240,8 @@
           if (type !== "number" && type !== "boolean" && value !== UNSET && isObject(value)) {
             if (!roots) return;
             roots[slot.key] = value;
-          } else if (roots) delete roots[slot.key];
+          } else if (isResident && value !== UNSET) roots[slot.key] = value;
+          else if (roots) delete roots[slot.key];
           after.push(value);
         }
         if (!roots) return [after];
@@ -219,9 +251,10 @@
           const fresh = found.filter(name => name !== "global" && !allNames.includes(name));
           for (const { name, key, shared: isShared } of split(fresh)) {
             const value = (isShared ? shared : world)[name];
-            if (isObject(value)) roots[key] = value; else others.push([key, value]);
+            if (isResident || isObject(value)) roots[key] = value; else others.push([key, value]);
           }
         }
+        if (isResident) return [[]];
         const frozen = freeze(roots);
         for (const key of keys(roots)) others.push([key, [show(roots[key])]]);
         return [after.map(value => (isObject(value) ? UNSET : value)), frozen, others];
@@ -230,5 +263,7 @@
         for (let i = 0; i < slots.length; i++) if (slots[i].builtin) reset(slots[i].name);
       }
     };
-  };
+  }
+
+  return { prepare, load, save };
 })

@@ -36,6 +36,7 @@ struct Run {
     script: ScriptId,
     inputs: Box<[Value]>,
     effect: Effect,
+    printed: Box<str>,
     bill: Bill,
 }
 
@@ -109,6 +110,29 @@ impl Memo {
         (id, script): (ScriptId, &Script),
         variables: &Variables,
     ) -> &Effect {
+        let run = self.find(scripts, (id, script), variables);
+        &self.runs[run].effect
+    }
+
+    /// What a script prints when it runs on these variables.
+    pub fn printed(
+        &mut self,
+        scripts: &Scripts,
+        (id, script): (ScriptId, &Script),
+        variables: &Variables,
+    ) -> &str {
+        let run = self.find(scripts, (id, script), variables);
+        &self.runs[run].printed
+    }
+
+    /// The index of a script's run on these variables.
+    #[inline]
+    fn find(
+        &mut self,
+        scripts: &Scripts,
+        (id, script): (ScriptId, &Script),
+        variables: &Variables,
+    ) -> usize {
         let (slots, mut primitives) = (script.slots.as_slice(), 0);
         while primitives < slots.len()
             && !matches!(variables.get(slots[primitives]), Value::Object(_))
@@ -118,7 +142,7 @@ impl Memo {
         if !script.is_reflective && primitives == slots.len() {
             let run = self.recall(scripts, (id, script), variables, slots, None);
             if !matches!(self.runs[run].effect, Effect::NeedsHeap) {
-                return &self.runs[run].effect;
+                return run;
             }
         }
         // A function may use any variable.
@@ -134,8 +158,7 @@ impl Memo {
         // Luck never repeats, so a run that depends on it is seldom of use again.
         slots.extend((names.is_some() || script.slots.contains(&LUCK)).then_some(LUCK));
         slots.push(HEAP);
-        let run = self.recall(scripts, (id, script), variables, &slots, names.as_deref());
-        &self.runs[run].effect
+        self.recall(scripts, (id, script), variables, &slots, names.as_deref())
     }
 
     /// The index of the run on `slots`, which is made if it is not known.
@@ -179,7 +202,6 @@ impl Memo {
         names: Option<&[String]>,
     ) -> Run {
         let inputs: Box<[Value]> = slots.iter().map(|&it| variables.get(it).clone()).collect();
-        let luck = variables.get(LUCK).digest(id as u64);
         let heap = (slots.last() == Some(&HEAP)).then(|| match variables.get(HEAP) {
             Value::Text(heap) => Arc::clone(heap),
             _ => Arc::default(),
@@ -189,7 +211,8 @@ impl Memo {
         let beats: Option<Arc<AtomicUsize>> = (script.loops && names.is_none()).then(Arc::default);
         let input = Input {
             values: inputs[..names.unwrap_or(&script.names).len()].to_vec(),
-            luck: luck as u32,
+            luck: variables.seed(id),
+            is_resident: false,
             heap,
             names: names.map(Vec::from),
             beats: beats.clone(),
@@ -198,6 +221,7 @@ impl Memo {
         if let Ok(Output::Action { heap, .. }) = &output {
             objects += heap.as_ref().map_or(0, String::len);
         }
+        let printed: Box<str> = output.as_ref().map_or("", Output::printed).into();
         let effect = output.map_or_else(Effect::Fails, |output| {
             interpret(scripts, output, slots, variables)
         });
@@ -212,11 +236,12 @@ impl Memo {
             Effect::NeedsHeap => 0,
         };
         let beats = beats.map_or(0, |it| it.load(Ordering::Relaxed));
-        let bytes = 128 + written + inputs.iter().map(size).sum::<usize>();
+        let bytes = 128 + printed.len() + written + inputs.iter().map(size).sum::<usize>();
         Run {
             script: id,
             inputs,
             effect,
+            printed,
             bill: Bill::new(script.is_plain, objects, bytes, beats),
         }
     }
@@ -236,20 +261,18 @@ impl Memo {
 
 fn interpret(scripts: &Scripts, output: Output, slots: &[Slot], before: &Variables) -> Effect {
     let (values, heap, others) = match output {
-        Output::Test(value) => return Effect::Gives(value),
+        Output::Test(value, _) => return Effect::Gives(value),
         Output::Nothing => return Effect::NeedsHeap,
         Output::Action {
             values,
             heap,
             others,
+            ..
         } => (values, heap, others),
     };
     let changed = |(slot, value): &(Slot, Value)| before.get(*slot) != value;
     let own = slots.iter().copied().zip(values).filter(changed);
-    let heap = heap.map(|heap| match heap.is_empty() {
-        true => (HEAP, Value::Unset),
-        false => (HEAP, Value::Text(Arc::new(heap))),
-    });
+    let heap = heap.map(|heap| (HEAP, Value::heap(heap)));
     let others = (others.into_iter()).map(|(key, value)| (scripts.slot(key), value));
     Effect::Writes(own.chain(heap).chain(others).collect())
 }

@@ -3,11 +3,15 @@
 //! Planning and shrinking try many futures of one state, so the variables live in Rust
 //! as [`Variables`], and a script is a pure function of those that it names.
 
+mod clock;
+mod dialect;
 mod engine;
 mod memo;
 mod meter;
 mod outline;
+mod resident;
 mod runner;
+mod usage;
 mod value;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -19,6 +23,7 @@ use rustc_hash::FxHashMap;
 use memo::{Effect, Memo};
 pub(crate) use meter::SECOND;
 use outline::{Outline, SHARED};
+pub(crate) use resident::Resident;
 pub use value::Variable;
 pub(crate) use value::{Value, Variables};
 
@@ -31,10 +36,16 @@ const HEAP: Slot = 0;
 /// The slot that seeds `Math.random`. It changes with every step.
 pub(crate) const LUCK: Slot = 1;
 
+/// The scope of a script that runs among the shared variables, as in GraphWalker.
+const SHARED_SCOPE: usize = usize::MAX;
+
 #[derive(Clone)]
 pub(crate) struct Script {
+    /// As it was written.
     pub text: String,
-    /// The index of its model.
+    /// As it is run.
+    source: String,
+    /// The index of its model, or [`SHARED_SCOPE`].
     scope: usize,
     pub is_test: bool,
     declares: bool,
@@ -43,6 +54,8 @@ pub(crate) struct Script {
     /// Whether its text shows that it is quick on anything but objects.
     is_plain: bool,
     loops: bool,
+    /// Whether it is a guard whose text shows that it changes no object.
+    only_reads: bool,
     names: Vec<String>,
     /// The slot of each name, and then [`LUCK`] if it needs that.
     pub slots: Vec<Slot>,
@@ -71,6 +84,11 @@ pub(crate) struct Scripts {
     /// For each family, the largest number that its scripts seem to care about.
     horizons: Vec<f64>,
     is_random: bool,
+    may_print: bool,
+    /// Whether a method with the name of a built-in one may change objects.
+    redefines_readers: bool,
+    /// Whether `global.` has GraphWalker's meaning.
+    has_shared_scope: bool,
     /// What each thread files its engine under.
     identity: Arc<()>,
 }
@@ -102,10 +120,37 @@ impl Scripts {
     pub fn add_guard(&mut self, scope: usize, text: &str) -> Option<ScriptId> {
         (!text.trim().is_empty()).then(|| {
             let id = self.add(scope, true, text);
-            let clauses = Outline::new(text).clauses().into_iter();
-            self.scripts[id].clauses = clauses.map(|it| self.add(scope, true, it)).collect();
+            self.add_clauses(id);
             id
         })
+    }
+
+    fn add_clauses(&mut self, guard: ScriptId) {
+        let (scope, source) = (self[guard].scope, self[guard].source.clone());
+        let clauses = Outline::new(&source).clauses().into_iter();
+        self.scripts[guard].clauses = clauses.map(|it| self.add(scope, true, it)).collect();
+    }
+
+    /// A script as GraphWalker runs one that has `global.`.
+    fn shared_script(&self, is_test: bool, text: &str) -> Script {
+        Script {
+            text: text.to_owned(),
+            ..self.script(SHARED_SCOPE, is_test, &text.replace(SHARED, ""))
+        }
+    }
+
+    /// Gives `global.` GraphWalker's meaning, if the scripts need it.
+    fn choose_dialect(&mut self) {
+        self.has_shared_scope = dialect::needs_shared_scope(&self.scripts);
+        for id in 0..self.scripts.len() {
+            if self.has_shared_scope && self[id].text.contains(SHARED) {
+                let has_clauses = !self[id].clauses.is_empty();
+                self.scripts[id] = self.shared_script(self[id].is_test, &self[id].text);
+                if has_clauses {
+                    self.add_clauses(id);
+                }
+            }
+        }
     }
 
     fn add(&mut self, scope: usize, is_test: bool, text: &str) -> ScriptId {
@@ -121,6 +166,8 @@ impl Scripts {
         let outline = Outline::new(text);
         Script {
             text: text.to_owned(),
+            source: text.to_owned(),
+            only_reads: is_test && usage::only_reads(text),
             scope,
             is_test,
             declares: outline.declares(),
@@ -167,17 +214,21 @@ impl Scripts {
         let (keys, prefix) = (self.keys(), key(scope, ""));
         let all = || keys.by_slot.iter().zip(0..);
         let own = all().filter_map(|(key, slot)| Some((key.strip_prefix(&prefix)?.into(), slot)));
-        let shared = all().filter(|(key, _)| key.starts_with(SHARED));
+        let shared = all().filter(|(key, _)| scope != SHARED_SCOPE && key.starts_with(SHARED));
         own.chain(shared.map(|(key, slot)| (key.clone(), slot)))
             .collect()
     }
 
     /// Works out the families, once every script has been added.
     pub fn finish(&mut self) {
+        self.choose_dialect();
+        let texts = || self.scripts.iter().map(|script| script.text.as_str());
+        self.may_print = texts().any(|text| text.contains("print") || text.contains("console"));
+        self.redefines_readers = texts().any(usage::redefines_readers);
         let mut ties: Vec<(Vec<Slot>, f64)> = Vec::new();
         let mut bounds = Vec::new();
         for script in &self.scripts {
-            let outline = Outline::new(&script.text);
+            let outline = Outline::new(&script.source);
             if script.is_test {
                 // `n > 10 * 10` cares about more than 10.
                 let arithmetic = script.text.contains(['*', '/', '+', '-']);
@@ -185,7 +236,9 @@ impl Scripts {
                 bounds.push((script.slots.clone(), outline.numbers().fold(1.0, join)));
                 continue;
             }
-            ties.extend(outline.statements().into_iter().map(|text| {
+            let mut statements = outline.statements();
+            statements.retain(|text| !Outline::new(text).only_prints());
+            ties.extend(statements.into_iter().map(|text| {
                 let largest = Outline::new(text).numbers().fold(0.0, f64::max);
                 (self.slots_in(script.scope, text), largest)
             }));
@@ -211,7 +264,7 @@ impl Scripts {
         // These come last, so that their arithmetic widens no horizon.
         for id in 0..self.scripts.len() {
             let script = &self[id];
-            let sides = script.is_test.then(|| Outline::new(&script.text).sides());
+            let sides = script.is_test.then(|| Outline::new(&script.source).sides());
             if let Some([left, right]) = sides.flatten() {
                 let (scope, text) = (script.scope, format!("({left}) - ({right})"));
                 self.scripts[id].gap = Some(self.add(scope, true, &text));
@@ -244,6 +297,22 @@ impl Scripts {
 
     pub fn is_random(&self) -> bool {
         self.is_random
+    }
+
+    /// Whether some script of the graph mentions a way to print.
+    pub fn may_print(&self) -> bool {
+        self.may_print
+    }
+
+    /// Whether a guard is sure to change no object.
+    fn only_reads(&self, guard: ScriptId) -> bool {
+        self[guard].only_reads && !self.redefines_readers
+    }
+
+    /// What a script prints when it runs on these variables.
+    pub fn printed(&self, id: ScriptId, variables: &Variables) -> String {
+        let read = |memo: &mut Memo| Ok(memo.printed(self, (id, &self[id]), variables).to_owned());
+        Memo::with(&self.identity, read).unwrap_or_default()
     }
 
     /// Moves the seed of `Math.random` on, if any script calls it.
@@ -282,10 +351,7 @@ impl Scripts {
 
     /// The value of a guard. What it assigns is dropped.
     pub fn test(&self, id: ScriptId, variables: &Variables) -> Result<bool, String> {
-        match self.value(id, variables)? {
-            Value::Bool(truth) => Ok(truth),
-            other => Err(format!("it gave {other:#}, and must give true or false")),
-        }
+        self.value(id, variables)?.truth()
     }
 
     /// Whether one clause of a guard lets the guard be true.
@@ -312,18 +378,24 @@ impl Scripts {
         })
     }
 
-    /// Runs an action that is not part of the graph.
+    /// Runs an action that is not part of the graph, and gives what it prints.
     pub fn act_once(
         &self,
         scope: usize,
         text: &str,
         variables: &mut Variables,
-    ) -> Result<(), String> {
-        let (id, script) = (self.scripts.len(), self.script(scope, false, text));
+    ) -> Result<String, String> {
+        let is_shared = self.has_shared_scope || usage::Usage::of(text).declares_shared;
+        let script = match is_shared && text.contains(SHARED) {
+            true => self.shared_script(false, text),
+            false => self.script(scope, false, text),
+        };
+        let id = self.scripts.len();
         Memo::with(&self.identity, |memo| {
+            let printed = memo.printed(self, (id, &script), variables).to_owned();
             let result = apply(memo.effect(self, (id, &script), variables), variables);
             memo.forget(id);
-            result
+            result.map(|()| printed)
         })
     }
 
@@ -380,6 +452,7 @@ impl Scripts {
 fn key(scope: usize, name: &str) -> String {
     match name.starts_with(SHARED) {
         true => name.to_owned(),
+        false if scope == SHARED_SCOPE => format!("{SHARED}{name}"),
         false => format!("{scope}.{name}"),
     }
 }

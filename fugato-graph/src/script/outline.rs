@@ -3,6 +3,8 @@
 //! This is no JavaScript parser. Where the text is not plainly simple, it errs toward
 //! more names and fewer parts, which makes searches slower but never wrong.
 
+use super::usage::only_reads;
+
 /// Words that are never variables.
 const RESERVED: &str = "arguments await break case catch class const continue debugger default \
     delete do else enum export extends false finally for function if import in Infinity \
@@ -10,7 +12,7 @@ const RESERVED: &str = "arguments await break case catch class const continue de
     var void while with yield global globalThis";
 /// Words that can reach a variable without naming it.
 const REFLECTIVE: [&str; 6] = ["this", "globalThis", "eval", "Function", "with", "global"];
-const DECLARING: [&str; 5] = ["var", "let", "const", "function", "class"];
+pub(super) const DECLARING: [&str; 5] = ["var", "let", "const", "function", "class"];
 /// Words that tie a statement to the next.
 const JOINING: [&str; 2] = ["else", "do"];
 
@@ -29,7 +31,7 @@ pub(super) struct Outline<'a> {
     simple: bool,
 }
 
-fn is_letter(c: char) -> bool {
+pub(super) fn is_letter(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '$' || !(c.is_ascii() || c.is_whitespace())
 }
 
@@ -111,6 +113,12 @@ impl<'a> Outline<'a> {
             && self.code.match_indices(['(', '{']).all(only_groups)
             && !self.has(&UNPLAIN_WORDS)
             && !UNPLAIN_SIGNS.iter().any(|sign| self.code.contains(sign))
+    }
+
+    /// Whether it is a statement that does nothing but print.
+    pub fn only_prints(&self) -> bool {
+        let code = self.code.trim_start();
+        (code.starts_with("console.") || code.starts_with("print(")) && only_reads(self.text)
     }
 
     pub fn loops(&self) -> bool {

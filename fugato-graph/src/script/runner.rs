@@ -1,4 +1,4 @@
-//! Keeps scripts to their time limit.
+//! Keeps scripts to their limit of CPU time.
 //!
 //! QuickJS looks at the time only every 10,000 calls or turns of a loop, and never within
 //! `join`, `sort`, a search of a string or `BigInt` arithmetic. Nothing can stop those, so
@@ -10,17 +10,22 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
 
+use super::clock::ThreadClock;
 use super::engine::{Engine, Input, Output, TIME_LIMIT, too_slow};
 use super::{Script, ScriptId};
 
 /// How long the engine has, past the limit, to stop a script by itself.
 const GRACE: Duration = Duration::from_millis(500);
+/// How often to read the clock of a thread that has not answered.
+const POLL: Duration = Duration::from_millis(50);
 /// Room for a script's own limit, whatever `RUST_MIN_STACK` says.
 const STACK_SIZE: usize = 2 << 20;
 /// How long to watch for a message before sleeping. Waking costs more than most scripts.
 const SPIN: Duration = Duration::from_micros(100);
 /// The messages to sleep for after watching in vain, as on a busy machine.
 const REST: u32 = 32;
+
+const STOPPED: &str = "the script engine has stopped";
 
 type Outcome = Result<Output, String>;
 type Job = Box<dyn FnOnce(&mut Engine) -> Outcome + Send>;
@@ -41,7 +46,8 @@ impl Runner {
             return Err(too_slow());
         }
         // An operator on an object calls its `toString`.
-        let outcome = if script.is_plain && input.as_ref().is_none_or(|it| it.heap.is_none()) {
+        let has_objects = |input: &Input| input.heap.is_some() || input.is_resident;
+        let outcome = if script.is_plain && !input.as_ref().is_some_and(has_objects) {
             let engine = match &mut self.engine {
                 Some(engine) => engine,
                 none => none.insert(Engine::new()?),
@@ -57,14 +63,12 @@ impl Runner {
         outcome
     }
 
-    fn delegate(&mut self, job: Job) -> Outcome {
+    /// Runs a job on the other thread's engine.
+    pub fn delegate(&mut self, job: Job) -> Outcome {
         let mut worker = self.worker.take().map_or_else(Worker::start, Ok)?;
         // If the thread is gone, the next line says so.
         _ = worker.jobs.send(job);
-        let outcome = (worker.outcomes.receive(TIME_LIMIT + GRACE)).map_err(|it| match it {
-            RecvTimeoutError::Timeout => too_slow(),
-            RecvTimeoutError::Disconnected => "the script engine has stopped".into(),
-        })?;
+        let outcome = worker.wait()?;
         self.worker = Some(worker);
         outcome
     }
@@ -86,12 +90,15 @@ impl Runner {
 struct Worker {
     jobs: Sender<Job>,
     outcomes: Inbox<Outcome>,
+    clock: ThreadClock,
 }
 
 impl Worker {
     fn start() -> Result<Self, String> {
         let ((jobs, inbox), (outbox, outcomes)) = (mpsc::channel::<Job>(), mpsc::channel());
+        let (clock_outbox, clocks) = mpsc::channel();
         let serve = move || {
+            _ = clock_outbox.send(ThreadClock::current());
             let (mut engine, mut inbox) = (Engine::new(), Inbox::new(inbox));
             while let Ok(job) = inbox.receive(Duration::MAX) {
                 _ = outbox.send(engine.as_mut().map_err(|it| it.clone()).and_then(job));
@@ -101,7 +108,25 @@ impl Worker {
         (thread.stack_size(STACK_SIZE).spawn(serve))
             .map_err(|error| format!("the script engine did not start: {error}"))?;
         let outcomes = Inbox::new(outcomes);
-        Ok(Self { jobs, outcomes })
+        let clock = clocks.recv().map_err(|_| STOPPED)?;
+        Ok(Self { jobs, outcomes, clock })
+    }
+
+    /// Waits for the outcome of a job, until the thread has used up its CPU time.
+    fn wait(&mut self) -> Result<Outcome, String> {
+        let (mut used, mut last) = (Duration::ZERO, None);
+        while used < TIME_LIMIT + GRACE {
+            match self.outcomes.receive(POLL) {
+                Ok(outcome) => return Ok(outcome),
+                Err(RecvTimeoutError::Disconnected) => return Err(STOPPED.into()),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            let now = self.clock.read();
+            // One thread cannot use more than the wait, though the process's clock may.
+            used += now.zip(last).map_or(POLL, |(now, last)| now.saturating_sub(last).min(POLL));
+            last = now;
+        }
+        Err(too_slow())
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use fugato_core::__private::chain;
 use rustc_hash::FxBuildHasher;
 
-use super::Slot;
+use super::{LUCK, ScriptId, Slot};
 
 /// The value of a script variable.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +37,23 @@ pub(crate) enum Value {
 }
 
 impl Value {
+    /// The value of the slot [`HEAP`](super::HEAP), for the engine's text of all objects.
+    pub fn heap(text: String) -> Self {
+        match text.is_empty() {
+            true => Self::Unset,
+            false => Self::Text(Arc::new(text)),
+        }
+    }
+
+    /// This as the value of a guard.
+    #[inline]
+    pub fn truth(&self) -> Result<bool, String> {
+        match self {
+            Self::Bool(truth) => Ok(*truth),
+            other => Err(format!("it gave {other:#}, and must give true or false")),
+        }
+    }
+
     pub fn number(&self) -> Option<f64> {
         match self {
             Self::Number(bits) => Some(f64::from_bits(*bits)),
@@ -125,6 +142,24 @@ impl Variables {
     fn resize(&mut self, pages: usize) {
         let page = |index| self.0.get(index).cloned().unwrap_or_default();
         self.0 = (0..pages).map(page).collect();
+    }
+
+    /// The seed of `Math.random` for a run of a script on these variables.
+    pub fn seed(&self, script: ScriptId) -> u32 {
+        self.get(LUCK).digest(script as u64) as u32
+    }
+
+    /// The bytes in all strings and objects.
+    pub fn text_size(&self) -> usize {
+        let mut size = 0;
+        for page in &*self.0 {
+            for value in &**page {
+                if let Value::Text(text) = value {
+                    size += text.len();
+                }
+            }
+        }
+        size
     }
 
     /// Whether `other` is a copy that has not been written to.

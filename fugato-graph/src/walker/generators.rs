@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::pilot::{Pilot, Situation};
 use crate::Error;
-use crate::graph::{Layout, LinkId, Position};
+use crate::graph::{LinkId, Position};
 use crate::plan::{self, out_of_reach};
 use crate::strategy::Method;
 
@@ -26,13 +26,13 @@ impl Pilot<'_> {
         let (layout, (edges, jumps)) = (self.layout, &mut self.options);
         edges.clear();
         jumps.clear();
-        for link in layout.exits(now.position.vertex) {
+        for link in layout.exits(now.state.vertex()) {
             if self.steering.as_ref().is_some_and(|it| it.is_trap(link)) {
                 continue;
             }
             if layout.links[link].edge.is_none() {
                 jumps.push(link);
-            } else if layout.is_open(link, &now.position.variables)? {
+            } else if now.state.is_open(link)? {
                 edges.push(link);
             }
         }
@@ -44,13 +44,13 @@ impl Pilot<'_> {
                 break;
             }
             let jump = jumps.swap_remove(choice);
-            if now.visits[layout.links[jump].to] == 0 || leads_on(layout, jump, now.position)? {
+            if now.visits[layout.links[jump].to] == 0 || now.state.leads_on(jump)? {
                 queue.push_back(jump);
                 return Ok(());
             }
         }
         let Some(&last) = edges.last() else {
-            return self.escape(now.position, queue);
+            return self.escape(&*now.state.position()?, queue);
         };
         queue.push_back(if weighted {
             let mut ticket = self.random.f64();
@@ -103,7 +103,12 @@ impl Pilot<'_> {
 
     /// `quick_random`: a route to a random element, unvisited ones first.
     pub fn hurry(&mut self, now: Situation<'_>, queue: &mut Queue) -> Result<(), Error> {
-        let (layout, from, steering) = (self.layout, now.position, &self.steering);
+        // A route needs a copy of the variables. Once they are large, only something
+        // unvisited is worth that.
+        if now.state.is_large() && !self.has_unvisited(now) {
+            return self.wander(false, now, queue);
+        }
+        let (layout, from, steering) = (self.layout, &*now.state.position()?, &self.steering);
         let is_trap = |link| steering.as_ref().is_some_and(|it| it.is_trap(link));
         let is_new = |link: LinkId| layout.links[link].elements().any(|it| now.visits[it] == 0);
         let rank = self.random.usize(..NEAREST);
@@ -132,11 +137,16 @@ impl Pilot<'_> {
         Ok(())
     }
 
+    /// Whether some link that a walk can take again leads to an unvisited element.
+    fn has_unvisited(&self, now: Situation<'_>) -> bool {
+        let links = self.layout.inner_links().map(|it| &self.layout.links[it]);
+        links.flat_map(|link| link.elements()).any(|it| now.visits[it] == 0)
+    }
+
     /// `postman` and its kin: one tour for all the models that use them. Returns false if
     /// they have nothing left to plan for.
     pub fn plan(&mut self, now: Situation<'_>, queue: &mut Queue) -> Result<bool, Error> {
         use Method::{AStar, Postman, ShortestAllPaths, StreetSweeper};
-        let from = now.position;
         let planned = || {
             let active = self.active();
             active.filter(|it| matches!(it.1.0, AStar | Postman | ShortestAllPaths | StreetSweeper))
@@ -149,6 +159,7 @@ impl Pilot<'_> {
             sweepers.iter().for_each(|&it| self.stages.come_home(it));
             return Ok(!sweepers.is_empty());
         }
+        let from = &*now.state.position()?;
         let mut errand = self.stages.errand(planned().map(|it| &it.1.1));
         errand.end = (!sweepers.is_empty()).then_some(from.vertex);
         let (links, is_complete) = plan::tour(from, &errand)?;
@@ -175,7 +186,7 @@ impl Pilot<'_> {
         now: Situation<'_>,
         queue: &mut Queue,
     ) -> Result<(), Error> {
-        let (layout, from) = (self.layout, now.position);
+        let (layout, vertex) = (self.layout, now.state.vertex());
         let (path, done) = (
             &layout.models[model].predefined_path,
             self.stages.models[model].path,
@@ -191,17 +202,18 @@ impl Pilot<'_> {
                 "{place}: it is number {number} of the predefined path, but {cause}"
             ))
         };
-        let elsewhere = || refuse(format!("does not leave {}", layout.element(from.vertex)));
+        let elsewhere = || refuse(format!("does not leave {}", layout.element(vertex)));
         let link = layout.elements[edge].link.ok_or_else(elsewhere)?;
         let source = layout.links[link].from;
-        if source == from.vertex {
-            if !layout.is_open(link, &from.variables)? {
-                let guard = layout.show_guard(link, &from.variables);
+        if source == vertex {
+            if !now.state.is_open(link)? {
+                let guard = layout.show_guard(link, &now.state.position()?.variables);
                 return Err(refuse(format!("its {guard} is false")));
             }
             queue.push_back(link);
             return Ok(());
         }
+        let from = &*now.state.position()?;
         // Only the edges of its own model are predefined.
         let is_own = |it: LinkId| {
             layout.links[it]
@@ -215,15 +227,4 @@ impl Pilot<'_> {
         queue.extend(route.ok_or_else(elsewhere)?);
         Ok(())
     }
-}
-
-/// Whether some edge can be taken after a jump.
-fn leads_on(layout: &Layout, jump: LinkId, from: &Position) -> Result<bool, Error> {
-    let there = layout.after(from, &[jump])?;
-    for link in layout.exits(there.vertex) {
-        if layout.links[link].edge.is_some() && layout.is_open(link, &there.variables)? {
-            return Ok(true);
-        }
-    }
-    Ok(false)
 }

@@ -3,14 +3,16 @@
 mod generators;
 mod pilot;
 mod stages;
+mod state;
 
 use std::collections::VecDeque;
 use std::fmt::{self, Debug};
 
 use pilot::{Pilot, Situation};
 use stages::Stages;
+use state::State;
 
-use crate::graph::{ElementId, Layout, LinkId, Position, VertexId};
+use crate::graph::{ElementId, Layout, LinkId, VertexId};
 use crate::plan::Errand;
 use crate::{Element, Error, Graph, Part};
 
@@ -22,8 +24,7 @@ pub struct Walker<'g> {
     /// The links to take, unless the models' generators choose them.
     route: Option<&'g [LinkId]>,
     pilot: Option<Pilot<'g>>,
-    /// Its vertex is the latest one visited.
-    position: Position,
+    state: State<'g>,
     current: Option<ElementId>,
     /// While the walk stands on an edge, its target.
     arrival: Option<VertexId>,
@@ -67,14 +68,15 @@ impl<'g> Walker<'g> {
         seed: u64,
         route: Option<&'g [LinkId]>,
     ) -> Result<Self, Error> {
-        let position = layout.set_up(seed)?;
+        let state = State::new(layout, seed)?;
+        let position = state.position()?.into_owned();
         let pilot = route.is_none().then(|| Pilot::new(layout, &position, seed));
         Ok(Self {
             layout,
             seed,
             route,
             pilot: pilot.transpose()?,
-            position,
+            state,
             current: None,
             arrival: None,
             queue: route.into_iter().flatten().copied().collect(),
@@ -115,7 +117,7 @@ impl<'g> Walker<'g> {
                 return Ok(None);
             };
             let now = Situation {
-                position: &self.position,
+                state: &self.state,
                 visits: &self.visits,
                 has_jumped: self.has_jumped,
             };
@@ -143,16 +145,9 @@ impl<'g> Walker<'g> {
 
     #[inline]
     fn visit(&mut self, element: ElementId) -> Result<(), Error> {
-        let before = self.layout.elements[element]
-            .actions
-            .get(1)
-            .map(|_| self.position.variables.clone());
-        if let Err(error) = self.layout.visit(element, &mut self.position.variables) {
-            before
-                .into_iter()
-                .for_each(|before| self.position.variables = before);
-            return Err(error);
-        }
+        let link = self.queue.front().filter(|_| self.arrival.is_none());
+        let guard = link.and_then(|&link| self.layout.links[link].guard);
+        self.state.visit(element, guard)?;
         if self.arrival.take().is_none()
             && let Some(link) = self.queue.pop_front()
         {
@@ -161,7 +156,7 @@ impl<'g> Walker<'g> {
             self.arrival = link.edge.map(|_| link.to);
         }
         if self.arrival.is_none() {
-            self.position.vertex = element;
+            self.state.arrive(element);
         }
         self.current = Some(element);
         self.steps += 1;
@@ -187,10 +182,10 @@ impl<'g> Walker<'g> {
             let entry = layout.models[element.model().index()].entry;
             let entry = entry.filter(|_| self.visits[element.id] == 0);
             let own = layout.elements[element.id].link;
-            let own = own.filter(|&link| layout.links[link].from == self.position.vertex);
+            let own = own.filter(|&link| layout.links[link].from == self.state.vertex());
             let mut links = own
                 .into_iter()
-                .chain(layout.exits(self.position.vertex))
+                .chain(layout.exits(self.state.vertex()))
                 .chain(entry);
             let link = links.find(|&link| layout.links[link].elements().next() == Some(element.id));
             let Some(link) = link.filter(|_| self.arrival.is_none()) else {
@@ -199,8 +194,8 @@ impl<'g> Walker<'g> {
                     .map(|here| format!("it cannot follow {here}"));
                 return refuse(after.unwrap_or("a walk cannot start there".into()));
             };
-            if !layout.is_open(link, &self.position.variables)? {
-                let guard = layout.show_guard(link, &self.position.variables);
+            if !self.state.is_open(link)? {
+                let guard = layout.show_guard(link, &self.state.position()?.variables);
                 return refuse(format!("its {guard} is false"));
             }
             self.forget_plans();
@@ -222,16 +217,10 @@ impl<'g> Walker<'g> {
     ///
     /// If the script fails. The variables stay as they were.
     pub fn run(&mut self, script: &str) -> Result<(), Error> {
-        let (model, before) = (self.model(), self.position.variables.clone());
-        let scripts = &self.layout.scripts;
-        let result = scripts.act_once(model.index(), script, &mut self.position.variables);
-        result.map_err(|cause| {
-            let script = crate::error::clip(script);
-            Error::Script(format!("{}: action `{script}`: {cause}", model.place()))
-        })?;
+        let has_changed = self.state.run(self.model().index(), script)?;
         // The way into a model has no guard, and is offered only once.
         let is_entry = |&link: &LinkId| self.layout.links[link].from == self.layout.origin();
-        if before != self.position.variables && !self.queue.front().is_some_and(is_entry) {
+        if has_changed && !self.queue.front().is_some_and(is_entry) {
             self.forget_plans();
         }
         Ok(())
@@ -268,6 +257,15 @@ impl<'g> Walker<'g> {
         Ok(())
     }
 
+    /// What scripts wrote with `print` and `console` in the latest step or [`run`](Self::run),
+    /// or before any, in the models' own actions. Each line ends with `\n`.
+    ///
+    /// A step has the lines of its guard and its actions. The library prints none of them.
+    #[must_use]
+    pub fn printed(&self) -> &str {
+        &self.state.printed
+    }
+
     /// The latest step.
     #[must_use]
     pub fn current(&self) -> Option<Element<'g>> {
@@ -289,10 +287,15 @@ impl<'g> Walker<'g> {
     }
 
     /// The variables of a model and then the shared ones, such as `global.x`, with their
-    /// values as JavaScript would show them.
+    /// values as JavaScript would show them. If they have outgrown their limits, the one
+    /// entry is `error`, with the cause, and the next action fails.
     #[must_use]
     pub fn variables(&self, model: Part<'_>) -> Vec<(String, String)> {
-        let visible = (self.layout.scripts).visible(model.index(), &self.position.variables);
+        let position = match self.state.position() {
+            Ok(position) => position,
+            Err(error) => return vec![("error".into(), error.to_string())],
+        };
+        let visible = (self.layout.scripts).visible(model.index(), &position.variables);
         Vec::from_iter((visible.into_iter()).map(|(name, value)| (name, value.to_string())))
     }
 

@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 use fastrand::Rng;
 
 use super::stages::Stages;
+use super::state::State;
 use crate::Error;
 use crate::goal::Test;
 use crate::graph::{ElementId, Layout, LinkId, Position};
@@ -51,7 +52,7 @@ pub(super) struct Pilot<'g> {
 /// What a pilot sees of its walk.
 #[derive(Clone, Copy)]
 pub(super) struct Situation<'a> {
-    pub position: &'a Position,
+    pub state: &'a State<'a>,
     pub visits: &'a [u64],
     pub has_jumped: bool,
 }
@@ -146,14 +147,14 @@ impl<'g> Pilot<'g> {
     #[inline]
     fn steer(&mut self, now: Situation<'_>, queue: &mut VecDeque<LinkId>) -> Result<(), Error> {
         if self.active.is_none()
-            && let Some(entry) = self.orient(now.position)?
+            && let Some(entry) = self.orient(now.state)?
         {
             self.unused_entries[self.layout.elements[self.layout.links[entry].to].model] = None;
             self.start_over();
             queue.push_back(entry);
             return Ok(());
         }
-        let here = self.layout.elements[now.position.vertex].model;
+        let here = self.layout.elements[now.state.vertex()].model;
         let active = self.active.as_deref().unwrap_or_default();
         let driver = if active.binary_search(&here).is_ok() {
             here
@@ -172,15 +173,17 @@ impl<'g> Pilot<'g> {
             }
         }
         self.idle += 1;
+        // With no goal there is nothing to look for, and no need to copy the variables.
+        let has_goal = self.steering.as_ref().is_some_and(|it| !it.is_covered());
         if self.idle > self.patience {
-            if let Some(route) = self.way_to_progress(now.position)? {
+            if has_goal && let Some(route) = self.way_to_progress(&*now.state.position()?)? {
                 // Where chance has failed once, it is likely to fail again.
                 self.patience = (self.patience / 2).max(STALL.1);
                 queue.extend(route);
                 return Ok(());
             }
         } else if self.idle == self.next_look
-            && let Some(route) = self.look_ahead(now.position)?
+            && let Some(route) = self.look_ahead(&*now.state.position()?)?
         {
             queue.extend(route);
             return Ok(());
@@ -227,10 +230,10 @@ impl<'g> Pilot<'g> {
 
     /// Works out the active models. Returns an entry if the walk has to begin anew there.
     #[cold]
-    fn orient(&mut self, position: &Position) -> Result<Option<LinkId>, Error> {
+    fn orient(&mut self, state: &State<'_>) -> Result<Option<LinkId>, Error> {
         let (layout, stages) = (self.layout, &self.stages);
-        if position.vertex == layout.origin() {
-            return Ok(layout.exits(position.vertex).next());
+        if state.vertex() == layout.origin() {
+            return Ok(layout.exits(state.vertex()).next());
         }
         let unfinished = || {
             let models = stages.models.iter().enumerate();
@@ -238,7 +241,7 @@ impl<'g> Pilot<'g> {
         };
         let is_waiting =
             |model: usize| !self.entered[model] && self.unused_entries[model].is_some();
-        let ahead = layout.downstream(position.vertex);
+        let ahead = layout.downstream(state.vertex());
         let shortfall = stages.goal.shortfall(layout, &stages.tally, ahead);
         let can_be_served = |&(model, test): &(usize, &Test)| match test.remainder(&stages.tally) {
             Some(rest) if !test.is_bounded() => rest.holds_with(&shortfall),
@@ -253,8 +256,10 @@ impl<'g> Pilot<'g> {
                 !self.entered[model] || layout.exits(layout.origin()).contains(link)
             };
             let errand = || stages.errand(unfinished().map(|(_, test)| test));
-            return (entries.find(is_new).map(Some))
-                .ok_or_else(|| out_of_reach(position, &errand()));
+            return match entries.find(is_new) {
+                None => Err(out_of_reach(&*state.position()?, &errand())),
+                entry => Ok(entry),
+            };
         }
         let binding = active
             .iter()

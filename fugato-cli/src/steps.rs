@@ -75,9 +75,9 @@ impl StepFormat {
 
 /// Passes on to stderr what scripts printed in the latest change to a walk.
 pub fn echo(walker: &Walker<'_>) {
-    if !walker.printed().is_empty() {
+    if let printed @ [_, ..] = walker.printed().as_bytes() {
         // A closed stderr is no reason to end the walk.
-        let _ = io::stderr().write_all(walker.printed().as_bytes());
+        let _ = io::stderr().write_all(printed);
     }
 }
 

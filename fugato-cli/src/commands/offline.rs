@@ -154,7 +154,10 @@ impl<W: Write> Printer<W> {
             self.compose(walker, element, number);
         }
         // The first step that is taken brings with it what the models' own actions printed.
-        let set_up = walker.current().is_none().then(|| walker.printed().to_owned());
+        let set_up = walker
+            .current()
+            .is_none()
+            .then(|| walker.printed().to_owned());
         walker.take_step(element)?;
         if let Some(set_up) = set_up {
             let _ = io::stderr().write_all(set_up.as_bytes());

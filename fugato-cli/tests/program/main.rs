@@ -7,6 +7,7 @@ mod offline;
 mod online;
 mod other;
 mod replay;
+mod scripts;
 mod view;
 
 use std::path::Path;

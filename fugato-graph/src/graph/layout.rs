@@ -222,12 +222,21 @@ impl Layout {
     }
 
     /// As [`set_up`](Self::set_up), and adds what the actions print to `printed`.
-    pub fn set_up_printing(&self, seed: u64, mut printed: Option<&mut String>) -> Result<Position, Error> {
+    pub fn set_up_printing(
+        &self,
+        seed: u64,
+        mut printed: Option<&mut String>,
+    ) -> Result<Position, Error> {
         let mut variables = Variables::default();
         self.scripts.stir(&mut variables, seed);
         for (index, model) in self.models.iter().enumerate() {
             let place = || self.part(index).place();
-            self.run(&model.actions, &mut variables, printed.as_deref_mut(), place)?;
+            self.run(
+                &model.actions,
+                &mut variables,
+                printed.as_deref_mut(),
+                place,
+            )?;
         }
         let vertex = self.origin();
         Ok(Position { vertex, variables })
@@ -290,7 +299,7 @@ impl Layout {
         place: impl Fn() -> String,
     ) -> Result<(), Error> {
         for &action in actions {
-            if let Some(printed) = &mut printed && self.scripts.may_print() {
+            if let Some(printed) = &mut printed {
                 printed.push_str(&self.scripts.printed(action, variables));
             }
             if let Err(cause) = self.scripts.act(action, variables) {

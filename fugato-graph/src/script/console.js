@@ -1,8 +1,7 @@
-// Defines `console` and `print`, which hand each line to `write`. Gives a function that
-// starts the count of a new run's output.
+// Defines `console` and `print`. They hand each line to `write`, which gives the number of
+// bytes that the run has printed.
 (function (write, show) {
   const LIMIT = 1 << 20;
-  let written = 0;
   const text = value => (typeof value === "string" || value instanceof Error
     ? String(value) : show(value));
   const formats = {
@@ -11,9 +10,7 @@
 
   function print(...parts) {
     const line = `${parts.map(text).join(" ")}\n`;
-    written += line.length;
-    if (written > LIMIT) throw new RangeError(`it printed over ${LIMIT} characters`);
-    write(line.toWellFormed());
+    if (write(line.toWellFormed()) > LIMIT) throw new RangeError("it printed over 1 MiB");
   }
 
   function log(...parts) {
@@ -40,5 +37,4 @@
   for (const [name, value] of Object.entries({ console, print })) {
     Object.defineProperty(globalThis, name, { value, writable: true, configurable: true });
   }
-  return () => { written = 0; };
 })

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Script;
-use super::outline::SHARED;
+use super::outline::{Outline, SHARED};
 use super::usage::Usage;
 
 pub(super) fn needs_shared_scope(scripts: &[Script]) -> bool {
@@ -32,6 +32,21 @@ pub(super) fn needs_shared_scope(scripts: &[Script]) -> bool {
         theirs.extend(usage.sets.iter().map(|name| their_variable(script, name)));
     }
 
+    // The scopes in which a script may set variables without naming them.
+    let mut made_up = FxHashSet::default();
+    for script in scripts.iter().filter(|it| it.is_reflective) {
+        let text = &script.text;
+        if ["this[", "globalThis", "eval("]
+            .iter()
+            .any(|it| text.contains(it))
+        {
+            made_up.insert(Some(script.scope));
+        }
+        if Outline::new(text).has(&["global"]) {
+            made_up.insert(None);
+        }
+    }
+
     let mut is_needed = false;
     for (script, usage) in &usages {
         if usage.declares_shared {
@@ -43,7 +58,8 @@ pub(super) fn needs_shared_scope(scripts: &[Script]) -> bool {
             if works_here && !works_there {
                 return false;
             }
-            is_needed |= works_there && !works_here;
+            let may_be_set = made_up.contains(&our_variable(script, name).0);
+            is_needed |= works_there && !works_here && !may_be_set;
         }
     }
     is_needed

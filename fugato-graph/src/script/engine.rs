@@ -8,7 +8,9 @@ use std::time::Duration;
 
 use cpu_time::ThreadTime;
 use rquickjs::context::EvalOptions;
-use rquickjs::{Array, CatchResultExt, CaughtError, Coerced, Context, Ctx, FromJs, Function, Object};
+use rquickjs::{
+    Array, CatchResultExt, CaughtError, Coerced, Context, Ctx, FromJs, Function, Object,
+};
 use rquickjs::{IntoJs, Persistent, Runtime, Type};
 use rustc_hash::FxHashMap;
 
@@ -85,10 +87,10 @@ pub(super) enum Output {
 }
 
 impl Output {
-    pub fn printed(&self) -> &str {
+    pub fn take_printed(&mut self) -> String {
         match self {
-            Self::Test(_, printed) | Self::Action { printed, .. } => printed,
-            Self::Nothing => "",
+            Self::Test(_, printed) | Self::Action { printed, .. } => std::mem::take(printed),
+            Self::Nothing => String::new(),
         }
     }
 }
@@ -120,14 +122,20 @@ impl Engine {
                 };
                 let freeze_built_ins = load(include_str!("builtins.js"))?;
                 let printed = Rc::clone(&printed);
-                let write = move |text: String| printed.borrow_mut().push_str(&text);
+                let write = move |text: String| {
+                    let mut printed = printed.borrow_mut();
+                    printed.push_str(&text);
+                    printed.len()
+                };
                 let write = Function::new(ctx.clone(), write)?;
-                let parts = (MAX_VALUES, freeze_built_ins, load(include_str!("console.js"))?, write);
+                let parts = (
+                    MAX_VALUES,
+                    freeze_built_ins,
+                    load(include_str!("console.js"))?,
+                    write,
+                );
                 let host = load(include_str!("host.js"))?.call(parts)?;
-                Ok((
-                    host,
-                    Persistent::save(&ctx, load("() => { for (;;); }")?),
-                ))
+                Ok((host, Persistent::save(&ctx, load("() => { for (;;); }")?)))
             })?;
             Ok((host, idle, context))
         };
@@ -154,13 +162,13 @@ impl Engine {
     ) -> Result<Output, String> {
         self.follow_stack()?;
         self.since.set(None);
-        self.printed.borrow_mut().clear();
         let result = self.context.with(|ctx| {
             let run = || {
                 let function = match self.compiled.get(&id) {
                     Some(function) => function.clone().restore(&ctx)?,
                     None => {
-                        let function = compile(self.host.clone().restore(&ctx)?.get("prepare")?, script)?;
+                        let function =
+                            compile(self.host.clone().restore(&ctx)?.get("prepare")?, script)?;
                         let saved = Persistent::save(&ctx, function.clone());
                         self.compiled.insert(id, saved);
                         function
@@ -183,6 +191,9 @@ impl Engine {
             };
             run().catch(&ctx).map_err(|error| describe(&ctx, error))
         });
+        if result.is_err() {
+            self.printed.take();
+        }
         if result.is_err() && (self.since.get()).is_some_and(|at| at.elapsed() > TIME_LIMIT) {
             return Err(too_slow());
         }
@@ -190,7 +201,12 @@ impl Engine {
     }
 
     /// Takes in variables, by key, for [resident](Input::resident) runs to work on.
-    pub fn load(&mut self, keys: Vec<String>, values: Vec<Value>, heap: &Value) -> Result<Output, String> {
+    pub fn load(
+        &mut self,
+        keys: Vec<String>,
+        values: Vec<Value>,
+        heap: &Value,
+    ) -> Result<Output, String> {
         let heap = match heap {
             Value::Text(heap) => heap.as_str(),
             _ => "",
@@ -218,6 +234,8 @@ impl Engine {
         self.since.set(None);
         self.context.with(|ctx| {
             let result = (self.host.clone().restore(&ctx)).and_then(|host| task(&ctx, host));
+            // A `toString` may have printed.
+            self.printed.take();
             result.catch(&ctx).map_err(|error| describe(&ctx, error))
         })
     }
@@ -279,15 +297,21 @@ fn call<'js>(
     input: Input,
     printed: &RefCell<String>,
 ) -> rquickjs::Result<Output> {
-    let values = primitives(ctx, &input.values)?;
+    let values = match input.is_resident {
+        true => None,
+        false => Some(primitives(ctx, &input.values)?),
+    };
     let heap = input.heap.as_deref().map(String::as_str);
-    let arguments = (values, input.luck, heap, input.names, input.is_resident);
+    let arguments = (values, input.luck, heap, input.names);
     if is_test {
         return Ok(Output::Test(function.call(arguments)?, printed.take()));
     }
     match function.call::<_, Option<Array>>(arguments)? {
         Some(result) => action_output(&result, printed.take()),
-        None => Ok(Output::Nothing),
+        None => {
+            printed.take();
+            Ok(Output::Nothing)
+        }
     }
 }
 

@@ -25,7 +25,7 @@
     construct: (_, parts) => (parts.length ? new RealDate(...parts) : noClock()),
   });
   delete world.performance;
-  const startOutput = defineConsole(write, show);
+  defineConsole(write, show);
   const natives = freezeBuiltIns();
 
   const builtins = new Map(Object.getOwnPropertyNames(world).map(name => [name, world[name]]));
@@ -53,12 +53,12 @@
     function head(value) {
       const kind = kindOf(value);
       if (typeof value === "function") {
+        if (natives.includes(value)) return ["Native", natives.indexOf(value)];
         const source = Function.prototype.toString.call(value);
         if (!/\{\s*\[native code\]\s*\}$/.test(source)) {
           functions = true;
           return ["Function", [source, value.prototype ? own(value.prototype) : []]];
         }
-        if (natives.includes(value)) return ["Native", natives.indexOf(value)];
         throw new TypeError("a variable cannot hold a bound function");
       }
       switch (kind) {
@@ -204,6 +204,7 @@
 
   // Gives a test's value. For an action it gives [values, heap, other variables], or
   // nothing if the action made an object and was given no heap to put it in.
+  // A run that is given no values is a resident one.
   function prepare(source, isTest, declares, scope, ownNames) {
     const body = compile(source, isTest, declares, ownNames);
     const split = names => names.map(name => (name.startsWith("global.")
@@ -211,7 +212,8 @@
       : { name, key: `${scope}.${name}`, shared: false, builtin: builtins.get(name) }));
     const ownSlots = split(ownNames);
     const mayChangeBuiltIns = ownNames.some(name => /^[A-Z]/.test(name) && builtins.has(name));
-    return function (values, seed, heap, allNames, isResident) {
+    return function (values, seed, heap, allNames) {
+      const isResident = values === undefined;
       if (isResident) allNames = residentNames(scope, ownNames);
       const slots = allNames ? split(allNames) : ownSlots, shared = {};
       let roots = heap === undefined ? undefined : thaw(heap);
@@ -221,11 +223,10 @@
       for (let i = 0; i < slots.length; i++) {
         const slot = slots[i], home = slot.shared ? shared : world;
         if (roots && slot.key in roots) home[slot.name] = roots[slot.key];
-        else if (i in values) home[slot.name] = values[i];
+        else if (!isResident && i in values) home[slot.name] = values[i];
         else if (!slot.shared) reset(slot.name);
       }
       luck = seed;
-      startOutput();
       try {
         const result = body();
         if (mayChangeBuiltIns) refuseChangesToBuiltIns(source);

@@ -36,7 +36,7 @@ struct Run {
     script: ScriptId,
     inputs: Box<[Value]>,
     effect: Effect,
-    printed: Box<str>,
+    printed: String,
     bill: Bill,
 }
 
@@ -217,11 +217,11 @@ impl Memo {
             names: names.map(Vec::from),
             beats: beats.clone(),
         };
-        let output = self.runner.run(id, script, Some(input));
+        let mut output = self.runner.run(id, script, Some(input));
         if let Ok(Output::Action { heap, .. }) = &output {
             objects += heap.as_ref().map_or(0, String::len);
         }
-        let printed: Box<str> = output.as_ref().map_or("", Output::printed).into();
+        let printed = output.as_mut().map_or(String::new(), Output::take_printed);
         let effect = output.map_or_else(Effect::Fails, |output| {
             interpret(scripts, output, slots, variables)
         });

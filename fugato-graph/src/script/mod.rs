@@ -223,7 +223,7 @@ impl Scripts {
     pub fn finish(&mut self) {
         self.choose_dialect();
         let texts = || self.scripts.iter().map(|script| script.text.as_str());
-        self.may_print = texts().any(|text| text.contains("print") || text.contains("console"));
+        self.may_print = texts().any(Self::mentions_printing);
         self.redefines_readers = texts().any(usage::redefines_readers);
         let mut ties: Vec<(Vec<Slot>, f64)> = Vec::new();
         let mut bounds = Vec::new();
@@ -297,6 +297,10 @@ impl Scripts {
 
     pub fn is_random(&self) -> bool {
         self.is_random
+    }
+
+    pub fn mentions_printing(text: &str) -> bool {
+        text.contains("print") || text.contains("console")
     }
 
     /// Whether some script of the graph mentions a way to print.

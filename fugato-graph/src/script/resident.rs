@@ -74,7 +74,10 @@ impl<'s> Resident<'s> {
         }
         // What a guard changes must be dropped.
         let copy = self.copy(luck)?;
-        Ok((self.scripts.test(id, &copy)?, self.scripts.printed(id, &copy)))
+        Ok((
+            self.scripts.test(id, &copy)?,
+            self.scripts.printed(id, &copy),
+        ))
     }
 
     /// Runs an action, and gives what it prints. Only the seed is taken from `luck`.
@@ -82,10 +85,10 @@ impl<'s> Resident<'s> {
         if let Some(Err(cause)) = self.copy.get() {
             return Err(cause.clone());
         }
-        let output = self.run(id, luck)?;
+        let mut output = self.run(id, luck)?;
         self.journal.push((id, luck.seed(id)));
         self.copy.take();
-        Ok(output.printed().to_owned())
+        Ok(output.take_printed())
     }
 
     /// Takes back the latest actions.

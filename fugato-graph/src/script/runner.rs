@@ -109,7 +109,11 @@ impl Worker {
             .map_err(|error| format!("the script engine did not start: {error}"))?;
         let outcomes = Inbox::new(outcomes);
         let clock = clocks.recv().map_err(|_| STOPPED)?;
-        Ok(Self { jobs, outcomes, clock })
+        Ok(Self {
+            jobs,
+            outcomes,
+            clock,
+        })
     }
 
     /// Waits for the outcome of a job, until the thread has used up its CPU time.
@@ -123,7 +127,9 @@ impl Worker {
             }
             let now = self.clock.read();
             // One thread cannot use more than the wait, though the process's clock may.
-            used += now.zip(last).map_or(POLL, |(now, last)| now.saturating_sub(last).min(POLL));
+            used += now
+                .zip(last)
+                .map_or(POLL, |(now, last)| now.saturating_sub(last).min(POLL));
             last = now;
         }
         Err(too_slow())

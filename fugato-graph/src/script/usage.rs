@@ -35,6 +35,12 @@ impl<'a> Usage<'a> {
                 ([.., "typeof"], _) | (_, ["==" | "===" | "!=" | "!==", "undefined", ..]) => {
                     tolerated.push(name);
                 }
+                // A missing member of `global` is `undefined`, which these allow for.
+                ([.., "!"], _)
+                | (_, ["|" | "?" | "&", ..])
+                | (_, ["==" | "!=", "null", ..])
+                | ([.., "if", "("], [")", ..])
+                    if token == name && name.starts_with(SHARED) => {}
                 _ if token != name => usage.reads.push(name),
                 ([.., "{" | ","], [":", ..]) => {}
                 _ if is_parameter(before, after) => tolerated.push(name),
@@ -94,7 +100,9 @@ fn is_parameter(before: &[&str], after: &[&str]) -> bool {
 fn is_assigned(name: &str, after: &[&str]) -> bool {
     match after {
         ["=", value @ ..] => {
-            let value = value.iter().take_while(|it| !matches!(**it, ";" | "," | "="));
+            let value = value
+                .iter()
+                .take_while(|it| !matches!(**it, ";" | "," | "="));
             let value = Vec::from_iter(value.copied());
             // `n = n + 1` needs a value from elsewhere, but `n = n || 0` brings its own.
             let has_default = value.iter().any(|it| matches!(*it, "|" | "?"));
@@ -162,7 +170,8 @@ pub(super) fn only_reads(text: &str) -> bool {
             || matches!(path, "print" | "typeof")
     };
     let may_write = |token: &&str| {
-        let assigns = token.ends_with('=') && !matches!(*token, "==" | "===" | "!=" | "!==" | "<=" | ">=");
+        let assigns =
+            token.ends_with('=') && !matches!(*token, "==" | "===" | "!=" | "!==" | "<=" | ">=");
         assigns || token.starts_with('`') || matches!(*token, "++" | "--" | "delete" | "new" | "{")
     };
     let calls_unknown = |pair: &[&str]| {
@@ -181,8 +190,10 @@ pub(super) fn redefines_readers(text: &str) -> bool {
     };
     let defines_function = ["function", "=>", "{"].iter().any(|it| text.contains(it));
     defines_function
-        && tokens(text).windows(2).any(|pair| match pair[0].rsplit_once('.') {
-            Some((_, member)) => is_trusted(member) && pair[1] == "=",
-            None => is_trusted(pair[0]) && matches!(pair[1], "(" | ":"),
-        })
+        && tokens(text)
+            .windows(2)
+            .any(|pair| match pair[0].rsplit_once('.') {
+                Some((_, member)) => is_trusted(member) && pair[1] == "=",
+                None => is_trusted(pair[0]) && matches!(pair[1], "(" | ":"),
+            })
 }

@@ -140,7 +140,9 @@ impl Pilot<'_> {
     /// Whether some link that a walk can take again leads to an unvisited element.
     fn has_unvisited(&self, now: Situation<'_>) -> bool {
         let links = self.layout.inner_links().map(|it| &self.layout.links[it]);
-        links.flat_map(|link| link.elements()).any(|it| now.visits[it] == 0)
+        links
+            .flat_map(|link| link.elements())
+            .any(|it| now.visits[it] == 0)
     }
 
     /// `postman` and its kin: one tour for all the models that use them. Returns false if

@@ -145,9 +145,12 @@ impl<'g> Walker<'g> {
 
     #[inline]
     fn visit(&mut self, element: ElementId) -> Result<(), Error> {
-        let link = self.queue.front().filter(|_| self.arrival.is_none());
-        let guard = link.and_then(|&link| self.layout.links[link].guard);
-        self.state.visit(element, guard)?;
+        if self.state.may_print {
+            let link = self.queue.front().filter(|_| self.arrival.is_none());
+            self.state
+                .begin_output(link.and_then(|&link| self.layout.links[link].guard));
+        }
+        self.state.visit(element)?;
         if self.arrival.take().is_none()
             && let Some(link) = self.queue.pop_front()
         {

@@ -173,10 +173,11 @@ impl<'g> Pilot<'g> {
             }
         }
         self.idle += 1;
-        // With no goal there is nothing to look for, and no need to copy the variables.
-        let has_goal = self.steering.as_ref().is_some_and(|it| !it.is_covered());
         if self.idle > self.patience {
-            if has_goal && let Some(route) = self.way_to_progress(&*now.state.position()?)? {
+            // With no goal there is nothing to look for, and no need to copy the variables.
+            if self.steering.is_some()
+                && let Some(route) = self.way_to_progress(&*now.state.position()?)?
+            {
                 // Where chance has failed once, it is likely to fail again.
                 self.patience = (self.patience / 2).max(STALL.1);
                 queue.extend(route);

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use crate::Error;
 use crate::graph::{ElementId, Layout, LinkId, Position, VertexId};
-use crate::script::{Resident, ScriptId, Variables};
+use crate::script::{Resident, ScriptId, Scripts, Variables};
 
 /// Once strings and objects have grown by this many bytes, they move into an engine.
 const GROWTH: usize = 2 << 10;
 /// Their size is measured once in this many actions.
-const MEASURE_EVERY: usize = 16;
+const MEASURE_EVERY: usize = 32;
 
 pub(super) struct State<'g> {
     layout: &'g Layout,
@@ -21,13 +21,15 @@ pub(super) struct State<'g> {
     actions: usize,
     /// What scripts printed in the latest change.
     pub printed: String,
+    /// Whether any script has shown that it may print. Other walks skip that work.
+    pub may_print: bool,
 }
 
 impl<'g> State<'g> {
     /// The state at the origin, once every model's actions have run.
     pub fn new(layout: &'g Layout, seed: u64) -> Result<Self, Error> {
-        let mut printed = String::new();
-        let position = layout.set_up_printing(seed, Some(&mut printed))?;
+        let (mut printed, may_print) = (String::new(), layout.scripts.may_print());
+        let position = layout.set_up_printing(seed, may_print.then_some(&mut printed))?;
         Ok(Self {
             layout,
             first_size: position.variables.text_size(),
@@ -35,6 +37,7 @@ impl<'g> State<'g> {
             resident: None,
             actions: 0,
             printed,
+            may_print,
         })
     }
 
@@ -79,10 +82,12 @@ impl<'g> State<'g> {
 
     #[inline]
     pub fn is_open(&self, link: LinkId) -> Result<bool, Error> {
-        self.is_open_with(link, &self.position.variables)
+        match self.resident {
+            None => self.layout.is_open(link, &self.position.variables),
+            Some(_) => self.is_open_with(link, &self.position.variables),
+        }
     }
 
-    #[inline]
     fn is_open_with(&self, link: LinkId, variables: &Variables) -> Result<bool, Error> {
         let Some(resident) = &self.resident else {
             return self.layout.is_open(link, variables);
@@ -122,18 +127,20 @@ impl<'g> State<'g> {
         Ok(false)
     }
 
-    /// Runs the actions of an element, which `guard` has let the walk take. If one fails,
-    /// the variables stay as they were.
+    /// Begins the output of a step with that of the guard that has allowed it.
+    pub fn begin_output(&mut self, guard: Option<ScriptId>) {
+        let variables = &self.position.variables;
+        self.printed = match (guard, &self.resident) {
+            (None, _) => String::new(),
+            (Some(guard), None) => self.layout.scripts.printed(guard, variables),
+            (Some(guard), Some(resident)) => resident.test(guard, variables).unwrap_or_default().1,
+        };
+    }
+
+    /// Runs the actions of an element. If one fails, the variables stay as they were.
     #[inline]
-    pub fn visit(&mut self, element: ElementId, guard: Option<ScriptId>) -> Result<(), Error> {
+    pub fn visit(&mut self, element: ElementId) -> Result<(), Error> {
         let (layout, scripts) = (self.layout, &self.layout.scripts);
-        self.printed.clear();
-        if let Some(guard) = guard.filter(|_| scripts.may_print()) {
-            self.printed = match &self.resident {
-                Some(it) => it.test(guard, &self.position.variables).unwrap_or_default().1,
-                None => scripts.printed(guard, &self.position.variables),
-            };
-        }
         let actions = &layout.elements[element].actions;
         if actions.is_empty() {
             scripts.stir(&mut self.position.variables, element as u64);
@@ -149,8 +156,11 @@ impl<'g> State<'g> {
         let result = if self.is_large() {
             self.act_in_place(element)
         } else {
-            let (variables, printed) = (&mut self.position.variables, Some(&mut self.printed));
-            layout.run(actions, variables, printed, || layout.element(element).place())
+            let variables = &mut self.position.variables;
+            let printed = self.may_print.then_some(&mut self.printed);
+            layout.run(actions, variables, printed, || {
+                layout.element(element).place()
+            })
         };
         if result.is_err() {
             self.printed.clear();
@@ -202,6 +212,7 @@ impl<'g> State<'g> {
             let (place, script) = (self.layout.part(model).place(), crate::error::clip(script));
             Error::Script(format!("{place}: action `{script}`: {cause}"))
         })?;
+        self.may_print |= Scripts::mentions_printing(script);
         let has_changed = before != after;
         (self.position.variables, self.resident) = (after, None);
         Ok(has_changed)

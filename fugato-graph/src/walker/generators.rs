@@ -103,9 +103,9 @@ impl Pilot<'_> {
 
     /// `quick_random`: a route to a random element, unvisited ones first.
     pub fn hurry(&mut self, now: Situation<'_>, queue: &mut Queue) -> Result<(), Error> {
-        // A route needs a copy of the variables. Once they are large, only something
-        // unvisited is worth that.
-        if now.state.is_large() && !self.has_unvisited(now) {
+        // A route needs a copy of the variables. Once they are large, only a goal or
+        // something unvisited is worth that.
+        if now.state.is_large() && self.steering.is_none() && !self.has_unvisited(now) {
             return self.wander(false, now, queue);
         }
         let (layout, from, steering) = (self.layout, &*now.state.position()?, &self.steering);
@@ -137,12 +137,15 @@ impl Pilot<'_> {
         Ok(())
     }
 
-    /// Whether some link that a walk can take again leads to an unvisited element.
+    /// Whether a link that the router has not given up on leads from a visited vertex to an
+    /// unvisited element.
     fn has_unvisited(&self, now: Situation<'_>) -> bool {
-        let links = self.layout.inner_links().map(|it| &self.layout.links[it]);
-        links
-            .flat_map(|link| link.elements())
-            .any(|it| now.visits[it] == 0)
+        self.layout.inner_links().any(|id| {
+            let link = &self.layout.links[id];
+            now.visits[link.from] > 0
+                && link.elements().any(|it| now.visits[it] == 0)
+                && !self.router.closed.contains_key(&id)
+        })
     }
 
     /// `postman` and its kin: one tour for all the models that use them. Returns false if

@@ -163,9 +163,15 @@ fn a_child_that_never_comes_to_the_check_is_an_error() {
     );
 }
 
+/// Whether [`subject`] started this process, and not `--include-ignored`.
+fn is_subject() -> bool {
+    std::env::var_os("IS_SUBJECT").is_some()
+}
+
 fn subject(name: &str) -> Command {
     let mut command = Command::new(std::env::current_exe().unwrap());
     command.args([&format!("fork::{name}"), "--exact", "--ignored"]);
+    command.env("IS_SUBJECT", "1");
     command.env("RUST_BACKTRACE", "0").env_remove("FUGATO_FORK");
     command
 }
@@ -178,8 +184,11 @@ fn run(command: &mut Command) -> (bool, String) {
 }
 
 #[test]
-#[ignore = "a subject"]
+#[ignore = "run by another test, in a process of its own"]
 fn aborts_unless_mended() {
+    if !is_subject() {
+        return;
+    }
     let is_mended = std::env::var_os("MENDED").is_some();
     let mut set_ups = 0;
     check().sequential(|total| {
@@ -210,8 +219,11 @@ fn the_run_after_an_abort_reports_it_shrunk() {
 }
 
 #[test]
-#[ignore = "a subject"]
+#[ignore = "run by another test, in a process of its own"]
 fn hangs_on_a_candidate() {
+    if !is_subject() {
+        return;
+    }
     let check = Check::<Tally>::with(Generator::new().length(9..=9)).fork(false);
     check.property(|commands| -> Verdict {
         if commands.len() < 9 {

@@ -8,6 +8,7 @@ mod offline;
 mod online;
 mod other;
 mod replay;
+mod scripts;
 mod secrets;
 mod view;
 

@@ -1,6 +1,7 @@
 // Runs a script as a pure function of its variables: each run is given their values,
 // and gives them back. Between runs, objects exist only as one text, the heap.
-(function (maxValues, freezeBuiltIns) {
+// A resident run works instead on variables that stay here, between `load` and `save`.
+(function (maxValues, freezeBuiltIns, defineConsole, write) {
   const { keys, getPrototypeOf, setPrototypeOf, defineProperty, hasOwn } = Object;
   const { getOwnPropertyDescriptor, isFrozen, freeze: harden } = Object;
   const { parse, stringify } = JSON;
@@ -24,6 +25,7 @@
     construct: (_, parts) => (parts.length ? new RealDate(...parts) : noClock()),
   });
   delete world.performance;
+  defineConsole(write, show);
   const natives = freezeBuiltIns();
 
   const builtins = new Map(Object.getOwnPropertyNames(world).map(name => [name, world[name]]));
@@ -51,12 +53,12 @@
     function head(value) {
       const kind = kindOf(value);
       if (typeof value === "function") {
+        if (natives.includes(value)) return ["Native", natives.indexOf(value)];
         const source = Function.prototype.toString.call(value);
         if (!/\{\s*\[native code\]\s*\}$/.test(source)) {
           functions = true;
           return ["Function", [source, value.prototype ? own(value.prototype) : []]];
         }
-        if (natives.includes(value)) return ["Native", natives.indexOf(value)];
         throw new TypeError("a variable cannot hold a bound function");
       }
       switch (kind) {
@@ -174,9 +176,36 @@
     if (builtins.has(name)) world[name] = builtins.get(name); else delete world[name];
   }
 
+  // The resident variables, by key.
+  let resident = {};
+
+  function load(names, values, heap) {
+    resident = thaw(heap);
+    names.forEach((key, i) => { if (i in values) resident[key] = values[i]; });
+  }
+
+  function save() {
+    const roots = {};
+    for (const key of keys(resident)) if (isObject(resident[key])) roots[key] = resident[key];
+    const heap = freeze(roots);
+    const copy = key => (key in roots ? [show(roots[key])] : resident[key]);
+    return [[], heap, keys(resident).map(key => [key, copy(key)])];
+  }
+
+  // The names of the resident variables that a script sees, with its own.
+  function residentNames(scope, ownNames) {
+    const names = new Set(ownNames), prefix = `${scope}.`;
+    for (const key of keys(resident)) {
+      if (key.startsWith(prefix)) names.add(key.slice(prefix.length));
+      else if (key.startsWith("global.")) names.add(key);
+    }
+    return [...names];
+  }
+
   // Gives a test's value. For an action it gives [values, heap, other variables], or
   // nothing if the action made an object and was given no heap to put it in.
-  return function (source, isTest, declares, scope, ownNames) {
+  // A run that is given no values is a resident one.
+  function prepare(source, isTest, declares, scope, ownNames) {
     const body = compile(source, isTest, declares, ownNames);
     const split = names => names.map(name => (name.startsWith("global.")
       ? { name: name.slice(7), key: name, shared: true }
@@ -184,14 +213,17 @@
     const ownSlots = split(ownNames);
     const mayChangeBuiltIns = ownNames.some(name => /^[A-Z]/.test(name) && builtins.has(name));
     return function (values, seed, heap, allNames) {
+      const isResident = values === undefined;
+      if (isResident) allNames = residentNames(scope, ownNames);
       const slots = allNames ? split(allNames) : ownSlots, shared = {};
-      const roots = heap === undefined ? undefined : thaw(heap);
+      let roots = heap === undefined ? undefined : thaw(heap);
+      if (isResident) roots = resident;
       if (allNames) keys(world).forEach(reset);
       world.global = shared;
       for (let i = 0; i < slots.length; i++) {
         const slot = slots[i], home = slot.shared ? shared : world;
         if (roots && slot.key in roots) home[slot.name] = roots[slot.key];
-        else if (i in values) home[slot.name] = values[i];
+        else if (!isResident && i in values) home[slot.name] = values[i];
         else if (!slot.shared) reset(slot.name);
       }
       luck = seed;
@@ -209,7 +241,8 @@
           if (type !== "number" && type !== "boolean" && value !== UNSET && isObject(value)) {
             if (!roots) return;
             roots[slot.key] = value;
-          } else if (roots) delete roots[slot.key];
+          } else if (isResident && value !== UNSET) roots[slot.key] = value;
+          else if (roots) delete roots[slot.key];
           after.push(value);
         }
         if (!roots) return [after];
@@ -219,9 +252,10 @@
           const fresh = found.filter(name => name !== "global" && !allNames.includes(name));
           for (const { name, key, shared: isShared } of split(fresh)) {
             const value = (isShared ? shared : world)[name];
-            if (isObject(value)) roots[key] = value; else others.push([key, value]);
+            if (isResident || isObject(value)) roots[key] = value; else others.push([key, value]);
           }
         }
+        if (isResident) return [[]];
         const frozen = freeze(roots);
         for (const key of keys(roots)) others.push([key, [show(roots[key])]]);
         return [after.map(value => (isObject(value) ? UNSET : value)), frozen, others];
@@ -230,5 +264,7 @@
         for (let i = 0; i < slots.length; i++) if (slots[i].builtin) reset(slots[i].name);
       }
     };
-  };
+  }
+
+  return { prepare, load, save };
 })

@@ -15,8 +15,10 @@ fn check() -> Check<Tally> {
     Check::with(Generator::new().length(1..=20))
 }
 
+type Apply = Box<dyn FnMut(&Tally) -> Verdict>;
+
 /// Does `harm` on a `Look` at a total of 15 or more.
-fn fragile(harm: fn()) -> impl Fn(&u32) -> Calls<Box<dyn FnMut(&Tally) -> Verdict>> + Sync {
+fn fragile(harm: fn()) -> impl Fn(&u32) -> Calls<Apply> + Sync {
     move |_| {
         let mut total = 0;
         Calls(Box::new(move |command| {

@@ -1,7 +1,7 @@
 //! The flags that name logs and their format, and the reading of those logs.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -18,7 +18,7 @@ pub struct Logs {
     #[arg(value_name = "LOG", required = true)]
     paths: Vec<PathBuf>,
 
-    /// Skip lines that match nothing, lack a field, or have a wrong time
+    /// Skip lines that match nothing, lack a field, or have a wrong time, and count them on stderr
     #[arg(short, long, alias = "ignoreNonMatchingLines")]
     ignore_unmatched: bool,
 
@@ -28,7 +28,7 @@ pub struct Logs {
     #[arg(hide_possible_values = true)]
     keep_order: Option<bool>,
 
-    /// The form of dates, such as "yyyy-MM-dd HH:mm:ss"
+    /// The form of dates, such as "yyyy-MM-dd HH:mm:ss"; ISO dates need none
     #[arg(long = "dateFormat", alias = "date-format", value_name = "FORMAT")]
     date_format: Option<String>,
 
@@ -98,7 +98,14 @@ impl Logs {
                 with_progress(reader, &name, file, size)?
             };
         }
-        reader.finish()
+        let log = reader.finish()?;
+        if let Some(first) = log.first_skipped() {
+            let _ = match log.skipped_count() {
+                1 => writeln!(io::stderr(), "skipped 1 line: {first}"),
+                count => writeln!(io::stderr(), "skipped {count} lines; the first is {first}"),
+            };
+        }
+        Ok(log)
     }
 
     /// Whether this plain file is one of the inputs, by whatever name.

@@ -1,6 +1,7 @@
 //! The file of `-o`, which is replaced whole or not at all.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
@@ -15,6 +16,8 @@ impl Output {
         let refuse = |cause| Err(Failure::Usage(format!("-o {}: {cause}", path.display())));
         if path.as_os_str() == "-" {
             refuse("leave out -o to print instead")
+        } else if path.is_symlink() && !path.exists() {
+            refuse("it is a link to a file that does not exist")
         } else if !path.exists() {
             Ok(Self(path.into()))
         } else if !path.is_file() {
@@ -25,6 +28,18 @@ impl Output {
             let real = path.canonicalize();
             real.map(Self).map_err(|cause| unwritable(path, &cause))
         }
+    }
+
+    /// Whether to write it would lose nothing, as it is absent or empty.
+    pub fn is_vacant(&self) -> bool {
+        !self.0.metadata().is_ok_and(|it| it.len() > 0)
+    }
+
+    /// Whether the file exists and begins with this text.
+    pub fn starts_with(&self, text: &str) -> bool {
+        let mut head = vec![0; text.len()];
+        let read = File::open(&self.0).and_then(|mut file| file.read_exact(&mut head));
+        read.is_ok() && head == text.as_bytes()
     }
 
     pub fn write(&self, text: &str) -> Result<(), Failure> {

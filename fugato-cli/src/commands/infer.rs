@@ -1,7 +1,6 @@
 //! `fugato infer`
 
-use std::fs::File;
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -76,8 +75,8 @@ impl Infer {
         let is_model = || Document::read(path).is_ok_and(|it| Inferred::is_in(&it));
         let cause = if !matches!(Format::of(path), Ok(Format::Json)) {
             "the name of a model ends in .json; leave out -o to print it instead"
-        } else if holds_json(path) && !is_model() {
-            "it holds JSON other than an inferred model; remove it, or give another name"
+        } else if !target.is_vacant() && !is_model() {
+            "it holds something other than an inferred model; remove it, or give another name"
         } else {
             return Ok(target);
         };
@@ -115,11 +114,4 @@ impl Infer {
             format!(", processes: {processes}, channel depth: {depth}"),
         ))
     }
-}
-
-/// Whether an object opens near the start of a file, in any encoding and after any comment.
-fn holds_json(path: &Path) -> bool {
-    let mut head = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut head));
-    read.is_ok() && head.contains(&b'{')
 }

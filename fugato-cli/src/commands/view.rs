@@ -13,6 +13,11 @@ use crate::models::{self, Blocked};
 use crate::output::Output;
 use crate::view::{self, Trail};
 
+/// How every page of ours begins, by which `-o` tells it from other HTML.
+const PAGE_START: &str = "<!DOCTYPE html><html lang=\"en\"><head><meta charset=\"utf-8\">\
+    <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; \
+    style-src 'unsafe-inline'; script-src 'sha256-";
+
 #[derive(Args)]
 #[command(group = ArgGroup::new("walked").args(["walk", "generator"]))]
 pub struct View {
@@ -79,11 +84,16 @@ impl View {
         };
         let target = Output::new(path, is_input)?;
         let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
-        if ending != "html" && ending != "htm" && path.metadata().is_ok_and(|it| it.len() > 0) {
-            let cause = "it exists and is not named .html; remove it, or give another name";
-            return Err(Failure::Usage(format!("-o {}: {cause}", path.display())));
-        }
-        Ok(target)
+        let cause = if target.is_vacant() {
+            return Ok(target);
+        } else if ending != "html" && ending != "htm" {
+            "it exists and is not named .html; remove it, or give another name"
+        } else if !target.starts_with(PAGE_START) {
+            "it holds something other than a page of `view`; remove it, or give another name"
+        } else {
+            return Ok(target);
+        };
+        Err(Failure::Usage(format!("-o {}: {cause}", path.display())))
     }
 
     fn read(&self, path: &Path) -> Result<Document, Failure> {

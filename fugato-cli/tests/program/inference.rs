@@ -80,9 +80,10 @@ fn every_kind_of_input_gives_the_same_invariants() {
     let expected = "INITIAL\tAFby\ta\na\tAP\tb\na\tNFby\ta\nb\tNFby\ta\nb\tNFby\tb\n";
     let timed = r"timed -r (?<id>)(?<DATETIME>)(?<TYPE>\b\w) -m \k<id> -i --dateFormat H:mm";
     let run = |flags: &str| {
-        folder
-            .pipe(&format!("infer --invariants {flags}"), "plain")
-            .success()
+        let run = folder.pipe(&format!("infer --invariants {flags}"), "plain");
+        let notice = "skipped 1 line: timed:2: no pattern matches `noise`\n";
+        assert_eq!(run.errors, if flags.contains("-i") { notice } else { "" });
+        run.out
     };
     for flags in [
         "-s -- plain",
@@ -156,9 +157,9 @@ fn the_output_is_a_name_that_can_be_read_and_never_another_log() {
         folder.run(words).assert_fails(1, "unknown file extension");
     }
 
-    // Synoptic's own `-o` is passed over, and a file with no JSON is not a log or a model.
+    // Synoptic's own `-o` is passed over, and an empty file has nothing to lose.
     folder.write("own.args", &(folder.read("stack.args") + "-o out/stack\n"));
-    folder.write("new.JSON", "to do");
+    folder.write("new.JSON", "");
     folder
         .run("infer -c own.args stack.log -o new.JSON")
         .success();
@@ -236,5 +237,35 @@ fn concrete_tests_make_a_log_that_conforms() {
         folder
             .run("conform --model stack.json -c stack.args made.log")
             .success();
+    }
+}
+
+#[test]
+fn skipped_lines_are_counted_and_too_many_do_not_pass() {
+    let folder = Folder::with_model();
+    folder.write("odd.log", "open\npush\nclose\n?\n?\n?\n?\n");
+    let notice = "skipped 4 lines; the first is odd.log:4: ";
+    let run = folder.run("infer -c stack.args -i odd.log");
+    assert!(run.status == 0 && run.errors.starts_with(notice), "{run:?}");
+    let run = folder.run("conform --model stack.json --no-data -c stack.args -i odd.log");
+    run.assert_fails(2, notice);
+    run.assert_fails(2, "4 of 7 lines were skipped");
+}
+
+#[test]
+fn only_a_file_of_the_same_kind_is_replaced() {
+    let folder = Folder::with_model();
+    for (words, name) in [("infer stack.log", "a.json"), ("view stack.json", "a.html")] {
+        let run = || folder.run(&format!("{words} -o {name}"));
+        for text in ["[1, 2]", "7", "digraph {}", "<!DOCTYPE html><p>Mine"] {
+            folder.write(name, text);
+            run().assert_fails(1, "it holds something other than");
+            assert_eq!(folder.read(name), text);
+        }
+        folder.write(name, "");
+        run().success();
+        let first = folder.read(name);
+        run().success();
+        assert!(!first.is_empty() && folder.read(name) == first);
     }
 }

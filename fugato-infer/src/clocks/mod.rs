@@ -133,6 +133,7 @@ impl Log {
             states: self.states.clone(),
             files: self.files.clone(),
             topology: None,
+            reading: self.reading.clone(),
         }
     }
 }

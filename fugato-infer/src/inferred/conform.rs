@@ -9,8 +9,8 @@ impl Inferred {
     ///
     /// # Errors
     ///
-    /// With the first line that departs from the model, or if the model has variables and
-    /// the log shows none of them. An event departs if the model always saw some variable
+    /// With the first line that departs from the model, if most lines of a file were skipped,
+    /// or if the model has variables and the log shows none of them. An event departs if the model always saw some variable
     /// after its type, and the log never shows it there.
     pub fn check(&self, log: &Log) -> Result<(), Error> {
         self.conform(log, true)?;
@@ -76,7 +76,7 @@ impl Inferred {
         end: Line,
     ) -> Result<(), (Line, String)> {
         let name = |event: &Event| log.types[event.kind as usize].as_str();
-        let kinds = trace.events.iter().map(|event| self.kind(name(event)));
+        let kinds = trace.events.iter().map(|event| self.kind_in(log, event));
         let (run, mut before) = (self.0.machine.run(kinds, |_, _| true), trace.initial);
         let judge = |constraint: &Constraint, before, after: Option<Sighting>| {
             let state = log.state(after).filter(|_| lost.is_some())?;
@@ -143,7 +143,7 @@ pub(crate) fn shows_variables(log: &Log, models: &[Inferred]) -> Result<(), Erro
 /// The verdict on a log, given where each of its traces that departs does so.
 pub(crate) fn first_departure(log: &Log, departures: Vec<(Line, String)>) -> Result<(), Error> {
     let Some((line, cause)) = departures.iter().min() else {
-        return Ok(());
+        return log.require_mostly_read();
     };
     let (place, count, all) = (log.place(*line), departures.len(), log.traces.len());
     Err(Error::Departure(format!(

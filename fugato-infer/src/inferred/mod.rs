@@ -96,6 +96,17 @@ impl Inferred {
         found.unwrap_or(self.0.types.len()) as TypeId
     }
 
+    /// The type of an event of a log. A stored model may have names that were not cleaned,
+    /// and may even tell them apart.
+    pub(crate) fn kind_in(&self, log: &Log, event: &crate::log::Event) -> TypeId {
+        let (types, name) = (&self.0.types, &log.types[event.kind as usize]);
+        let exactly = |name: &str| types.binary_search_by(|it| it.as_str().cmp(name)).ok();
+        let found = (log.reading.spelling(event.line).and_then(exactly))
+            .or_else(|| exactly(name))
+            .or_else(|| types.iter().position(|it| crate::read::clean(it) == **name));
+        found.unwrap_or(types.len()) as TypeId
+    }
+
     /// Such as `"ack" or "retry"`, for what may happen at some vertices.
     pub(crate) fn expected(&self, vertices: &[usize]) -> String {
         let machine = &self.0.machine;

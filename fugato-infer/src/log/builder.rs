@@ -132,6 +132,7 @@ impl LogBuilder {
             states: self.states.into_iter().collect(),
             files: self.files,
             topology: None,
+            reading: Default::default(),
             types,
         })
     }

@@ -1,10 +1,13 @@
 //! Traces of events, with the states between them.
 
 mod builder;
+mod reading;
 
 use std::fmt::{self, Debug};
+use std::sync::Arc;
 
 pub use builder::LogBuilder;
+pub(crate) use reading::{Reading, Tally};
 
 use crate::clocks::Topology;
 use crate::{Error, State};
@@ -27,6 +30,7 @@ pub struct Log {
     pub(crate) files: Vec<String>,
     /// If there are vector clocks. Each trace then has causes before their effects.
     pub(crate) topology: Option<Topology>,
+    pub(crate) reading: Arc<Reading>,
 }
 
 #[derive(Clone, Default)]

@@ -13,7 +13,7 @@ use crate::error::excerpt;
 /// The most bytes of an args file.
 const MAX_BYTES: usize = 1 << 20;
 
-/// Options about what Synoptic shows, or how it works towards the same guarantees.
+/// Options about what Synoptic and CSight show, or how they work towards the same guarantees.
 const PASSED_OVER: &str = "o outputPathPrefix d dotExecutablePath v logLvlVerbose logLvlQuiet \
     logLvlExtraVerbose f useFSMChecker t testGeneration randomSeed debugParse doBenchmarking \
     dumpInitialGraph dumpInitialGraphDotFile dumpInitialGraphPngFile dumpInitialPartitionGraph \
@@ -21,7 +21,9 @@ const PASSED_OVER: &str = "o outputPathPrefix d dotExecutablePath v logLvlVerbos
     exportAsGML internCommonStrings noModelOutput onlyMineInvariants outputCountLabels \
     outputEdgeLabels outputInvariantsToFile outputJSON outputLTS outputProbLabels \
     outputSupportCount performExtraChecks showInitialNode showMedian showTerminalNode \
-    stateProcessing useTransitiveClosureMining";
+    stateProcessing useTransitiveClosureMining \
+    mcPath mcType baseTimeout timeoutDelta maxTimeout minimize numParallel runParallel \
+    spinChannelCapacity topKElements";
 
 /// Options that change the result, with the value at which they do not.
 const UNSUPPORTED: &[(&str, &str)] = &[
@@ -90,6 +92,17 @@ impl Format {
     }
 }
 
+/// Lines of logs lose their trailing blanks, so values do too.
+fn without_trailing_blanks(value: &str) -> &str {
+    let trimmed = value.trim_end();
+    let backslashes = trimmed.len() - trimmed.trim_end_matches('\\').len();
+    // A blank that is escaped, or is the whole value, is there on purpose.
+    match trimmed.is_empty() || backslashes % 2 == 1 {
+        true => value,
+        false => trimmed,
+    }
+}
+
 fn read(path: &Path) -> Result<Format, String> {
     let name = path.display().to_string();
     let file = File::open(path).map_err(|cause| format!("{name}: {cause}"))?;
@@ -118,7 +131,7 @@ fn read(path: &Path) -> Result<Format, String> {
         let place = format!("{name}:{}", line.line_number());
         if let LineContent::KVPair(option, text) = line.consume_content() {
             let value = Setting {
-                text,
+                text: without_trailing_blanks(&text).into(),
                 place: Some(place.clone()),
             };
             format

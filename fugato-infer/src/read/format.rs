@@ -89,7 +89,8 @@ impl Format {
     }
 
     /// Whether to skip lines that match nothing, lack a field or have a time that cannot
-    /// be read (`-i`). By default they are errors, unless they are blank.
+    /// be read (`-i`). By default they are errors, unless they are blank. The log
+    /// [counts them](crate::Log::skipped_count).
     pub fn ignore_unmatched(mut self, ignore: bool) -> Self {
         self.ignore_unmatched = ignore;
         self
@@ -102,8 +103,8 @@ impl Format {
         self
     }
 
-    /// Sets the form of dates, in the letters of Java's `SimpleDateFormat`. The default is
-    /// `dd/MMM/yyyy:HH:mm:ss` for `DATETIME`, and RFC 3339 for JSON Lines.
+    /// Sets the form of dates, in the letters of Java's `SimpleDateFormat`. Without one, dates
+    /// are in ISO 8601 or as `dd/MMM/yyyy:HH:mm:ss`.
     pub fn date_format(mut self, format: impl Into<String>) -> Self {
         self.date_format = Some(Setting::new(format));
         self

@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::Refusal::{self, Unmatched};
-use super::date::DateFormat;
+use super::clean::{clean, composed};
+use super::dates::Dates;
 use super::format::Format;
 use super::sink::Sink;
 use super::time::{self, Time};
-use crate::error::excerpt;
 use crate::log::StateId;
 use crate::state::convert::flatten;
 
@@ -21,7 +21,7 @@ pub(super) struct Json {
     process: Option<String>,
     /// Each path, and whether a record has had it.
     states: Vec<(String, bool)>,
-    dates: Option<DateFormat>,
+    dates: Dates,
 }
 
 impl Json {
@@ -41,19 +41,21 @@ impl Json {
             }
             _ => {}
         }
+        let path = |path: &str| composed(path).into_owned();
         Ok(Self {
-            event: event.into(),
-            trace: format.trace_field.clone(),
-            time: format.time_field.clone(),
-            clock: format.clock_field.clone(),
-            process: format.process_field.clone(),
-            states: (format.state_fields.iter().map(|it| (it.clone(), false))).collect(),
-            dates: format
-                .date_format
-                .as_ref()
-                .map(DateFormat::new)
-                .transpose()?,
+            event: path(event),
+            trace: format.trace_field.as_deref().map(path),
+            time: format.time_field.as_deref().map(path),
+            clock: format.clock_field.as_deref().map(path),
+            process: format.process_field.as_deref().map(path),
+            states: (format.state_fields.iter().map(|it| (path(it), false))).collect(),
+            dates: Dates::new(format.date_format.as_ref())?,
         })
+    }
+
+    /// Starts the next file.
+    pub fn open(&mut self) {
+        self.dates.open();
     }
 
     /// One that is probably misspelt.
@@ -62,7 +64,16 @@ impl Json {
     }
 
     pub fn line(&mut self, file: &str, line: &str, sink: &mut Sink) -> Result<(), Refusal> {
-        let record = parse(line).map_err(Unmatched)?;
+        let record = parse(line).or_else(|cause| parse(&clean(line)).or(Err(cause)));
+        let mut record = record.map_err(Unmatched)?;
+        if let Some(Value::String(name)) = find(&record, &self.event)
+            && clean(name) != **name
+        {
+            sink.spelled(name);
+        }
+        if !line.is_ascii() || line.contains(r"\u") {
+            compose(&mut record);
+        }
         let present = |path: &str| find(&record, path).filter(|value| !value.is_null());
         let lacks = |path: &str| Unmatched(format!("the record has no `{path}`"));
         let event = present(&self.event);
@@ -90,13 +101,16 @@ impl Json {
             )?;
         } else if let Some(event) = event {
             let time = match &self.time {
-                Some(path) => Some(self.instant(time.ok_or_else(|| lacks(path))?)?),
+                Some(path) => {
+                    let text = time_text(line, path, time.ok_or_else(|| lacks(path))?)?;
+                    Some(instant(text.trim(), &mut self.dates)?)
+                }
                 None => None,
             };
             sink.event(&name, &label(&self.event, event)?, time)?;
         }
         match self.state(&record, &[event, trace, time, clock, process], sink)? {
-            Some(state) => sink.log.add_state(&name, state).map_err(|error| {
+            Some(state) => sink.state(&name, state).map_err(|error| {
                 // The cause may be a misspelt event field.
                 let hint = format!("{error}, and this record has no `{}`", self.event);
                 Refusal::Placed(crate::Error::Log(hint))
@@ -104,28 +118,6 @@ impl Json {
             None if event.is_some() => Ok(()),
             None => Err(lacks(&self.event)),
         }
-    }
-
-    fn instant(&self, value: &Value) -> Result<Time, Refusal> {
-        let text = value
-            .as_str()
-            .map_or_else(|| value.to_string().into(), Cow::from);
-        let text = text.trim();
-        let nanoseconds = match &self.dates {
-            Some(dates) => Some(dates.nanoseconds(text).map_err(Unmatched)?),
-            None => match time::decimal(text) {
-                Some(time) => return Ok(time),
-                None => text.parse().ok().map(jiff::Timestamp::as_nanosecond),
-            },
-        };
-        nanoseconds
-            .and_then(|it| time::scaled(it, -9))
-            .ok_or_else(|| {
-                let text = excerpt(text);
-                Unmatched(format!(
-                    "the time {text} is not a number or an RFC 3339 date; give a date format"
-                ))
-            })
     }
 
     fn state(
@@ -163,6 +155,46 @@ impl Json {
     }
 }
 
+/// The text of a time. A number with many digits is taken from the line, since the parser
+/// rounds it to an `f64`.
+fn time_text<'a>(line: &'a str, path: &str, value: &'a Value) -> Result<Cow<'a, str>, Refusal> {
+    let written = value
+        .as_f64()
+        .filter(|_| value.is_f64())
+        .and_then(|rounded| {
+            let key = format!("{}\"", path.rsplit('.').next()?);
+            let after_key = &line[line.find(&key).unwrap_or(0)..];
+            let mut words = after_key.split([':', ',', '[', ']', '}']).map(str::trim);
+            words.find(|word| word.parse() == Ok(rounded))
+        });
+    written.map_or_else(|| label(path, value), |text| Ok(text.into()))
+}
+
+fn instant(text: &str, dates: &mut Dates) -> Result<Time, Refusal> {
+    if !dates.has_format()
+        && let Some(time) = time::decimal(text)
+    {
+        return Ok(time);
+    }
+    let time = time::scaled(dates.nanoseconds(text)?, -9);
+    time.ok_or_else(|| Unmatched("the time is out of range".into()))
+}
+
+/// Puts every key and string in Unicode's composed form.
+fn compose(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = composed(text).into_owned(),
+        Value::Array(elements) => elements.iter_mut().for_each(compose),
+        Value::Object(fields) => {
+            for (key, mut value) in std::mem::take(fields) {
+                compose(&mut value);
+                fields.insert(composed(&key).into_owned(), value);
+            }
+        }
+        _ => {}
+    }
+}
+
 fn is_state_line(text: &str) -> bool {
     text.contains('=') || text.starts_with('{')
 }
@@ -170,10 +202,7 @@ fn is_state_line(text: &str) -> bool {
 fn parse(line: &str) -> Result<Value, String> {
     match fugato_graph::__read_json(line.as_bytes()) {
         Ok(record @ Value::Object(_)) => Ok(record),
-        Ok(_) => Err(format!(
-            "expected one JSON object to a line, not {}",
-            excerpt(line)
-        )),
+        Ok(_) => Err("expected one JSON object to a line, not another value".into()),
         Err(error) => {
             // To the parser, every line is the first.
             let cause = error.to_string().replace(" line 1 ", " ");
@@ -198,8 +227,7 @@ fn label<'a>(path: &str, value: &'a Value) -> Result<Cow<'a, str>, Refusal> {
     match value {
         Value::String(text) => Ok(text.into()),
         Value::Array(_) | Value::Object(_) => Err(Unmatched(format!(
-            "`{path}` must be a string, number or boolean, not {}",
-            excerpt(&value.to_string())
+            "`{path}` must be a string, number or boolean, not an array or object"
         ))),
         _ => Ok(value.to_string().into()),
     }

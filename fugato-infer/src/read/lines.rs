@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, ErrorKind, Read};
 
+use encoding_rs::WINDOWS_1252;
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 /// The longest line, in bytes.
@@ -10,9 +11,13 @@ pub(super) const MAX_LINE: usize = 1 << 20;
 pub(super) struct Lines<R> {
     source: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
     line: Vec<u8>,
+    /// The line, if it was not UTF-8.
+    decoded: String,
     number: u32,
     /// Whether the last line ended with CR, so that an LF belongs to it.
     after_return: bool,
+    /// Whether all lines so far were empty.
+    is_first: bool,
 }
 
 pub(super) struct Unreadable {
@@ -37,8 +42,10 @@ impl<R: Read> Lines<R> {
         Self {
             source: BufReader::with_capacity(1 << 16, decoder.utf8_passthru(true).build(source)),
             line: Vec::new(),
+            decoded: String::new(),
             number: 0,
             after_return: false,
+            is_first: true,
         }
     }
 
@@ -51,16 +58,29 @@ impl<R: Read> Lines<R> {
             line: Some(self.number),
             cause: cause.into(),
         };
-        if memchr::memchr(0, &self.line).is_some() {
-            return Err(refuse(
-                "not text, as it has a NUL byte; save the file as UTF-8",
-            ));
-        }
         if self.line.len() > MAX_LINE {
             return Err(refuse("the line is longer than 1 MiB"));
         }
-        let line = str::from_utf8(&self.line);
-        let line = line.map_err(|_| refuse("not valid UTF-8; save the file as UTF-8"))?;
+        if memchr::memchr(0, &self.line).is_some() {
+            // A crash or a rotation leaves runs of NUL in a log. But binary files, and UTF-16
+            // with no byte order mark, have them inside the first line.
+            let mut after_padding = self.line.iter().skip_while(|&&byte| byte == 0);
+            if self.is_first && after_padding.any(|&byte| byte == 0) {
+                return Err(refuse(
+                    "not text, as it has a NUL byte; save the file as UTF-8",
+                ));
+            }
+            self.line.retain(|&byte| byte != 0);
+        }
+        self.is_first &= self.line.is_empty();
+        let line = str::from_utf8(&self.line).unwrap_or_else(|_| {
+            self.decoded.clear();
+            for chunk in self.line.utf8_chunks() {
+                let (stray, _) = WINDOWS_1252.decode_without_bom_handling(chunk.invalid());
+                self.decoded.extend([chunk.valid(), &stray]);
+            }
+            &self.decoded
+        });
         // Files that were joined have a byte order mark on later lines too.
         let line = line.trim_start_matches('\u{feff}');
         Ok((ended || !line.is_empty()).then_some((self.number, line)))

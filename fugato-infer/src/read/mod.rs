@@ -1,7 +1,9 @@
 //! Reads logs, as text by patterns or as JSON Lines by fields.
 
 mod args;
-mod date;
+mod clean;
+mod date_format;
+mod dates;
 mod fields;
 mod format;
 mod json;
@@ -12,12 +14,14 @@ mod rule;
 mod sink;
 mod text;
 mod time;
+mod zone;
 
 use std::fmt::{self, Debug};
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+pub(crate) use clean::clean;
 pub use format::Format;
 use json::Json;
 use lines::Lines;
@@ -59,7 +63,7 @@ impl Format {
     /// If the format is wrong.
     pub fn reader(&self) -> Result<LogReader, Error> {
         let syntax = match &self.event_field {
-            Some(event) => Json::new(self, event).map(Syntax::Json),
+            Some(event) => Json::new(self, event).map(|json| Syntax::Json(json.into())),
             None => Text::new(self).map(|text| Syntax::Text(text.into())),
         };
         let mut sink = Sink::new(!self.keep_order);
@@ -72,7 +76,6 @@ impl Format {
             syntax: syntax.map_err(Error::Format)?,
             sink,
             ignore_unmatched: self.ignore_unmatched,
-            skipped: None,
         })
     }
 }
@@ -82,13 +85,11 @@ pub struct LogReader {
     syntax: Syntax,
     sink: Sink,
     ignore_unmatched: bool,
-    /// How many lines were ignored, and why the first was.
-    skipped: Option<(u64, Error)>,
 }
 
 enum Syntax {
     Text(Box<Text>),
-    Json(Json),
+    Json(Box<Json>),
 }
 
 /// Why a line was not taken.
@@ -109,8 +110,9 @@ impl LogReader {
     /// If it cannot be read, does not fit the format, or has the name of an earlier source.
     pub fn read(mut self, name: &str, source: impl Read) -> Result<Self, Error> {
         self.sink.open(name)?;
-        if let Syntax::Text(text) = &mut self.syntax {
-            text.open();
+        match &mut self.syntax {
+            Syntax::Text(text) => text.open(),
+            Syntax::Json(json) => json.open(),
         }
         let mut lines = Lines::new(source);
         while let Some((number, line)) = lines.next().map_err(|it| Error::Log(it.of(name)))? {
@@ -121,10 +123,9 @@ impl LogReader {
             };
             match outcome {
                 Ok(()) => {}
-                Err(Refusal::Unmatched(_)) if line.trim().is_empty() => {}
+                Err(Refusal::Unmatched(_)) if clean(line).is_empty() => {}
                 Err(Refusal::Unmatched(cause)) if self.ignore_unmatched => {
-                    let first = || (0, self.sink.log.error(cause));
-                    self.skipped.get_or_insert_with(first).0 += 1;
+                    self.sink.skip(cause);
                 }
                 Err(Refusal::Unmatched(cause) | Refusal::Invalid(cause)) => {
                     return Err(self.sink.log.error(cause));
@@ -141,14 +142,7 @@ impl LogReader {
     ///
     /// If there are no events, or no record had one of the state fields.
     pub fn finish(self) -> Result<Log, Error> {
-        let skipped = self.skipped.filter(|_| !self.sink.log.has_events());
-        let log = self.sink.finish().map_err(|error| match skipped {
-            Some((1, only)) => Error::Log(format!("{error}; 1 line was skipped:\n{only}")),
-            Some((count, first)) => Error::Log(format!(
-                "{error}; {count} lines were skipped, and the first was\n{first}"
-            )),
-            None => error,
-        })?;
+        let log = self.sink.finish()?;
         if let Syntax::Json(json) = &self.syntax
             && let Some(field) = json.unseen_state_field()
         {

@@ -2,6 +2,8 @@
 
 use regex_syntax::hir::{Hir, Look};
 
+use super::clean::composed;
+
 /// The longest pattern, in bytes.
 const MAX_PATTERN: usize = 1 << 16;
 
@@ -28,7 +30,7 @@ impl Pattern {
             counted_before: Vec::new(),
             counted_after: Vec::new(),
         };
-        let plain = pattern.rewrite(&text.replace(r"\;\;", ";;"))?;
+        let plain = pattern.rewrite(&composed(text).replace(r"\;\;", ";;"))?;
         // Its own message shows the rewritten pattern, which the user never saw.
         let regex = regex_syntax::parse(&plain).map_err(|error| match error {
             regex_syntax::Error::Parse(error) => error.kind().to_string(),
@@ -118,6 +120,25 @@ fn escape<'a>(text: &'a str, plain: &mut String) -> Result<&'a str, String> {
         'b' | 'B' => *plain += &format!(r"(?-u:\{c})"),
         'Z' => plain.push_str(r"\z"),
         'e' => plain.push_str(r"\x1B"),
+        // A line comes without its line break, so its end stands for one.
+        'R' => plain.push_str(r"(?:[\x0B\x0C\x{85}\x{2028}\x{2029}]|\z)"),
+        '0' => {
+            let most = if rest.starts_with(['0', '1', '2', '3']) {
+                3
+            } else {
+                2
+            };
+            let is_octal = |byte: &u8| (b'0'..=b'7').contains(byte);
+            let digits;
+            (digits, rest) = rest.split_at(rest.bytes().take(most).take_while(is_octal).count());
+            let code = u8::from_str_radix(digits, 8).map_err(|_| r"`\0` needs octal digits")?;
+            *plain += &format!(r"\x{code:02X}");
+        }
+        'c' => {
+            let letter = rest.bytes().next().filter(u8::is_ascii);
+            *plain += &format!(r"\x{:02X}", letter.ok_or(r"`\c` needs a letter")? ^ 64);
+            rest = &rest[1..];
+        }
         'k' => return Err("back-references are not supported".into()),
         // In Rust these would be word boundaries.
         '<' | '>' => plain.push(c),

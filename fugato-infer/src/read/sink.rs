@@ -3,9 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Refusal;
+use super::clean::clean;
 use super::time::Time;
 use crate::clocks::{self, Stamps};
-use crate::log::StateId;
+use crate::log::{Line, Reading, StateId, Tally};
 use crate::state::{Gatherer, parse};
 use crate::{Error, Log, LogBuilder, State};
 
@@ -16,6 +17,9 @@ const CACHE_BYTES: usize = 8 << 20;
 pub(super) struct Sink {
     pub log: LogBuilder,
     pub stamps: Stamps,
+    reading: Reading,
+    /// The last line that gave an event or a state.
+    last_taken: Option<Line>,
     sorts: bool,
     /// For each trace, the time of each event.
     times: Vec<Vec<Time>>,
@@ -41,12 +45,38 @@ impl Sink {
         }
         self.log.line.file = self.log.files.len() as u32;
         self.log.files.push(name.into());
+        self.reading.tallies.push(Tally::default());
         Ok(())
+    }
+
+    /// Counts the current line as skipped.
+    pub fn skip(&mut self, cause: String) {
+        self.reading.tallies[self.log.line.file as usize].skipped += 1;
+        (self.reading.first_skipped).get_or_insert_with(|| self.log.error(cause));
+    }
+
+    /// Counts the current line as taken, once even if it has an event and a state.
+    fn take(&mut self) {
+        let line = self.log.line;
+        if self.last_taken.replace(line) != Some(line) {
+            self.reading.tallies[line.file as usize].taken += 1;
+        }
+    }
+
+    /// Notes the name that the current line's event has if nothing is cleaned.
+    pub fn spelled(&mut self, name: &str) {
+        self.reading.add_spelling(self.log.line, name);
+    }
+
+    /// Returns the index of the trace.
+    fn add_event(&mut self, trace: &str, event: &str) -> Result<usize, Refusal> {
+        self.take();
+        (self.log.add_event(&clean(trace), &clean(event))).map_err(Refusal::Placed)
     }
 
     /// Either every event has a time or none has.
     pub fn event(&mut self, trace: &str, event: &str, time: Option<Time>) -> Result<(), Refusal> {
-        let trace = self.log.add_event(trace, event).map_err(Refusal::Placed)?;
+        let trace = self.add_event(trace, event)?;
         if let Some(time) = time.filter(|_| self.sorts) {
             self.times.resize_with(self.log.traces.len(), Vec::new);
             self.times[trace].push(time);
@@ -62,12 +92,13 @@ impl Sink {
         clock: &str,
         process: Option<&str>,
     ) -> Result<(), Refusal> {
-        let trace = self.log.add_event(trace, event).map_err(Refusal::Placed)?;
+        let trace = self.add_event(trace, event)?;
         (self.stamps.add(&mut self.log.traces[trace], clock, process)).map_err(Refusal::Invalid)
     }
 
-    pub fn state(&mut self, trace: &str, state: StateId) -> Result<(), Refusal> {
-        self.log.add_state(trace, state).map_err(Refusal::Placed)
+    pub fn state(&mut self, trace: &str, state: StateId) -> Result<(), Error> {
+        self.take();
+        self.log.add_state(&clean(trace), state)
     }
 
     /// The state of the variables that `fill` adds.
@@ -102,7 +133,15 @@ impl Sink {
                 trace.events = order.iter().map(|&index| trace.events[index]).collect();
             }
         }
-        let log = self.log.finish()?;
+        let skipped = (self.reading.skipped(), &self.reading.first_skipped);
+        let mut log = self.log.finish().map_err(|error| match skipped {
+            (1, Some(only)) => Error::Log(format!("{error}; 1 line was skipped:\n{only}")),
+            (count, Some(first)) => Error::Log(format!(
+                "{error}; {count} lines were skipped, and the first was\n{first}"
+            )),
+            (_, None) => error,
+        })?;
+        log.reading = self.reading.into();
         match (
             log.traces[0].clocks.is_empty(),
             self.stamps.channels.is_empty(),

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Refusal;
-use super::date::DateFormat;
+use super::clean::{clean, composed};
+use super::dates::Dates;
 use super::fields::{Field, Fields, Template};
 use super::format::{Format, Setting};
 use super::matcher::Matcher;
@@ -21,10 +22,8 @@ pub(super) struct Text {
     file: Field,
     counters: BTreeMap<Field, i64>,
     trace: Template,
-    dates: DateFormat,
+    dates: Dates,
     expanded: String,
-    /// A likely reason for a line to match nothing, which is hard to see in an editor.
-    hint: String,
 }
 
 impl Text {
@@ -70,15 +69,9 @@ impl Text {
             ));
         }
 
-        let dates = Setting::new("dd/MMM/yyyy:HH:mm:ss");
         let counters = rules.iter().flat_map(Rule::counters);
-        let padded = settings
-            .iter()
-            .position(|it| it.1.text.ends_with([' ', '\t']));
-        let hint = padded.map(|index| format!("; {}", blame(index, "it ends in white space")));
         Ok(Self {
-            hint: hint.unwrap_or_default(),
-            dates: DateFormat::new(format.date_format.as_ref().unwrap_or(&dates))?,
+            dates: Dates::new(format.date_format.as_ref())?,
             trace: trace_template(format, &rules, &mut fields)?,
             file: fields.named("FILE"),
             counters: counters.map(|field| (field, 0)).collect(),
@@ -92,9 +85,38 @@ impl Text {
     /// Starts the next file.
     pub fn open(&mut self) {
         self.counters.values_mut().for_each(|count| *count = 0);
+        self.dates.open();
     }
 
     pub fn line(&mut self, file: &str, line: &str, sink: &mut Sink) -> Result<(), Refusal> {
+        let cleaned = clean(line);
+        if cleaned == line {
+            return self.read(file, line, sink);
+        }
+        // A pattern may spell out the colour codes or blanks, and the first to match wins.
+        let mut first_match = |line| self.matcher.find(line).map_or(usize::MAX, |it| it.pattern);
+        let (as_written, as_cleaned) = (first_match(line), first_match(&cleaned));
+        if as_written < as_cleaned {
+            return self.read(file, line, sink);
+        }
+        if let Some(name) = self.event_as_written(file, line) {
+            sink.spelled(&name);
+        }
+        self.read(file, &cleaned, sink)
+    }
+
+    /// The event of a line that is not cleaned. No counter moves.
+    fn event_as_written(&mut self, file: &str, line: &str) -> Option<String> {
+        let counters = self.counters.clone();
+        let rule = self.fill_fields(file, line);
+        self.counters = counters;
+        match self.rules[rule.ok()?].role {
+            Role::Event(field) => self.fields.get(field).map(str::to_owned),
+            _ => None,
+        }
+    }
+
+    fn read(&mut self, file: &str, line: &str, sink: &mut Sink) -> Result<(), Refusal> {
         let rule = self.fill_fields(file, line)?;
         let Self {
             rules,
@@ -108,23 +130,26 @@ impl Text {
         };
         let required = |field| {
             let cause = || format!("the group {} took no part in the match", fields.name(field));
-            fields.get(field).ok_or_else(cause)
+            fields.get(field).ok_or_else(|| Refusal::Unmatched(cause()))
         };
-        let read = |(field, clock): (_, Clock)| clock.read(required(field)?, &self.dates);
-        let time = (rule.time.map(read).transpose()).map_err(Refusal::Unmatched)?;
-        let text = required(field).map_err(Refusal::Unmatched)?;
+        let read = |(field, clock): (_, Clock)| clock.read(required(field)?, &mut self.dates);
+        let time = rule.time.map(read).transpose()?;
+        let text = required(field)?;
         fields
             .expand(&self.trace, trace)
             .map_err(Refusal::Invalid)?;
         if let Role::Event(_) = rule.role {
+            if clean(text) != text {
+                sink.spelled(text);
+            }
             let Some((clock, Clock::Vector)) = rule.time else {
                 return sink.event(trace, text, time);
             };
             let process = rule.process.and_then(|field| fields.get(field));
             return sink.stamped_event(trace, text, fields.get(clock).unwrap_or(""), process);
         }
-        let state = sink.parse(text)?;
-        sink.state(trace, state)
+        let state = sink.parse(&clean(text))?;
+        sink.state(trace, state).map_err(Refusal::Placed)
     }
 
     /// Matches a line and moves the counters. Returns the index of the rule.
@@ -135,17 +160,11 @@ impl Text {
             expanded,
             ..
         } = self;
-        let unmatched = || {
-            let hint = match line.ends_with(char::is_whitespace) {
-                true => r"; it ends in white space, which `\s*` would match",
-                false => &self.hint,
-            };
-            Refusal::Unmatched(format!("no pattern matches {}{hint}", excerpt(line)))
-        };
+        let unmatched = || Refusal::Unmatched(format!("no pattern matches {}", opening(line)));
         let found = self.matcher.find(line).ok_or_else(unmatched)?;
         let rule = &self.rules[found.pattern];
         // `.*` would make an event of it, and a stray one would change the model.
-        if matches!(rule.role, Role::Event(_) | Role::State(_)) && line.trim_start().is_empty() {
+        if matches!(rule.role, Role::Event(_) | Role::State(_)) && clean(line).is_empty() {
             return Err(unmatched());
         }
         fields.start(line);
@@ -179,6 +198,14 @@ impl Text {
     }
 }
 
+/// The first word of a line, or part of it. More might show a secret.
+fn opening(line: &str) -> String {
+    let line = line.trim_start();
+    let word = line.split([' ', '\t', '=', ':']).next().unwrap_or("");
+    let shown = String::from_iter(word.chars().take(10));
+    excerpt(&shown) + if shown.len() < line.len() { "..." } else { "" }
+}
+
 fn advance(counters: &mut BTreeMap<Field, i64>, fields: &[Field]) {
     for &field in fields {
         (counters.entry(field)).and_modify(|count| *count = count.wrapping_add(1));
@@ -203,7 +230,8 @@ fn trace_template(
     let setting = format.trace_name.as_ref().unwrap_or(&by_file);
     // The mark keeps trace 11 of `a` apart from trace 1 of `a1`.
     let count = (format.separator.as_ref()).map(|_| format!(r" #\k<{SEPARATORS}>"));
-    let template = fields.template(&(setting.text.clone() + &count.unwrap_or_default()));
+    let template =
+        fields.template(&(composed(&setting.text).into_owned() + &count.unwrap_or_default()));
     // Either mistake would silently put every line in one trace.
     if setting.text.matches("k<").count() > setting.text.matches(r"\k<").count() {
         let cause = r"a field is `\k<NAME>`, which in an args file is written `\\k<NAME>`";
@@ -212,6 +240,21 @@ fn trace_template(
     let is_set = |field| fields.name(field) == "FILE" || rules.iter().any(|it| it.sets(field));
     if let Some(field) = template.fields().find(|&field| !is_set(field)) {
         let cause = format!("no pattern has the field {}", fields.name(field));
+        return Err(setting.blame("trace name", &cause));
+    }
+    // Fixed text joins all files on purpose, unless it is the name of a field.
+    let mut words = setting
+        .text
+        .split(|c: char| !c.is_alphanumeric() && c != '_');
+    let is_field = |word: &&str| {
+        let field = fields.named(word);
+        *word == "FILE" || rules.iter().any(|it| it.sets(field))
+    };
+    if !setting.text.contains(r"\k<")
+        && let Some(word) = words.find(is_field)
+    {
+        let cause =
+            format!(r"it would put every line in one trace; for the field, write `\k<{word}>`");
         return Err(setting.blame("trace name", &cause));
     }
     Ok(template)

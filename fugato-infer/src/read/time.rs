@@ -1,6 +1,7 @@
 //! Times, as integers that have their order.
 
-use super::date::DateFormat;
+use super::Refusal;
+use super::dates::Dates;
 use crate::error::excerpt;
 
 /// Comparable only with a time that was read in the same way.
@@ -34,7 +35,7 @@ impl Clock {
         }
     }
 
-    pub fn read(self, text: &str, dates: &DateFormat) -> Result<Time, String> {
+    pub fn read(self, text: &str, dates: &mut Dates) -> Result<Time, Refusal> {
         let text = text.trim();
         let (time, kind) = match self {
             Self::Int => (
@@ -47,9 +48,9 @@ impl Clock {
                 "a decimal number of at most 32 digits, with a power of ten under 100000",
             ),
             Self::Vector => return Ok(0),
-            Self::Date => return Ok(dates.nanoseconds(text)?.div_euclid(1_000_000)),
+            Self::Date => return dates.nanoseconds(text),
         };
-        time.ok_or_else(|| format!("the time {} is not {kind}", excerpt(text)))
+        time.ok_or_else(|| Refusal::Unmatched(format!("the time {} is not {kind}", excerpt(text))))
     }
 }
 

@@ -20,6 +20,7 @@ fn the_syntax_is_that_of_properties() {
 -i
 --keepOrder=true
 -o out/graph
+--mcPath=/opt/mcscm
 --dumpInvariants=true
 --ignoreNFbyInvs=false
 -s -- ";
@@ -30,7 +31,7 @@ fn the_syntax_is_that_of_properties() {
         let log = args(text)
             .unwrap()
             .read_str("2xé a\n--\n1.è b\n1.é c\n-- \n1.é d");
-        assert_eq!(shown(log), "a c | b | d");
+        assert_eq!(shown(log), "a | b | c | d");
     }
 }
 
@@ -61,14 +62,11 @@ fn nothing_that_matters_is_passed_over() {
         let reader = args(format!("-i\n{line}")).and_then(|format| format.reader());
         assert_refused(reader, &format!("args.txt:2: {cause}"));
     }
-    assert_refused(args(b"-r caf\xe9"), "args.txt:1: not valid UTF-8");
     assert_refused(args("-i\n".repeat(400_000)), "at most 1 MiB");
 }
 
 #[test]
-fn stray_white_space_is_pointed_out() {
-    let read = |options, log| args(options).unwrap().read_str(log);
-    let padded = "args.txt:1: pattern `(?<TYPE>a) `: it ends in white space";
-    assert_refused(read("-r (?<TYPE>a) ", "a"), padded);
-    assert_refused(read("-r (?<TYPE>a)", "a "), "`a `; it ends in white space");
+fn trailing_blanks_and_latin_1_are_read() {
+    let format = args(b"-r (?<TYPE>caf\xe9) \t\n-s -- \n-i ").unwrap();
+    assert_eq!(shown(format.read_str("café\n--\ncafé ")), "café | café");
 }

@@ -3,6 +3,7 @@
 mod args;
 mod corpus;
 mod json;
+mod saved;
 mod sources;
 mod states;
 mod text;

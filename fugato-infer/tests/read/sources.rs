@@ -41,9 +41,14 @@ fn every_way_to_save_a_file_gives_one_log() {
 }
 
 #[test]
+fn a_stray_byte_stops_nothing_and_merges_no_events() {
+    assert_eq!(shown(read(&b"caf\xe9\ncaf\xe8"[..])), "café cafè");
+    assert_eq!(shown(read(&b"\xef\xbb\xbfa\n\xc3\xa9\xe9"[..])), "a éé");
+    assert_eq!(shown(read(&b"\0\0a\n\0\0b"[..])), "a b");
+}
+
+#[test]
 fn what_is_not_text_is_refused() {
-    assert_refused(read(&b"a\ncaf\xe9\ncaf\xe8"[..]), "in:2: not valid UTF-8");
-    assert_refused(read(&b"\xef\xbb\xbfa\n\xe9"[..]), "in:2: not valid UTF-8");
     assert_refused(read(&b"a\0\n\0"[..]), "in:1: not text");
     assert_refused(
         read(io::repeat(b'a')),

@@ -12,8 +12,8 @@ fn format(patterns: &[&str]) -> Format {
 #[test]
 fn by_default_every_line_but_a_blank_one_is_an_event() {
     let text = "a \n\nb\n \t\n";
-    assert_eq!(shown(Format::new().read_str(text)), "a  b");
-    assert_eq!(shown(Format::new().separator("").read_str(text)), "a  | b");
+    assert_eq!(shown(Format::new().read_str(text)), "a b");
+    assert_eq!(shown(Format::new().separator("").read_str(text)), "a | b");
 }
 
 #[test]
@@ -188,9 +188,11 @@ fn any_patterns_find_what_a_plain_regex_does() {
         let filled = lines.iter().filter(|line| !line.trim().is_empty());
         let expected = Vec::from_iter(filled.filter_map(|line| {
             oracles.iter().find_map(|oracle| {
-                let mut captures = oracle.create_captures();
-                oracle.captures(line, &mut captures);
-                Some(&line[captures.get_group_by_name("TYPE")?.range()])
+                [line.trim_end(), line].into_iter().find_map(|line| {
+                    let mut captures = oracle.create_captures();
+                    oracle.captures(line, &mut captures);
+                    Some(line[captures.get_group_by_name("TYPE")?.range()].trim_end())
+                })
             })
         }));
         let reader = format(&[&patterns[0], &patterns[1]]).ignore_unmatched(true);

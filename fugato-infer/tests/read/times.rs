@@ -104,9 +104,62 @@ fn dates_follow_their_format() {
         );
     }
     assert_refused(
-        timed("DATETIME").date_format("HH z").reader(),
-        "`z` is not supported",
+        timed("DATETIME").date_format("HH w").reader(),
+        "`w` is not supported",
     );
     assert_refused(timed("DATETIME").date_format("HH'").reader(), "quote");
     assert_refused(timed("DATETIME").date_format("").reader(), "no fields");
+}
+
+fn dated(format: &str) -> Format {
+    match format {
+        "" => timed("DATETIME"),
+        _ => timed("DATETIME").date_format(format),
+    }
+}
+
+#[test]
+fn everything_that_bears_on_order_is_read() {
+    for (format, earlier, later) in [
+        (
+            "",
+            "29/Oct/2023:02:40:00 +0200",
+            "29/Oct/2023:02:10:00 +0100",
+        ),
+        ("", "2023-05-01T08:00:01", "2023-05-01 08:00:01,000000001"),
+        ("", "2023-05-01T08:00+02", "2023-05-01t07:00:00z"),
+        ("", "2023-11-05 01:40:00 EDT", "2023-11-05 01:10:00 EST"),
+        ("", "2016-12-31T23:59:59.5Z", "2016-12-31T23:59:60Z"),
+        ("", "2023-05-01", "2023-05-02"),
+        ("HH:mm:ss.SSSSSS", "08:00:00.000001", "08:00:00.000002"),
+        ("HH:mm:ss.SSSSSS", "08:00:00", "08:00:00.5"),
+        ("HH:mm:ss.S", "08:00:00.87", "08:00:00.500"),
+        ("HH:mm:ss", "08:00:00.1", "08:00:00.2"),
+        ("d/M/yy", "1/2/2021", "1/1/2022"),
+        ("d/M/yy", "1/2/99", "1/1/00"),
+        ("d MMM yyyy", "9 June 2021", "1 Jul 2021"),
+        ("HH:mmX", "08:00+0530", "03:00Z"),
+        ("HH:mm z", "02:40 CEST", "02:10 GMT+1"),
+        ("hh:mm", "12:30 am", "01:00 AM"),
+        ("MMM d HH:mm", "Dec 31 23:59", "Jan  1 00:00"),
+        ("MMM d", "Feb 29", "Mar 1"),
+        ("HH:mm", "23:59", "00:01"),
+    ] {
+        for log in [
+            format!("a@{earlier}\nb@{later}"),
+            format!("b@{later}\na@{earlier}"),
+        ] {
+            assert_eq!(shown(dated(format).read_str(&log)), "a b", "{log}");
+        }
+    }
+    let years = "a@Jan 5\nb@Nov 5\nc@Feb 29\nd@Dec 1\ne@Jan 2";
+    assert_eq!(shown(dated("MMM d").read_str(years)), "a b c d e");
+}
+
+#[test]
+fn a_date_of_doubtful_order_is_an_error_even_when_lines_are_ignored() {
+    let read = |format, log| dated(format).ignore_unmatched(true).read_str(log);
+    assert_refused(read("ss.SSS", "a@00.87\nb@00.500"), "vary in number");
+    assert_refused(read("hh:mm", "a@12:30\nb@01:00"), "AM or PM");
+    assert_refused(read("d MMM", "a@1 Juin"), "`d MMM`: it differs at `MMM`");
 }

@@ -103,7 +103,11 @@ impl Inferred {
         let exactly = |name: &str| types.binary_search_by(|it| it.as_str().cmp(name)).ok();
         let found = (log.reading.spelling(event.line).and_then(exactly))
             .or_else(|| exactly(name))
-            .or_else(|| types.iter().position(|it| crate::read::clean(it) == **name));
+            .or_else(|| {
+                types
+                    .iter()
+                    .position(|it| crate::read::clean_name(it) == **name)
+            });
         found.unwrap_or(types.len()) as TypeId
     }
 

@@ -45,7 +45,7 @@ impl Format {
     ///
     /// # Errors
     ///
-    /// If it cannot be read, or has an option that is unknown or not supported.
+    /// If it cannot be read, is empty, or has an option that is unknown or not supported.
     pub fn from_args_file(path: impl AsRef<Path>) -> Result<Self, Error> {
         read(path.as_ref()).map_err(Error::Format)
     }
@@ -115,6 +115,9 @@ fn read(path: &Path) -> Result<Format, String> {
         if text.len() > MAX_BYTES {
             return Err(format!("{name}: an args file is at most 1 MiB"));
         }
+    }
+    if text.trim().is_empty() {
+        return Err(format!("{name}: the args file is empty"));
     }
     let mut format = Format::new();
     for line in PropertiesIter::new_with_encoding(text.as_bytes(), encoding_rs::UTF_8) {

@@ -5,12 +5,20 @@ use std::borrow::Cow;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// Text without colour codes and trailing blanks, in Unicode's composed form.
-pub(crate) fn clean(text: &str) -> Cow<'_, str> {
+pub(super) fn clean(text: &str) -> Cow<'_, str> {
     if text.contains('\x1b') {
         let plain = anstream::adapter::strip_str(text).to_string();
         return composed(trim_end(&plain)).into_owned().into();
     }
     composed(trim_end(text))
+}
+
+/// The name of an event or a trace, which loses its leading blanks too.
+pub(crate) fn clean_name(name: &str) -> Cow<'_, str> {
+    match clean(name) {
+        Cow::Borrowed(name) => name.trim_start().into(),
+        Cow::Owned(name) => name.trim_start().to_owned().into(),
+    }
 }
 
 /// Text in Unicode's composed form, NFC.

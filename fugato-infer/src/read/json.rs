@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::Refusal::{self, Unmatched};
-use super::clean::{clean, composed};
+use super::clean::{clean, clean_name, composed};
 use super::dates::Dates;
 use super::format::Format;
 use super::sink::Sink;
@@ -67,7 +67,7 @@ impl Json {
         let record = parse(line).or_else(|cause| parse(&clean(line)).or(Err(cause)));
         let mut record = record.map_err(Unmatched)?;
         if let Some(Value::String(name)) = find(&record, &self.event)
-            && clean(name) != **name
+            && clean_name(name) != **name
         {
             sink.spelled(name);
         }

@@ -21,7 +21,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-pub(crate) use clean::clean;
+use clean::clean;
+pub(crate) use clean::clean_name;
 pub use format::Format;
 use json::Json;
 use lines::Lines;

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Refusal;
-use super::clean::clean;
+use super::clean::clean_name;
 use super::time::Time;
 use crate::clocks::{self, Stamps};
 use crate::log::{Line, Reading, StateId, Tally};
@@ -71,7 +71,7 @@ impl Sink {
     /// Returns the index of the trace.
     fn add_event(&mut self, trace: &str, event: &str) -> Result<usize, Refusal> {
         self.take();
-        (self.log.add_event(&clean(trace), &clean(event))).map_err(Refusal::Placed)
+        (self.log.add_event(&clean_name(trace), &clean_name(event))).map_err(Refusal::Placed)
     }
 
     /// Either every event has a time or none has.
@@ -98,7 +98,7 @@ impl Sink {
 
     pub fn state(&mut self, trace: &str, state: StateId) -> Result<(), Error> {
         self.take();
-        self.log.add_state(&clean(trace), state)
+        self.log.add_state(&clean_name(trace), state)
     }
 
     /// The state of the variables that `fill` adds.

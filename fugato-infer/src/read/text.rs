@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Refusal;
-use super::clean::{clean, composed};
+use super::clean::{clean, clean_name, composed};
 use super::dates::Dates;
 use super::fields::{Field, Fields, Template};
 use super::format::{Format, Setting};
@@ -139,7 +139,7 @@ impl Text {
             .expand(&self.trace, trace)
             .map_err(Refusal::Invalid)?;
         if let Role::Event(_) = rule.role {
-            if clean(text) != text {
+            if clean_name(text) != text {
                 sink.spelled(text);
             }
             let Some((clock, Clock::Vector)) = rule.time else {

@@ -62,6 +62,7 @@ fn nothing_that_matters_is_passed_over() {
         let reader = args(format!("-i\n{line}")).and_then(|format| format.reader());
         assert_refused(reader, &format!("args.txt:2: {cause}"));
     }
+    assert_refused(args(""), "is empty");
     assert_refused(args("-i\n".repeat(400_000)), "at most 1 MiB");
 }
 

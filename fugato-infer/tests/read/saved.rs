@@ -11,7 +11,7 @@ fn sessions() -> Format {
 
 #[test]
 fn blanks_colours_and_unicode_forms_make_no_new_event() {
-    let text = "1 café\n1 café \t\n\x1b[1;32m1\x1b[0m cafe\u{301} \x1b[K\n\x1b[0m\n\x1a";
+    let text = "1 café\n1  café \t\n\x1b[1;32m1\x1b[0m cafe\u{301} \x1b[K\n\x1b[0m\n\x1a";
     assert_eq!(shown(sessions().read_str(text)), "café café café");
     let records = r#"{"e": "café ", "t": "é"}
         {"e": "\u001b[31mcafe\u0301\u001b[0m", "t": "e\u0301"}"#;

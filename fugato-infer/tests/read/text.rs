@@ -191,7 +191,7 @@ fn any_patterns_find_what_a_plain_regex_does() {
                 [line.trim_end(), line].into_iter().find_map(|line| {
                     let mut captures = oracle.create_captures();
                     oracle.captures(line, &mut captures);
-                    Some(line[captures.get_group_by_name("TYPE")?.range()].trim_end())
+                    Some(line[captures.get_group_by_name("TYPE")?.range()].trim())
                 })
             })
         }));

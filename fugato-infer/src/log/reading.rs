@@ -17,7 +17,7 @@ pub(crate) struct Reading {
     respelled: Vec<(Line, u32)>,
 }
 
-/// Counts the lines of a file. Blank lines, hidden lines and separators are in neither count.
+/// Counts the lines of a file. Blank and hidden lines are in neither count.
 #[derive(Default)]
 pub(crate) struct Tally {
     pub taken: u64,

@@ -18,7 +18,7 @@ pub(super) struct Sink {
     pub log: LogBuilder,
     pub stamps: Stamps,
     reading: Reading,
-    /// The last line that gave an event or a state.
+    /// The last line that gave an event, a state or a separator.
     last_taken: Option<Line>,
     sorts: bool,
     /// For each trace, the time of each event.
@@ -56,7 +56,7 @@ impl Sink {
     }
 
     /// Counts the current line as taken, once even if it has an event and a state.
-    fn take(&mut self) {
+    pub fn take(&mut self) {
         let line = self.log.line;
         if self.last_taken.replace(line) != Some(line) {
             self.reading.tallies[line.file as usize].taken += 1;

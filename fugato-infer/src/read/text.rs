@@ -18,6 +18,7 @@ pub(super) struct Text {
     matcher: Matcher,
     /// One for each pattern, the separator first.
     rules: Vec<Rule>,
+    has_separator: bool,
     fields: Fields,
     file: Field,
     counters: BTreeMap<Field, i64>,
@@ -76,6 +77,7 @@ impl Text {
             file: fields.named("FILE"),
             counters: counters.map(|field| (field, 0)).collect(),
             expanded: String::new(),
+            has_separator: format.separator.is_some(),
             matcher,
             rules,
             fields,
@@ -118,6 +120,9 @@ impl Text {
 
     fn read(&mut self, file: &str, line: &str, sink: &mut Sink) -> Result<(), Refusal> {
         let rule = self.fill_fields(file, line)?;
+        if self.has_separator && rule == 0 && !line.is_empty() {
+            sink.take();
+        }
         let Self {
             rules,
             fields,

@@ -61,6 +61,9 @@ fn a_file_that_was_mostly_skipped_does_not_pass() {
         "log:4: no pattern matches `key`..."
     );
     model.check(&half).unwrap();
+    // `java.util.logging` writes a heading above every message, separators included.
+    let headed = format.clone().separator("--").read_str("x\n1 a\nx\n--");
+    model.check(&headed.unwrap()).unwrap();
     let most = format.read_str("1 a\n#\n#\nx\ny").unwrap();
     assert_refused(model.check(&most), "2 of 3 lines were skipped");
     assert_refused(model.check_order(&most), "2 of 3 lines were skipped");

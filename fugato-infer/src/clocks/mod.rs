@@ -134,6 +134,7 @@ impl Log {
             files: self.files.clone(),
             topology: None,
             kept: self.kept.clone(),
+            reading: self.reading.clone(),
         }
     }
 }

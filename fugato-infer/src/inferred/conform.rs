@@ -78,9 +78,10 @@ impl Inferred {
     ///
     /// # Errors
     ///
-    /// With the first line that departs from the model, or if the model has variables and
-    /// the log shows none of them. An event departs if the model always saw some variable
-    /// after its type, and its state lacks that variable or holds it as another type.
+    /// With the first line that departs from the model, if most lines of a file were skipped,
+    /// or if the model has variables and the log shows none of them. An event departs if the
+    /// model always saw some variable after its type, and its state lacks that variable or
+    /// holds it as another type.
     pub fn check(&self, log: &Log) -> Result<(), Error> {
         self.conform(log, true)?;
         shows_variables(log, std::slice::from_ref(self))
@@ -160,7 +161,7 @@ impl Inferred {
         end: Line,
     ) -> Result<(), (Line, String)> {
         let name = |event: &Event| log.types[event.kind as usize].as_str();
-        let kinds = trace.events.iter().map(|event| self.kind(name(event)));
+        let kinds = trace.events.iter().map(|event| self.kind_in(log, event));
         let (run, mut before) = (self.0.machine.run(kinds, |_, _| true), trace.initial);
         if let Some(states) = states {
             if let Some(start) = trace.initial
@@ -219,7 +220,7 @@ pub(crate) fn shows_variables(log: &Log, models: &[Inferred]) -> Result<(), Erro
 /// The verdict on a log, given where each of its traces that departs does so.
 pub(crate) fn first_departure(log: &Log, departures: Vec<(Line, String)>) -> Result<(), Error> {
     let Some((line, cause)) = departures.iter().min() else {
-        return Ok(());
+        return log.require_mostly_read();
     };
     let (place, count, all) = (log.place(*line), departures.len(), log.traces.len());
     Err(Error::Departure(format!(

@@ -92,8 +92,25 @@ impl Inferred {
 
     /// The type of an event. One that the model does not have gets a type with no edge.
     pub(crate) fn kind(&self, event: &str) -> TypeId {
-        let found = self.0.types.binary_search_by(|it| it.as_str().cmp(event));
-        found.unwrap_or(self.0.types.len()) as TypeId
+        // A stored model may have names that were not cleaned.
+        let types = &self.0.types;
+        let is_spelling = |name: &String| crate::read::clean_name(name) == event;
+        let found = (self.exact_kind(event)).or_else(|| types.iter().position(is_spelling));
+        found.unwrap_or(types.len()) as TypeId
+    }
+
+    /// The type of an event of a log. A stored model may tell its spellings apart.
+    pub(crate) fn kind_in(&self, log: &Log, event: &crate::log::Event) -> TypeId {
+        let spelling = log.reading.spelling(event.line);
+        match spelling.and_then(|name| self.exact_kind(name)) {
+            Some(kind) => kind as TypeId,
+            None => self.kind(&log.types[event.kind as usize]),
+        }
+    }
+
+    fn exact_kind(&self, event: &str) -> Option<usize> {
+        let types = &self.0.types;
+        types.binary_search_by(|it| it.as_str().cmp(event)).ok()
     }
 
     /// Such as `"ack" or "retry"`, for what may happen at some vertices.

@@ -135,6 +135,7 @@ impl LogBuilder {
             files: self.files,
             topology: None,
             kept: Default::default(),
+            reading: Default::default(),
             types,
         })
     }

@@ -1,11 +1,14 @@
 //! Traces of events, with the states between them.
 
 mod builder;
+mod reading;
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Debug};
+use std::sync::Arc;
 
 pub use builder::LogBuilder;
+pub(crate) use reading::{Reading, Tally};
 
 use crate::clocks::Topology;
 use crate::error::{excerpt, nearest};
@@ -31,6 +34,7 @@ pub struct Log {
     pub(crate) topology: Option<Topology>,
     /// The variables whose values the user allows in models and messages.
     pub(crate) kept: BTreeSet<String>,
+    pub(crate) reading: Arc<Reading>,
 }
 
 #[derive(Clone, Default)]

@@ -234,9 +234,12 @@ fn ordinary_events_keep_their_names() {
 
 #[test]
 fn an_error_about_a_line_masks_its_credentials() {
-    let error = Format::new()
-        .pattern(r"(?<TYPE>\d+)")
-        .read_str("set password=tulip\n");
-    let error = error.unwrap_err().to_string();
-    assert!(error.contains("password=***"), "{error}");
+    for line in ["set password=tulip\n", "pwd=tulip\n"] {
+        let error = Format::new().pattern(r"(?<TYPE>\d+)").read_str(line);
+        let error = error.unwrap_err().to_string();
+        assert!(
+            error.contains("no pattern matches") && !error.contains("tul"),
+            "{error}"
+        );
+    }
 }

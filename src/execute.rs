@@ -156,7 +156,7 @@ async fn drive<C: Model, S: AsyncSystem<C>>(
         .for_each(|state| state.clone_from(initial));
     let [before, after] = states.get_or_insert_with(|| [initial.clone(), initial.clone()]);
     let mut number = 0;
-    if !C::__STARTS_OUTSIDE {
+    if !C::STARTS_OUTSIDE {
         pulse.enter(number, Stage::Invariant);
         call!(pulse, system.invariant(after))?;
     }

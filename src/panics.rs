@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::task::Poll;
 use std::thread::{self, Thread};
 
-use fugato_core::__private::panic_message;
+use fugato_core::runner::panic_message;
 
 use crate::verdict::{Cause, place};
 use crate::{Fault, Verdict};

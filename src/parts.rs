@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use fugato_core::__private::parallel_part;
-
 use crate::{Commands, Model};
 
 /// A case's commands, by index. With no branches, all are in the prefix.
@@ -17,8 +15,8 @@ pub(crate) struct Parts {
 
 impl Parts {
     pub fn of<C: Model>(commands: &Commands<C>) -> Self {
-        let lanes = commands.__lanes();
-        let parallel = parallel_part(lanes.iter().copied());
+        let lanes = commands.branches();
+        let parallel = commands.parallel();
         let branch = |lane| Vec::from_iter(parallel.clone().filter(|&index| lanes[index] == lane));
         let branches = (1..=lanes.iter().copied().max().unwrap_or(0)).map(branch);
         Self {

@@ -136,10 +136,11 @@ fn a_string_inside_an_option_meets_one_outside() {
 #[test]
 fn the_branches_of_a_concurrent_case_meet_on_wide_keys() {
     fn share<C: Holder<Value: PartialEq>>() -> usize {
-        let generator = Generator::<C>::new().swarm(true).__branched(2, 3);
+        let generator =
+            fugato::runner::Series::new(&Generator::<C>::new(), 8..=8, false).branched(2, 3);
         let meets = |&seed: &u64| {
-            let case = generator.clone().length(8..=8).generate(seed);
-            let lanes = Vec::from_iter(case.__lanes().into_iter().zip(case.iter().map(C::value)));
+            let case = generator.generate(seed).unwrap();
+            let lanes = Vec::from_iter(case.branches().into_iter().zip(case.iter().map(C::value)));
             let in_lane = |lane| lanes.iter().filter(move |it| it.0 == lane).map(|it| it.1);
             // A third use of the key, as a race between a read and a removal needs.
             in_lane(0).any(|key| in_lane(1).any(|it| it == key) && in_lane(2).any(|it| it == key))

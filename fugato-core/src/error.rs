@@ -37,6 +37,12 @@ pub enum Error {
     },
 }
 
+impl Error {
+    pub(crate) fn init_failed(message: String) -> Self {
+        Self::Setting(format!("`init` failed: {message}"))
+    }
+}
+
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -79,13 +85,3 @@ impl Debug for Error {
 }
 
 impl std::error::Error for Error {}
-
-/// `Debug` text cut to a length that suits a message.
-pub(crate) fn brief(value: &dyn Debug) -> String {
-    const LIMIT: usize = 400;
-    let mut text = format!("{value:?}");
-    if let Some((end, _)) = text.char_indices().nth(LIMIT) {
-        text.replace_range(end.., "…");
-    }
-    text
-}

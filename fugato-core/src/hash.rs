@@ -12,9 +12,11 @@ pub(crate) fn mix(word: u64) -> u64 {
     (word ^ (word >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9)
 }
 
-/// Adds a word to a running hash.
+/// Adds a word to a running hash that is the same in every run. It also derives one seed
+/// from another.
 #[inline(always)]
-pub(crate) fn chain(hash: u64, word: u64) -> u64 {
+#[must_use]
+pub fn chain(hash: u64, word: u64) -> u64 {
     mix(mix(hash.wrapping_add(GOLDEN))
         .rotate_left(23)
         .wrapping_add(word))
@@ -24,7 +26,7 @@ pub(crate) fn chain(hash: u64, word: u64) -> u64 {
 /// a picked key is known to equal a number drawn from a range.
 #[inline]
 pub(crate) fn identity<T: Hash + ?Sized>(value: &T) -> u64 {
-    let mut hasher = Digest::<false>::default();
+    let mut hasher = StableHasher::<false>::default();
     value.hash(&mut hasher);
     hasher.id
 }
@@ -32,28 +34,29 @@ pub(crate) fn identity<T: Hash + ?Sized>(value: &T) -> u64 {
 /// How complex a value is, judged by what it feeds to a hasher: small numbers,
 /// short strings and early variants are simple.
 pub(crate) fn complexity<T: Hash + ?Sized>(value: &T) -> u64 {
-    let mut hasher = Digest::<true>::default();
+    let mut hasher = StableHasher::<true>::default();
     value.hash(&mut hasher);
     hasher.complexity
 }
 
 /// A hash of a value, and roughly how many bytes its `Debug` text would take.
-pub fn measured<T: Hash + ?Sized>(value: &T) -> (u64, usize) {
-    let mut hasher = Digest::<true>::default();
+#[must_use]
+pub fn measure<T: Hash + ?Sized>(value: &T) -> (u64, usize) {
+    let mut hasher = StableHasher::<true>::default();
     value.hash(&mut hasher);
     (hasher.finish(), 4 * hasher.words)
 }
 
-pub(crate) type StableSet<K> = HashSet<K, BuildHasherDefault<Digest<false>>>;
-pub(crate) type StableMap<K, V> = HashMap<K, V, BuildHasherDefault<Digest<false>>>;
+pub(crate) type StableSet<K> = HashSet<K, BuildHasherDefault<StableHasher<false>>>;
+pub(crate) type StableMap<K, V> = HashMap<K, V, BuildHasherDefault<StableHasher<false>>>;
 
-pub(crate) struct Digest<const MEASURE: bool> {
+pub(crate) struct StableHasher<const MEASURE: bool> {
     id: u64,
     complexity: u64,
     words: usize,
 }
 
-impl<const MEASURE: bool> Default for Digest<MEASURE> {
+impl<const MEASURE: bool> Default for StableHasher<MEASURE> {
     #[inline(always)]
     fn default() -> Self {
         Self {
@@ -65,7 +68,7 @@ impl<const MEASURE: bool> Default for Digest<MEASURE> {
     }
 }
 
-impl<const MEASURE: bool> Digest<MEASURE> {
+impl<const MEASURE: bool> StableHasher<MEASURE> {
     #[inline(always)]
     fn add(&mut self, word: u64, complexity: u64) {
         self.id = mix(self.id.wrapping_add(GOLDEN)) ^ word;
@@ -91,7 +94,7 @@ macro_rules! integer_writes {
     )*};
 }
 
-impl<const MEASURE: bool> Hasher for Digest<MEASURE> {
+impl<const MEASURE: bool> Hasher for StableHasher<MEASURE> {
     #[inline]
     fn finish(&self) -> u64 {
         mix(self.id)

@@ -1,20 +1,16 @@
-//! What the derive's expansion and the `fugato` crate need. Not public API.
+//! What the derive's expansion needs. Not public API.
 
 use std::any::type_name;
-use std::fmt::Debug;
 use std::ops::RangeBounds;
 
 use quickcheck::Arbitrary;
 
-mod declared;
-
-pub use self::declared::{Declared, FieldTexts, MaybeDebug, Mention, Probe, Variant};
-pub use crate::draw::Obstacle;
-pub use crate::kind::Kind;
-pub use crate::shrink::{Interleavings, Node, interleavings, parallel_part, redrawn};
-pub use crate::unwind::panic_message;
+use crate::choice::Var;
+use crate::draw::{Draw, Scalar};
+pub use crate::model::{Declared, FieldTexts, Mention, Variant};
+pub use crate::probe::{MaybeDebug, MaybeHash, Probe};
+use crate::unwind::fail;
 pub use crate::watch::Watch;
-use crate::{Draw, Model, Scalar, Var, fail};
 
 /// Calls a closure with its arguments in view, so that their types are inferred.
 #[inline(always)]
@@ -194,82 +190,3 @@ impl<State, T, F: FnOnce(&State, &mut Draw) -> T> Args<State, T, Function> for F
         self(state, draw)
     }
 }
-
-/// Adds a word to a running hash that is the same in every run.
-#[must_use]
-pub fn chain(hash: u64, word: u64) -> u64 {
-    crate::hash::chain(hash, word)
-}
-
-/// A hash of a value's `Debug` text, in which the entries of maps and sets count in any order.
-#[must_use]
-pub fn text_hash(value: &dyn Debug) -> u64 {
-    crate::fingerprint::Fingerprint::of(value, usize::MAX).map_or(0, |print| print.hash)
-}
-
-/// Hashes a state if its type is `Hash`, with no bound that says so: an inherent
-/// method is found first, and where its bound fails, that of the `Deref` target.
-pub struct MaybeHash<'a, T>(pub &'a T);
-
-impl<T: std::hash::Hash> MaybeHash<'_, T> {
-    /// The hash and size.
-    #[must_use]
-    pub fn measure(&self) -> Option<(u64, usize)> {
-        Some(crate::hash::measured(self.0))
-    }
-}
-
-/// What [`MaybeHash`] dereferences to.
-pub struct NoHash;
-
-impl NoHash {
-    /// Nothing.
-    #[must_use]
-    pub const fn measure(&self) -> Option<(u64, usize)> {
-        None
-    }
-}
-
-impl<T> std::ops::Deref for MaybeHash<'_, T> {
-    type Target = NoHash;
-
-    fn deref(&self) -> &NoHash {
-        &NoHash
-    }
-}
-
-/// A type's name without module paths.
-#[must_use]
-pub fn short_name<T>() -> String {
-    let parts = type_name::<T>().split_inclusive(['<', ' ', '(', '[', '&']);
-    parts
-        .map(|part| part.rsplit("::").next().unwrap_or(part))
-        .collect()
-}
-
-/// What it takes to write a command of any model as Rust.
-pub struct Erased<'a> {
-    /// The command.
-    pub value: &'a dyn Debug,
-    /// Its type.
-    pub declared: Declared,
-    /// Its kind.
-    pub kind: usize,
-    /// Its fields, if the model is derived.
-    pub fields: FieldTexts,
-}
-
-impl<'a> Erased<'a> {
-    /// Describes a command.
-    pub fn of<C: Model>(command: &'a C) -> Self {
-        Self {
-            value: command,
-            declared: Declared::model::<C>(),
-            kind: command.kind(),
-            fields: command.__fields(),
-        }
-    }
-}
-
-/// Writes a command as Rust.
-pub type Spell<'a> = &'a dyn Fn(Erased<'_>) -> String;

@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use std::fmt::Debug;
 use std::marker::PhantomData;
 
-use crate::error::brief;
 use crate::hash::{StableMap, identity};
+use crate::text::brief;
 use crate::{Model, fail};
 
 /// How often a kind may return another state without ever changing the state. A sound one

@@ -1,6 +1,6 @@
 //! A case, with all that another process needs to make it again.
 
-use fugato_core::__private::{Kind, chain};
+use fugato_core::runner::{Kind, chain};
 
 use crate::{Candidates, Commands, Model, search};
 
@@ -80,7 +80,7 @@ impl<C: Model> search::Case for Case<C> {
     type Candidates = Smaller<C>;
 
     fn candidates(&mut self) -> Smaller<C> {
-        let read = self.commands.__read();
+        let read = self.commands.progress();
         self.path.push(Turn { read, taken: 0 });
         Smaller {
             candidates: self.commands.candidates(),

@@ -1,9 +1,10 @@
 //! Where the cases of a check come from, and when they run out.
 
 use std::hash::{BuildHasher, RandomState};
+use std::ops::RangeInclusive;
 use std::time::Instant;
 
-use fugato_core::__private::{Kind, Obstacle};
+use fugato_core::runner::{self, Kind, Obstacle, Series};
 
 use super::Options;
 use super::case::{Case, CaseId, Source};
@@ -13,8 +14,8 @@ use crate::{Commands, Generator, Model};
 const DEFAULT_CASES: u64 = 256;
 /// Some bugs need size, so one case in this many is long.
 const LONG_EVERY: u64 = 32;
-const USUAL_LENGTH: (usize, usize) = (1, 100);
-const LONG_LENGTH: (usize, usize) = (100, 1000);
+const USUAL_LENGTH: RangeInclusive<usize> = 1..=100;
+const LONG_LENGTH: RangeInclusive<usize> = 100..=1000;
 /// The most commands before the branches: of a usual case, a long one, and any.
 const PREFIX: (usize, usize, usize) = (16, 100, 200);
 /// A check gives up after this many inconclusive cases, plus this many for each
@@ -38,9 +39,9 @@ pub(super) struct Cases<C: Model> {
     pub written: Vec<Case<C>>,
     pub generates: bool,
     start: Start,
-    generators: [Generator<C>; 4],
+    generators: [Series<C>; 4],
     /// The generator of cases with no branches.
-    sequential: Generator<C>,
+    sequential: Series<C>,
     /// How many runs of written cases, and then of the remembered one, were handed out.
     handed_out: usize,
     /// The place of the next generated case among those of the shard.
@@ -55,9 +56,9 @@ pub(super) struct Cases<C: Model> {
 impl<C: Model> Cases<C> {
     pub fn new(generator: &Generator<C>, options: Options, concurrent: bool) -> Self {
         let (branches, most) = (options.branches, options.branch_length);
-        let with = |length, guided| {
+        let with = |length: RangeInclusive<usize>, guided| {
             if !concurrent {
-                return generator.clone().__or_else(length, guided);
+                return Series::new(generator, length, guided);
             }
             // A short prefix leaves time for more runs, but it must have room for each kind.
             let prefix = if length == LONG_LENGTH {
@@ -66,10 +67,7 @@ impl<C: Model> Cases<C> {
                 PREFIX.0
             };
             let length = 2 * branches * most + C::NAMES.len().clamp(prefix, PREFIX.2);
-            generator
-                .clone()
-                .__or_else((length, length), guided)
-                .__branched(branches as u8, most)
+            Series::new(generator, length..=length, guided).branched(branches as u8, most)
         };
         Self {
             start: Start {
@@ -82,12 +80,12 @@ impl<C: Model> Cases<C> {
             written: Vec::new(),
             generates: true,
             generators: [
-                with(USUAL_LENGTH, true).__calm(),
-                with(USUAL_LENGTH, true).__later(),
-                with(USUAL_LENGTH, false).__later(),
-                with(LONG_LENGTH, false).__later(),
+                with(USUAL_LENGTH, true).first(),
+                with(USUAL_LENGTH, true).later(),
+                with(USUAL_LENGTH, false).later(),
+                with(LONG_LENGTH, false).later(),
             ],
-            sequential: generator.clone(),
+            sequential: Series::new(generator, USUAL_LENGTH, false),
             handed_out: 0,
             position: 0,
             reaching: Vec::new(),
@@ -101,11 +99,15 @@ impl<C: Model> Cases<C> {
         self.start
     }
 
+    pub fn initial_states(&self) -> runner::Start {
+        self.sequential.start()
+    }
+
     pub fn start_at(&mut self, start: Start) {
         (self.start, self.position) = (start, start.position);
     }
 
-    pub fn generator(&self, id: CaseId) -> &Generator<C> {
+    pub fn series(&self, id: CaseId) -> &Series<C> {
         let [first, guided, usual, long] = &self.generators;
         match id.index {
             0 => first,
@@ -158,7 +160,7 @@ impl<C: Model> Cases<C> {
             seed,
             in_branches,
         };
-        let commands = generator.__reaching(kind, seed)?;
+        let commands = generator.reaching(kind, seed)?;
         if !self.reaching.contains(&source) {
             self.reaching.push(source);
         }
@@ -181,7 +183,7 @@ impl<C: Model> Cases<C> {
     fn commands_of(&mut self, source: Source) -> Result<Commands<C>, String> {
         let found = match source {
             Source::Remembered(id) | Source::Generated(id) => {
-                let generated = self.generator(id).try_generate(id.sequence_seed());
+                let generated = self.series(id).generate(id.sequence_seed());
                 return generated.map_err(|error| error.to_string());
             }
             Source::Reaching {

@@ -158,9 +158,12 @@ fn run_case<C: Model>(
     repeat: Repeat<'_, C>,
 ) -> Ran {
     let (repeated, plan) = race(request.commands, request.zeal, repeat);
-    let changes = plan.filter(|_| counts_overlaps).map(|plan| plan.changes());
-    let is_change = |index: usize| changes.as_ref().is_some_and(|changes| changes[index]);
-    let contended = repeated.pairs.iter().filter(|(_, other)| is_change(*other));
+    let plan = plan.filter(|_| counts_overlaps);
+    let changers = plan.map_or(Vec::new(), |plan| plan.interleavings.changers());
+    let contended = repeated
+        .pairs
+        .iter()
+        .filter(|(_, other)| changers.contains(other));
     Ran {
         contended: contended.map(|(index, _)| *index).collect(),
         overlaps: repeated.overlaps,

@@ -381,7 +381,7 @@ fn in_lanes<C: Model>(commands: Commands<C>, lanes: &[u8]) -> Result<Commands<C>
     if lanes.is_empty() {
         return Ok(commands);
     }
-    (commands.__in_lanes(lanes.to_vec()))
+    (commands.with_branches(lanes.to_vec()))
         .ok_or("its branches are not legal in every interleaving, or have too many")
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use fugato_core::__private::chain;
+use fugato_core::runner::chain;
 
 /// Part `number` of `count`, from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

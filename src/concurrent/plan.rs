@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use fugato_core::__private::{Interleavings, interleavings};
+use fugato_core::runner::Interleavings;
 
 use crate::parts::Parts;
 use crate::{Commands, Model};
@@ -29,7 +29,7 @@ impl<C: Model> Plan<C> {
             command.next_state(&mut state);
             prefix.push(state.clone());
         }
-        let interleavings = interleavings(commands)?;
+        let interleavings = commands.interleavings()?;
         let mut parents = vec![None; interleavings.nodes.len()];
         for (from, node) in interleavings.nodes.iter().enumerate() {
             for &(index, to) in &node.next {
@@ -72,18 +72,5 @@ impl<C: Model> Plan<C> {
                 .any(|&(_, to)| nodes[to].next.is_empty())
         };
         (0..nodes.len()).filter(is_near).collect()
-    }
-
-    /// For each command, whether it changes the state in some interleaving. In a model that has
-    /// no `next_state`, only the system has a state, and any command may change that.
-    pub fn changes(&self) -> Vec<bool> {
-        let mut changes = vec![!C::__CHANGES_STATE; self.commands.len()];
-        let nodes = &self.interleavings.nodes;
-        for node in nodes {
-            for &(index, to) in &node.next {
-                changes[index] = changes[index] || node.look() != nodes[to].look();
-            }
-        }
-        changes
     }
 }

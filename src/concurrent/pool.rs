@@ -13,7 +13,7 @@ use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use fugato_core::__private::chain;
+use fugato_core::runner::chain;
 
 use super::STACK;
 use super::run::Job;

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use fugato_core::__private::redrawn;
-
 use super::{Plan, Repeated, Zeal};
 use crate::evidence::{Evidence, Stage};
 use crate::panics::catch;
@@ -75,8 +73,8 @@ fn cross_check<C: Model>(
             Some(Outcome::Stopped(_)) => return Outcome::Failed(evidence),
             _ => continue,
         }
-        let again = catch(|| redrawn(commands, &order)).unwrap_or(None);
-        let is_drawn = commands.__is_drawn();
+        let again = catch(|| commands.redrawn(&order)).unwrap_or(None);
+        let is_drawn = commands.is_drawn();
         if is_drawn && matches!(again.as_ref().and_then(&mut run), Some(Outcome::Passed)) {
             return Evidence::set_aside(ILLEGAL);
         }

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, TryLockError};
 
-use fugato_core::__private::chain;
+use fugato_core::runner::chain;
 
 use super::judge::judge;
 use super::poison::without_poisoning;
@@ -199,7 +199,7 @@ where
 
     fn drive(self: &Arc<Self>, system: &mut S, together: impl FnOnce(Vec<Job>)) -> Verdict {
         let (plan, pulse) = (&*self.plan, &self.pulse);
-        if !C::__STARTS_OUTSIDE {
+        if !C::STARTS_OUTSIDE {
             pulse.enter(0, Stage::Invariant);
             system.invariant(&plan.prefix[0])?;
         }

@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, Mutex, Once};
 
-use fugato_core::__private::chain;
+use fugato_core::runner::chain;
 use shuttle::scheduler::RandomScheduler;
 use shuttle::{Config, FailurePersistence, Runner};
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use fugato_core::__private::chain;
+use fugato_core::runner::chain;
 
 use super::ends::MAX_DOUBTFUL_RUNS;
 use super::pool::{Pool, Start};

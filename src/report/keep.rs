@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use fugato_core::__private::{Declared, Erased, short_name};
+use fugato_core::runner::{AnyCommand, Declared, short_name};
 
 use super::canonical::clip;
 use super::order::{self, Order};
@@ -15,7 +15,6 @@ use crate::panics::catch;
 use crate::parts::Parts;
 use crate::{Commands, Generator, Model};
 
-const INDENT: &str = "\n         ";
 /// The most that is shown of a value that cannot be written.
 const VALUE_WIDTH: usize = 80;
 /// A sequence of more commands than this fills lines of this width.
@@ -42,11 +41,11 @@ impl Keep {
             Some(seed) => format!("add `.seed({seed:#x})` to the check, or {store}"),
             None => format!("go on giving the check this sequence, or use {store}"),
         };
-        let is_uncertain = |command: &C| source::is_uncertain(&Erased::of(command));
+        let is_uncertain = |command: &C| source::is_uncertain(&AnyCommand::of(command));
         let what = match catch(|| self.source(commands)) {
             Ok(Ok(Some(source))) if commands.as_slice().iter().any(is_uncertain) => {
                 return format!(
-                    "{source}{INDENT}// This build hides the types inside your structs. \
+                    "{source}\n// This build hides the types inside your structs. \
                      If that does not compile, {way}."
                 );
             }
@@ -70,7 +69,7 @@ impl Keep {
     /// `None` if the model writes its own tests, and cannot write this one.
     fn source<C: Model>(&self, commands: &Commands<C>) -> Result<Option<String>, Unwritable> {
         let refused = OnceCell::new();
-        let spell = |command: Erased<'_>| {
+        let write = |command: AnyCommand<'_>| {
             let (text, declared) = (format!("{:?}", command.value), command.declared);
             let types = Types::of(&[declared]);
             let (node, _) = order::arranged(&text, Type(declared.name), &types, &BTreeSet::new());
@@ -79,7 +78,8 @@ impl Keep {
                 String::new()
             })
         };
-        let Some(check) = C::__keep(commands.as_slice(), commands.initial_state(), &spell) else {
+        let Some(check) = C::rust_source(commands.as_slice(), commands.initial_state(), &write)
+        else {
             return self.replay_call(commands).map(Some);
         };
         if let Some(value) = refused.into_inner() {
@@ -91,7 +91,7 @@ impl Keep {
             return Err(Unwritable(order.initial_text()));
         }
         // The model's own text has no branches, and without them a race would pass.
-        let is_sequential = commands.__lanes().iter().all(|&lane| lane == 0);
+        let is_sequential = commands.branches().iter().all(|&lane| lane == 0);
         Ok(is_sequential.then(|| format!("{check}.{};", self.call())))
     }
 
@@ -127,7 +127,7 @@ impl Keep {
         for command in commands.as_slice() {
             let text = format!("{command:?}");
             written.push(source::command(
-                &Erased::of(command),
+                &AnyCommand::of(command),
                 &order.command(&text),
             )?);
         }
@@ -143,9 +143,9 @@ impl Keep {
                 format!("[vec!{branches}]"),
                 list((parallel.end..commands.len()).collect()),
             ];
-            let parts = parts.map(|part| format!("{INDENT}    {part},")).concat();
+            let parts = parts.map(|part| format!("\n    {part},")).concat();
             return Ok(format!(
-                "{check}.replay_concurrent({parts}{INDENT}).{};",
+                "{check}.replay_concurrent({parts}\n).{};",
                 self.call()
             ));
         }
@@ -158,11 +158,11 @@ impl Keep {
                 .filter(|line| line.len() + command.len() < room)
             {
                 Some(line) => *line += &format!(" {command},"),
-                None => lines.push(format!("{INDENT}    {command},")),
+                None => lines.push(format!("\n    {command},")),
             }
         }
         Ok(format!(
-            "{check}.replay([{}{INDENT}]).{};",
+            "{check}.replay([{}\n]).{};",
             lines.concat(),
             self.call()
         ))

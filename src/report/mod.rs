@@ -55,7 +55,8 @@ impl<C: Model> Report<C> {
     fn footer(&self) -> Vec<String> {
         let repeat = (self.repeat.iter()).map(|command| format!("repeat:  {command}"));
         let keep = (self.keep.as_ref().zip(self.run.as_ref()))
-            .map(|(keep, (commands, _))| format!("keep:    {}", keep.text(commands)));
+            .map(|(keep, (commands, _))| keep.text(commands))
+            .map(|text| format!("keep:    {}", text.replace('\n', "\n         ")));
         repeat.chain(keep).collect()
     }
 }

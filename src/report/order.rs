@@ -9,7 +9,7 @@ use std::any::type_name;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 
-use fugato_core::__private::Declared;
+use fugato_core::runner::Declared;
 
 use super::printers::all_hashed;
 use super::tree::Node;

@@ -6,7 +6,7 @@
 use std::cell::OnceCell;
 use std::fmt::Debug;
 
-use fugato_core::__private::{Declared, Erased, Variant};
+use fugato_core::runner::{AnyCommand, Declared, Variant};
 
 use super::literal::{self, is_identifier, is_number, is_string};
 use super::printers::Printers;
@@ -28,7 +28,7 @@ fn refuse(node: &Node<'_>) -> Written {
 }
 
 /// `node` is the text of the command, with its hash containers sorted.
-pub(super) fn command(command: &Erased<'_>, node: &Node<'_>) -> Written {
+pub(super) fn command(command: &AnyCommand<'_>, node: &Node<'_>) -> Written {
     let mut writer = Writer::new(command.value, &[command.declared]);
     let variants = command.declared.variants;
     if let Some(Variant(name, ..)) = variants.get(command.kind) {
@@ -51,7 +51,7 @@ pub(super) fn command(command: &Erased<'_>, node: &Node<'_>) -> Written {
 }
 
 /// Whether a field has a type of the user's that may hold a pointer, in a build that hides it.
-pub(super) fn is_uncertain(command: &Erased<'_>) -> bool {
+pub(super) fn is_uncertain(command: &AnyCommand<'_>) -> bool {
     let variant = command.declared.variants.get(command.kind);
     let fields = variant
         .into_iter()

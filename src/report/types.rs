@@ -1,6 +1,6 @@
 //! The types of the parts of a value, as far as `type_name` and the derive reveal them.
 
-use fugato_core::__private::{Declared, Variant};
+use fugato_core::runner::{Declared, Variant};
 
 use super::tree::{Node, outside_brackets};
 

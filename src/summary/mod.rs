@@ -6,7 +6,7 @@ mod table;
 use std::mem::{replace, take};
 
 use coverage::Coverage;
-use fugato_core::__private::Kind as AnyKind;
+use fugato_core::runner::Kind as AnyKind;
 use table::{NAMES, some_of};
 
 use crate::{Commands, Model};
@@ -87,7 +87,7 @@ impl Summary {
         }
         self.coverage
             .add(commands.as_slice().iter().map(Model::kind));
-        for (_, kind) in commands.__nested_kinds() {
+        for (_, kind) in commands.nested_kinds() {
             self.add_nested(kind, 1);
         }
         if C::NAMES.is_empty() && !C::ROUTED {

@@ -209,7 +209,11 @@ impl Model for Go {
         [edges, vertices].concat()
     }
 
-    fn __keep(commands: &[Self], _: &Place, _: fugato::__private::Spell<'_>) -> Option<String> {
+    fn rust_source(
+        commands: &[Self],
+        _: &Place,
+        _: fugato::runner::WriteCommand<'_>,
+    ) -> Option<String> {
         let kinds = Vec::from_iter(commands.iter().map(Go::kind));
         Some(format!("walk({kinds:?})"))
     }

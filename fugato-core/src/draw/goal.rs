@@ -1,6 +1,6 @@
 //! What a search for one kind of command shares with the nested models that it draws from.
 
-use crate::kind::Kind;
+use crate::choice::Kind;
 
 /// What keeps a kind of command from being generated. A later one is nearer to success.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -2,11 +2,11 @@
 
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
-use crate::Draw;
-use crate::record::{Role, Site};
+use super::source::Source;
+use crate::choice::{Role, Site};
 use crate::unwind::impossible;
 
-/// A type that [`Draw::range`] can give: any integer, float or `char`.
+/// A type that [`Draw::range`](crate::Draw::range) can give: any integer, float or `char`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be drawn from a range",
     note = "a range gives an integer, a float or a `char`; for other types write a function, such as `|_, draw| Id(draw.range(0..4))`"
@@ -18,19 +18,19 @@ pub trait Scalar: Copy {
 
 /// A draw in progress. Other crates cannot name it, which seals [`Scalar`].
 pub struct Request<'a> {
-    draw: &'a mut Draw,
+    source: &'a mut Source,
     site: Site,
 }
 
 impl<'a> Request<'a> {
     #[inline(always)]
-    pub(super) fn new(draw: &'a mut Draw, site: Site) -> Self {
-        Self { draw, site }
+    pub(super) fn new(source: &'a mut Source, site: Site) -> Self {
+        Self { source, site }
     }
 
     #[inline(always)]
     fn integer(&mut self, role: Role, low: i128, high: i128) -> i128 {
-        self.draw.integer(self.site, role, low, high)
+        self.source.integer(self.site, role, low, high)
     }
 
     /// A value that takes `size` bytes of a fuzzer's input.
@@ -38,7 +38,7 @@ impl<'a> Request<'a> {
     #[cfg_attr(not(feature = "arbitrary"), expect(unused_variables))]
     fn value(&mut self, size: usize, low: i128, high: i128) -> i128 {
         #[cfg(feature = "arbitrary")]
-        if let Some(bytes) = self.draw.unread() {
+        if let Some(bytes) = self.source.unread() {
             return bytes.value(size, low, high);
         }
         self.integer(Role::Value, low, high)
@@ -82,10 +82,10 @@ impl Scalar for u128 {
         const REST: u128 = u128::MAX >> 1;
         let (low, high) = ends!(Self, start, end);
         #[cfg(feature = "arbitrary")]
-        if let Some(bytes) = request.draw.unread() {
+        if let Some(bytes) = request.source.unread() {
             return bytes.unsigned(low, high);
         }
-        let top = request.integer(Role::Branch, (low >> 127) as i128, (high >> 127) as i128);
+        let top = request.integer(Role::Decision, (low >> 127) as i128, (high >> 127) as i128);
         let base = (top as Self) << 127;
         let (low, high) = (low.max(base) - base, high.min(base + REST) - base);
         base + request.integer(Role::Value, low as i128, high as i128) as Self
@@ -134,10 +134,10 @@ macro_rules! floats {
                 }
                 let [low, high]: [f64; 2] = [low, high].map(|end| end.clamp(Self::MIN, Self::MAX).into());
                 #[cfg(feature = "arbitrary")]
-                if let Some(bytes) = request.draw.unread() {
+                if let Some(bytes) = request.source.unread() {
                     return bytes.real(size_of::<Self>(), low, high) as Self;
                 }
-                request.draw.float(request.site, low, high) as Self
+                request.source.float(request.site, low, high) as Self
             }
         }
     )*};

@@ -1,33 +1,28 @@
 //! Hands the nested commands of a written command to `Draw::command`, which so reveals the
 //! state that each must fit.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::rc::Rc;
 use std::sync::Arc;
-
-use crate::Model;
 
 type Visitor<'a> = &'a mut dyn FnMut(&dyn Any);
 
 pub(crate) struct Supply {
+    /// Shows each field of the written command.
     fields: Box<dyn Fn(Visitor<'_>)>,
-    /// The models of the commands handed out in this call of `args`.
-    taken: Vec<std::any::TypeId>,
+    /// The types of the commands handed out in this call of `args`.
+    taken: Vec<TypeId>,
     /// Why the first of those that its model refuses is refused.
     pub refusal: Option<String>,
 }
 
 impl Supply {
-    /// `None` if no field of the command can be another model's.
-    pub fn new<C: Model>(command: &C) -> Option<Self> {
-        let mut has_fields = false;
-        command.__nested_fields(&mut |_| has_fields = true);
-        let command = has_fields.then(|| command.clone())?;
-        Some(Self {
-            fields: Box::new(move |visit| command.__nested_fields(visit)),
+    pub fn new(fields: impl Fn(Visitor<'_>) + 'static) -> Self {
+        Self {
+            fields: Box::new(fields),
             taken: Vec::new(),
             refusal: None,
-        })
+        }
     }
 
     pub fn reset(&mut self) {
@@ -39,11 +34,11 @@ impl Supply {
         self.taken.len()
     }
 
-    /// The next command of `Sub` in the fields.
-    pub fn take<Sub: Model>(&mut self) -> Option<Sub> {
-        let model = std::any::TypeId::of::<Sub>();
+    /// The next command of the type `T` in the fields.
+    pub fn take<T: Clone + 'static>(&mut self) -> Option<T> {
+        let model = TypeId::of::<T>();
         let mut commands = Vec::new();
-        (self.fields)(&mut |field| commands.extend(commands_in::<Sub>(field).iter().cloned()));
+        (self.fields)(&mut |field| commands.extend_from_slice(commands_in::<T>(field)));
         let earlier = self.taken.iter().filter(|&&taken| taken == model).count();
         let command = commands.into_iter().nth(earlier)?;
         self.taken.push(model);
@@ -51,16 +46,15 @@ impl Supply {
     }
 }
 
-fn commands_in<Sub: Model>(field: &dyn Any) -> &[Sub] {
-    let boxed = (field.downcast_ref::<Box<Sub>>())
-        .or_else(|| field.downcast_ref::<Option<Box<Sub>>>()?.as_ref());
-    let single = (field.downcast_ref::<Sub>())
-        .or_else(|| field.downcast_ref::<Option<Sub>>()?.as_ref())
-        .or(boxed.map(|boxed| &**boxed))
-        .or_else(|| Some(&**field.downcast_ref::<Arc<Sub>>()?))
-        .or_else(|| Some(&**field.downcast_ref::<Rc<Sub>>()?));
+fn commands_in<T: 'static>(field: &dyn Any) -> &[T] {
+    let single = (field.downcast_ref::<T>())
+        .or_else(|| field.downcast_ref::<Option<T>>()?.as_ref())
+        .or_else(|| field.downcast_ref::<Option<Box<T>>>()?.as_deref())
+        .or_else(|| Some(&**field.downcast_ref::<Box<T>>()?))
+        .or_else(|| Some(&**field.downcast_ref::<Arc<T>>()?))
+        .or_else(|| Some(&**field.downcast_ref::<Rc<T>>()?));
     match single {
         Some(command) => std::slice::from_ref(command),
-        None => field.downcast_ref::<Vec<Sub>>().map_or(&[], Vec::as_slice),
+        None => field.downcast_ref::<Vec<T>>().map_or(&[], Vec::as_slice),
     }
 }

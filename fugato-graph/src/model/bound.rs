@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Debug};
 use std::ops::Range;
 
-use fugato_core::__private::{Erased, Spell, short_name};
+use fugato_core::runner::{AnyCommand, WriteCommand, short_name};
 use fugato_core::{Commands, Draw, Generator, Key, Landmark, Model, fail};
 
 use super::charted::once;
@@ -176,7 +176,7 @@ impl<C: Model + Charted> Model for Bound<C> {
     type State = Located<C::State>;
     const NAMES: &'static [&'static str] = &[];
     const ROUTED: bool = true;
-    const __STARTS_OUTSIDE: bool = true;
+    const STARTS_OUTSIDE: bool = true;
 
     fn init(draw: &mut Draw) -> Self::State {
         let binding = Self::binding().unwrap_or_else(|error| fail(error));
@@ -243,20 +243,19 @@ impl<C: Model + Charted> Model for Bound<C> {
         Move::landmarks(&here.place)
     }
 
-    fn __keep(commands: &[Self], _: &Self::State, spell: Spell<'_>) -> Option<String> {
-        const INDENT: &str = "\n         ";
+    fn rust_source(commands: &[Self], _: &Self::State, write: WriteCommand<'_>) -> Option<String> {
         let line = |it: &Self| {
             let command = it
                 .command()
-                .map(|it| format!("Some({})", spell(Erased::of(it))));
+                .map(|it| format!("Some({})", write(AnyCommand::of(it))));
             let (word, command) = (it.step.word(), command.unwrap_or("None".into()));
-            format!("{INDENT}    ({word:?}, {command}),")
+            format!("\n    ({word:?}, {command}),")
         };
         let (name, lines) = (
             short_name::<C>(),
             String::from_iter(commands.iter().map(line)),
         );
-        let case = format!("Bound::written([{lines}{INDENT}])?");
+        let case = format!("Bound::written([{lines}\n])?");
         Some(format!(
             "Check::<Bound<{name}>>::new().given([{case}]).cases(0)"
         ))

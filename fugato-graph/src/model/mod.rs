@@ -11,7 +11,7 @@ use std::ops::Range;
 
 pub use bound::{Bound, Located};
 pub use charted::{Charted, Walk};
-use fugato_core::__private::Spell;
+use fugato_core::runner::WriteCommand;
 use fugato_core::{Commands, Draw, Generator, Key, Landmark, Model, fail};
 pub use place::Place;
 
@@ -105,7 +105,7 @@ impl Model for Move {
     type State = Place;
     const NAMES: &[&str] = &[];
     const ROUTED: bool = true;
-    const __STARTS_OUTSIDE: bool = true;
+    const STARTS_OUTSIDE: bool = true;
 
     fn init(_: &mut Draw) -> Place {
         fail("a `Move` needs a graph: use `Graph::generator`, or `Walk` in `quickcheck!`")
@@ -178,7 +178,7 @@ impl Model for Move {
         landmarks::of(&place.graph)
     }
 
-    fn __keep(moves: &[Self], _: &Place, _: Spell<'_>) -> Option<String> {
+    fn rust_source(moves: &[Self], _: &Place, _: WriteCommand<'_>) -> Option<String> {
         let words = Vec::from_iter(moves.iter().map(|it| format!("{:?}", it.word())));
         let case = format!("graph.written([{}])?", words.join(", "));
         Some(format!(

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 
-use fugato_core::__private::chain;
+use fugato_core::runner::chain;
 use rustc_hash::FxHashMap;
 
 use super::engine::{Input, Output};

@@ -16,7 +16,7 @@ mod value;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use fugato_core::__private::chain;
+use fugato_core::runner::chain;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 

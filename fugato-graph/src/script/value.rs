@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use fugato_core::__private::chain;
+use fugato_core::runner::chain;
 use rustc_hash::FxBuildHasher;
 
 use super::{LUCK, ScriptId, Slot};

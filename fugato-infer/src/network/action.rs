@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::fmt::{self, Debug};
 
-use fugato_core::__private::Spell;
+use fugato_core::runner::WriteCommand;
 use fugato_core::{Commands, Draw, Generator, Key, Landmark, Model, fail};
 
 use super::Network;
@@ -304,17 +304,16 @@ impl Model for Action {
         landmarks.collect()
     }
 
-    fn __keep(actions: &[Self], initial: &Scene, _: Spell<'_>) -> Option<String> {
-        const INDENT: &str = "\n         ";
+    fn rust_source(actions: &[Self], initial: &Scene, _: WriteCommand<'_>) -> Option<String> {
         let line = |it: &Self| {
             format!(
-                "{INDENT}    {:?},",
+                "\n    {:?},",
                 (it.process(), it.name(), it.event.values().to_string())
             )
         };
         let initial = Vec::from_iter(initial.stages.iter().map(|it| it.values().to_string()));
         let lines = String::from_iter(actions.iter().map(line));
-        let case = format!("network.written(&{initial:?}, [{lines}{INDENT}])?");
+        let case = format!("network.written(&{initial:?}, [{lines}\n])?");
         Some(format!(
             "Check::with(network.generator()?).given([{case}]).cases(0)"
         ))

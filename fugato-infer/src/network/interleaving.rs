@@ -5,8 +5,8 @@ use std::fmt::{self, Debug};
 use std::sync::Arc;
 
 use fastrand::Rng;
-use fugato_core::__private::chain;
 use fugato_core::Commands;
+use fugato_core::runner::chain;
 
 use super::joint::{Joint, Move};
 use super::pace::Pace;

@@ -4,7 +4,7 @@ use std::fmt::{self, Debug};
 use std::ops::Range;
 use std::sync::Arc;
 
-use fugato_core::__private::Spell;
+use fugato_core::runner::WriteCommand;
 use fugato_core::{Commands, Draw, Generator, Key, Landmark, Model, fail};
 
 use super::search::Mapped;
@@ -225,7 +225,7 @@ impl Model for Event {
     type State = Stage;
     const NAMES: &[&str] = &[];
     const ROUTED: bool = true;
-    const __STARTS_OUTSIDE: bool = true;
+    const STARTS_OUTSIDE: bool = true;
 
     fn init(_: &mut Draw) -> Stage {
         fail("an `Event` needs a model: use `Inferred::generator`")
@@ -302,14 +302,13 @@ impl Model for Event {
         landmarks.collect()
     }
 
-    fn __keep(events: &[Self], initial: &Stage, _: Spell<'_>) -> Option<String> {
-        const INDENT: &str = "\n         ";
-        let line = |it: &Self| format!("{INDENT}    {:?},", (it.name(), it.values.to_string()));
+    fn rust_source(events: &[Self], initial: &Stage, _: WriteCommand<'_>) -> Option<String> {
+        let line = |it: &Self| format!("\n    {:?},", (it.name(), it.values.to_string()));
         let (initial, lines) = (
             initial.values.to_string(),
             String::from_iter(events.iter().map(line)),
         );
-        let case = format!("model.written({initial:?}, [{lines}{INDENT}])?");
+        let case = format!("model.written({initial:?}, [{lines}\n])?");
         Some(format!(
             "Check::with(model.generator()).given([{case}]).cases(0)"
         ))

@@ -8,7 +8,7 @@ pub(crate) mod search;
 use std::fmt::{self, Debug};
 
 use fastrand::Rng;
-use fugato_core::__private::chain;
+use fugato_core::runner::chain;
 use fugato_core::{Commands, Generator, Model};
 use fugato_graph::{Document, Graph, Options};
 

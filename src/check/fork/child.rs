@@ -101,7 +101,7 @@ pub(in crate::check) async fn serve<C: Model, R: Runner<C> + ?Sized>(
                     if let Some(case) = case {
                         let ran = executor.run(session, &case, zeal).await;
                         session.pulse().enter(0, Stage::Idle);
-                        reply(&(ran, case.commands.__read()));
+                        reply(&(ran, case.commands.progress()));
                     }
                 }
             }
@@ -155,7 +155,7 @@ impl<C: Model> Remade<C> {
 
     fn follow(&mut self, mut case: Case<C>, path: &[Turn]) -> Option<Case<C>> {
         for turn in path {
-            case.commands.__set_read(turn.read);
+            case.commands.set_progress(turn.read);
             let siblings = self.siblings.insert(case.candidates());
             if let Some(skipped) = turn.taken.checked_sub(1) {
                 case = siblings.nth(skipped)?;

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::str::{FromStr, Split};
 
-use fugato_core::__private::Kind;
+use fugato_core::runner::Kind;
 
 use crate::Fault;
 use crate::check::case::{CaseId, Source, Turn};
@@ -282,7 +282,7 @@ impl Message for Outcome<Evidence> {
 
 impl Made {
     pub fn of<C: crate::Model>(commands: &crate::Commands<C>) -> Self {
-        use fugato_core::__private::{chain, text_hash};
+        use fugato_core::runner::{chain, text_hash};
         let kinds = commands.as_slice().iter().map(|it| it.kind() as u64);
         let text = crate::panics::catch(|| text_hash(&commands.as_slice()));
         Self {

@@ -95,7 +95,7 @@ impl Remote {
             live.run(&request, case, is_hasty).to_line()
         });
         let (ran, read) = reply.unwrap_or((Ran::from(Outcome::Passed), 0));
-        case.commands.__set_read(read);
+        case.commands.set_progress(read);
         if let Outcome::Failed(evidence) = &ran.outcome {
             self.has_lost_a_child |=
                 matches!(evidence.fault.cause(), Cause::Crash(_) | Cause::Timeout);

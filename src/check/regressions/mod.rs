@@ -203,7 +203,7 @@ where
         let is_usual = usual_start.is_some_and(|usual| serialize_alike(usual, start));
         let save = || {
             let entry = Entry {
-                branches: Some(commands.__lanes())
+                branches: Some(commands.branches())
                     .filter(|lanes| lanes.iter().any(|&lane| lane != 0))
                     .unwrap_or_default(),
                 note: canonical::clip(&note, 200).into_owned(),

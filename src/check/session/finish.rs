@@ -1,5 +1,7 @@
 //! What a check came to: a summary, or a failure with its report.
 
+use fugato_core::runner::Start;
+
 use super::Session;
 use crate::check::case::{Case, Source};
 use crate::evidence::Evidence;
@@ -134,14 +136,14 @@ impl<C: Model> Session<'_, C> {
                 timeout: self.cases.options.timeout,
                 settings,
                 seed: self.id_to_repeat(Some(source)).map(|id| id.seed),
-                start_may_differ: is_written || self.check.generator.__varies_start(),
+                start_may_differ: is_written || self.cases.initial_states() != Start::Usual,
             });
         }
         let is_new = kind == FailureKind::Bug && source.is_new();
         if let Some(store) = self.check.stores.last().filter(|_| is_new) {
             // What `init` drew would change with its ranges.
             let generator = &self.check.generator;
-            let usual = if generator.__draws_start() {
+            let usual = if self.cases.initial_states() == Start::Drawn {
                 None
             } else {
                 catch(|| generator.written([]).ok()).unwrap_or(None)

@@ -1,6 +1,6 @@
 //! What the cases that passed have left untested, and cases that make up for it.
 
-use fugato_core::__private::{Kind, Obstacle, chain};
+use fugato_core::runner::{Kind, Obstacle, chain};
 
 use super::Session;
 use crate::Model;

@@ -88,10 +88,10 @@ impl<C: Model> Session<'_, C> {
     fn describer(&self, case: &Case<C>) -> Describe {
         let (commands, repeat) = (&case.commands, self.repeater(Some(case.source)));
         let new = case.source.id().filter(|_| !self.has_found());
-        let portable = new.and_then(|id| Some((self.cases.generator(id).__portable()?, id)));
-        if let Some((generator, id)) = portable {
+        let portable = new.and_then(|id| Some((self.cases.series(id).portable()?, id)));
+        if let Some((series, id)) = portable {
             return Arc::new(move |position| {
-                let again = generator().try_generate(id.sequence_seed());
+                let again = series().generate(id.sequence_seed());
                 let lines = again
                     .map(|commands| hang::lines(&commands))
                     .unwrap_or_default();

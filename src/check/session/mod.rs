@@ -344,7 +344,7 @@ impl<'a, C: Model> Session<'a, C> {
         if indexes.is_empty() {
             return;
         }
-        for (index, kind) in case.commands.__kinds() {
+        for (index, kind) in case.commands.kinds() {
             if indexes.contains(&index) && !self.gaps.contended.contains(&kind) {
                 self.gaps.contended.push(kind);
             }

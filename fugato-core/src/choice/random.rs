@@ -1,0 +1,43 @@
+//! Random numbers that a seed decides, on every machine alike.
+
+use crate::hash::mix;
+
+pub(crate) struct Random(u64);
+
+impl Random {
+    pub fn new(seed: u64) -> Self {
+        Self(mix(seed))
+    }
+
+    #[inline(always)]
+    pub fn word(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x2d35_8dcc_aa6c_78a5);
+        let product = self.0 as u128 * (self.0 ^ 0x8bb8_4b93_962e_acc9) as u128;
+        product as u64 ^ (product >> 64) as u64
+    }
+
+    /// A number in `0..count`, or 0 if `count` is. Its bias is too small to matter, and
+    /// avoiding it would cost a branch in every draw.
+    #[inline(always)]
+    pub fn below(&mut self, count: u64) -> u64 {
+        ((self.word() as u128 * count as u128) >> 64) as u64
+    }
+
+    /// A number in `0..=span`.
+    #[inline(always)]
+    pub fn up_to(&mut self, span: u128) -> u128 {
+        if span < u64::MAX as u128 {
+            return self.below(span as u64 + 1).into();
+        }
+        let wide = u128::from(self.word()) << 64 | u128::from(self.word());
+        wide.checked_rem(span.wrapping_add(1)).unwrap_or(wide)
+    }
+
+    pub fn one_in(&mut self, count: u64) -> bool {
+        self.below(count) == 0
+    }
+
+    pub fn among<T: Copy>(&mut self, options: &[T]) -> T {
+        options[self.below(options.len() as u64) as usize]
+    }
+}

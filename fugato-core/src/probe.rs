@@ -1,0 +1,122 @@
+//! Asking whether a type has a trait, with no bound that says so.
+//!
+//! An inherent method is found first, and where its bound fails, that of the `Deref` target.
+
+use std::fmt::Debug;
+use std::hash::Hash;
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use crate::hash::measure;
+use crate::model::{Declared, Model};
+
+/// Describes a type as fully as its bounds allow.
+pub struct Probe<T: ?Sized>(SizedProbe<T>);
+/// What [`Probe`] dereferences to.
+pub struct SizedProbe<T: ?Sized>(AnyProbe<T>);
+/// What [`SizedProbe`] dereferences to.
+pub struct AnyProbe<T: ?Sized>(PhantomData<T>);
+
+impl<T: ?Sized> Probe<T> {
+    /// The only value.
+    pub const NEW: Self = Self(SizedProbe(AnyProbe(PhantomData)));
+}
+
+impl<C: Model> Probe<C> {
+    /// Describes a model.
+    #[must_use]
+    pub fn declared(&self) -> Declared {
+        Declared::model::<C>()
+    }
+}
+
+impl<T> SizedProbe<T> {
+    /// Describes a type that has a size.
+    #[must_use]
+    pub fn declared(&self) -> Declared {
+        Declared::of::<T>()
+    }
+}
+
+impl<T: ?Sized> AnyProbe<T> {
+    /// Describes any type.
+    #[must_use]
+    pub fn declared(&self) -> Declared {
+        Declared::of_unsized::<T>()
+    }
+}
+
+impl<T: ?Sized> Deref for Probe<T> {
+    type Target = SizedProbe<T>;
+
+    fn deref(&self) -> &SizedProbe<T> {
+        &self.0
+    }
+}
+
+impl<T: ?Sized> Deref for SizedProbe<T> {
+    type Target = AnyProbe<T>;
+
+    fn deref(&self) -> &AnyProbe<T> {
+        &self.0
+    }
+}
+
+/// Formats a field if its type is `Debug`.
+pub struct MaybeDebug<'a, T>(pub &'a T);
+/// What [`MaybeDebug`] dereferences to.
+pub struct NoDebug;
+
+impl<T: Debug> MaybeDebug<'_, T> {
+    /// The text.
+    #[must_use]
+    pub fn text(&self) -> Option<String> {
+        Some(format!("{:?}", self.0))
+    }
+}
+
+impl NoDebug {
+    /// Nothing.
+    #[must_use]
+    pub const fn text(&self) -> Option<String> {
+        None
+    }
+}
+
+impl<T> Deref for MaybeDebug<'_, T> {
+    type Target = NoDebug;
+
+    fn deref(&self) -> &NoDebug {
+        &NoDebug
+    }
+}
+
+/// Hashes a state if its type is `Hash`.
+pub struct MaybeHash<'a, T>(pub &'a T);
+
+impl<T: Hash> MaybeHash<'_, T> {
+    /// The hash and size.
+    #[must_use]
+    pub fn measure(&self) -> Option<(u64, usize)> {
+        Some(measure(self.0))
+    }
+}
+
+/// What [`MaybeHash`] dereferences to.
+pub struct NoHash;
+
+impl NoHash {
+    /// Nothing.
+    #[must_use]
+    pub const fn measure(&self) -> Option<(u64, usize)> {
+        None
+    }
+}
+
+impl<T> Deref for MaybeHash<'_, T> {
+    type Target = NoHash;
+
+    fn deref(&self) -> &NoHash {
+        &NoHash
+    }
+}

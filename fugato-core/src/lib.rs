@@ -18,6 +18,7 @@ mod kind;
 mod landmark;
 mod model;
 mod record;
+mod returned;
 #[cfg(feature = "serde")]
 mod serialize;
 mod sharing;
@@ -28,7 +29,6 @@ mod strategy;
 mod technique;
 mod unwind;
 mod var;
-mod watch;
 mod weights;
 mod written;
 

@@ -11,9 +11,9 @@ mod declared;
 pub use self::declared::{Declared, FieldTexts, MaybeDebug, Mention, Probe, Variant};
 pub use crate::draw::Obstacle;
 pub use crate::kind::Kind;
+pub use crate::returned::{Returned, Tracked};
 pub use crate::shrink::{Interleavings, Node, interleavings, parallel_part, redrawn};
 pub use crate::unwind::panic_message;
-pub use crate::watch::Watch;
 use crate::{Draw, Model, Scalar, Var, fail};
 
 /// Calls a closure with its arguments in view, so that their types are inferred.

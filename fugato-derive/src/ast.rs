@@ -19,7 +19,8 @@ pub struct Model<'a> {
 
 pub struct Variant<'a> {
     pub ident: &'a Ident,
-    pub shape: &'a Fields,
+    /// The fields as they were written, with their brackets.
+    pub syntax: &'a Fields,
     pub attrs: Attrs,
     pub fields: Vec<Field<'a>>,
 }
@@ -65,7 +66,7 @@ impl<'a> Variant<'a> {
             });
         Self {
             ident: &original.ident,
-            shape: &original.fields,
+            syntax: &original.fields,
             attrs,
             fields: fields.collect(),
         }
@@ -85,11 +86,11 @@ impl<'a> Variant<'a> {
         is_drawn && mentions(field.ty, &is_own)
     }
 
-    /// Whether the generator of `field` is the default one, beyond doubt.
+    /// Whether `field` has the default generator. An unreadable key may have been meant as `args`.
     pub fn draws_by_default(&self, field: &Field) -> bool {
         [&self.attrs, &field.attrs]
             .iter()
-            .all(|attrs| attrs.args.is_none() && !attrs.garbled)
+            .all(|attrs| attrs.args.is_none() && !attrs.has_unreadable_key)
     }
 }
 

@@ -23,7 +23,7 @@ pub struct Attrs {
     pub valid: Option<Value>,
     pub next_state: Option<Value>,
     /// Something was unreadable, so a key that seems absent may have been meant.
-    pub garbled: bool,
+    pub has_unreadable_key: bool,
     written: Vec<(Key, Ident)>,
 }
 
@@ -39,17 +39,17 @@ impl Attrs {
                 meta => Err(Error::new_spanned(meta, "expected `#[model(key = value)]`")),
             };
             if let Err(error) = result {
-                attrs.garbled = true;
+                attrs.has_unreadable_key = true;
                 errors.push(error);
             }
         }
         attrs
     }
 
-    /// Where `key` was written, whether or not its value is sound.
+    /// Where `key` was written, whether or not its value is valid.
     pub fn written(&self, key: Key) -> Option<&Ident> {
-        let entry = self.written.iter().find(|entry| entry.0 == key);
-        entry.map(|entry| &entry.1)
+        let entry = self.written.iter().find(|(written, _)| *written == key);
+        entry.map(|(_, name)| name)
     }
 
     fn entries(&mut self, input: ParseStream, place: Place, errors: &mut Errors) {
@@ -63,25 +63,25 @@ impl Attrs {
 
     fn entry(&mut self, input: ParseStream, place: Place) -> Result<()> {
         let Ok(name) = input.call(Ident::parse_any) else {
-            self.garbled = true;
+            self.has_unreadable_key = true;
             return Err(input.error(format!("expected `key = value`; {}", choices(place))));
         };
-        let (key, complaint) = identify(&name, place);
+        let (key, key_error) = identify(&name, place);
         let Some(key) = key else {
-            self.garbled = true;
-            return complaint.map_or(Ok(()), Err);
+            self.has_unreadable_key = true;
+            return key_error.map_or(Ok(()), Err);
         };
         if self.written(key).is_some() {
             let message = format!("duplicate `{name}`: keep only one");
-            return Err(complaint.unwrap_or_else(|| Error::new(name.span(), message)));
+            return Err(key_error.unwrap_or_else(|| Error::new(name.span(), message)));
         }
         self.written.push((key, name.clone()));
         let value = self.value(key, &name, input);
-        match complaint {
-            // The key is a guess, so faults in its value would be guesses too.
-            Some(complaint) => {
+        match key_error {
+            // The key is a guess, so errors in its value could mislead.
+            Some(key_error) => {
                 self.set(key, Value::Broken);
-                Err(complaint)
+                Err(key_error)
             }
             None => value,
         }
@@ -93,18 +93,18 @@ impl Attrs {
             let message = format!("`{name}` needs a value, as in {}", key.example());
             return Err(Error::new(name.span(), message));
         }
-        if let Ok(string) = whole::<LitStr>(input, key) {
+        if let Ok(string) = parse_value::<LitStr>(input, key) {
             match key {
                 Key::State => self.state = string.parse().ok(),
                 Key::Crate => self.krate = string.parse().ok(),
                 _ => {}
             }
-            return Err(quoted(key, &string));
+            return Err(string_error(key, &string));
         }
         match key {
-            Key::State => self.state = Some(whole(input, key)?),
-            Key::Crate => self.krate = Some(whole(input, key)?),
-            _ => self.set(key, whole::<Expr>(input, key)?.into()),
+            Key::State => self.state = Some(parse_value(input, key)?),
+            Key::Crate => self.krate = Some(parse_value(input, key)?),
+            _ => self.set(key, parse_value::<Expr>(input, key)?.into()),
         }
         Ok(())
     }
@@ -130,10 +130,10 @@ fn identify(name: &Ident, place: Place) -> (Option<Key>, Option<Error>) {
     let (key, message) = match (Key::named(&text), place.nearest(&text)) {
         (Some(key), _) if place.keys().contains(&key) => return (Some(key), None),
         (Some(key), _) => {
-            let (home, here) = (key.home(), place.name());
+            let (proper, here) = (key.places(), place.name());
             (
                 Some(key),
-                format!("`{text}` belongs on {home}, not on {here}"),
+                format!("`{text}` belongs on {proper}, not on {here}"),
             )
         }
         (None, Some(key)) => {
@@ -157,7 +157,7 @@ fn choices(place: Place) -> String {
     )
 }
 
-fn quoted(key: Key, string: &LitStr) -> Error {
+fn string_error(key: Key, string: &LitStr) -> Error {
     let (name, text) = (key.name(), string.value());
     let is_code = string.parse::<Type>().is_ok() || string.parse::<Expr>().is_ok();
     let message = if is_code && !text.contains('\n') {
@@ -169,7 +169,7 @@ fn quoted(key: Key, string: &LitStr) -> Error {
 }
 
 /// Parses a value that fills the rest of its entry, or consumes nothing.
-fn whole<T: Parse>(input: ParseStream, key: Key) -> Result<T> {
+fn parse_value<T: Parse>(input: ParseStream, key: Key) -> Result<T> {
     let (name, ahead) = (key.name(), input.fork());
     let value = ahead.parse().map_err(|error| match key {
         Key::State => input.error(format!("expected a type, as in {}", key.example())),
@@ -190,7 +190,7 @@ fn at_end(input: ParseStream) -> bool {
     input.is_empty() || input.peek(Token![,])
 }
 
-/// Passes the comma that ends an entry. In the remains of a broken one, a comma
+/// Skips the comma that ends an entry. In the rest of a malformed one, a comma
 /// may belong to a closure or a type, so it counts only before `name =`.
 fn skip_to_next_entry(input: ParseStream) {
     if input.parse::<Token![,]>().is_ok() {

@@ -9,7 +9,7 @@ use crate::shape;
 use crate::tokens::mentions;
 
 /// The enum's generics, with what the impl itself needs of them. Bounds go on
-/// whole types: a parameter that is only a marker is asked for nothing more.
+/// whole types: a parameter that is only a marker gets none.
 pub fn generics(model: &Model, krate: &TokenStream) -> Generics {
     let declared = &model.original.generics;
     let clause = &declared.where_clause;
@@ -41,8 +41,9 @@ pub fn generics(model: &Model, krate: &TokenStream) -> Generics {
             .fields
             .iter()
             .filter(|field| variant.draws_by_default(field));
-        let needs = drawn.flat_map(|field| shape::needs(field.ty, &quote!(#krate::__private)));
-        for (ty, bound) in needs.filter(|need| is_generic(need.0)) {
+        let needed =
+            drawn.flat_map(|field| shape::required_bounds(field.ty, &quote!(#krate::__private)));
+        for (ty, bound) in needed.filter(|(ty, _)| is_generic(ty)) {
             bounds.push(parse_quote!(#ty: #bound));
         }
     }

@@ -1,27 +1,16 @@
 //! Writes the expressions that use the user's values.
 //!
-//! Spans matter twice here. rustc underlines them when a type is wrong, and a
-//! draw is known on replay by the line and column of its call, which are the
-//! derive's own unless the call starts and ends with a span of the user's.
+//! Spans matter for two reasons. rustc underlines them when a type is wrong. And replay
+//! identifies a draw by the line and column of its call, which are those of `#[derive]`
+//! unless the call starts and ends with a span of the user's.
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, ExprClosure, Lit, Pat, parse_quote};
 
-use crate::tokens::ends;
-use crate::value::{Value, is_data, literal};
-
-/// A variable that the user's code can neither see nor shadow.
-pub fn local(name: &str) -> Ident {
-    Ident::new(name, Span::mixed_site())
-}
-
-/// The same variable, with errors about it shown at `span`.
-pub fn shown_at(local: &Ident, span: Span) -> Ident {
-    let mut local = local.clone();
-    local.set_span(local.span().located_at(span));
-    local
-}
+use crate::access::Access;
+use crate::tokens::{ends, local, shown_at};
+use crate::value::{Value, is_state, literal};
 
 pub struct Caller {
     /// The path of the `__private` module.
@@ -48,25 +37,10 @@ impl Caller {
         arguments: &[Ident],
         result: Option<TokenStream>,
     ) -> TokenStream {
-        self.lending(&local("draw"), value, arguments, result)
-    }
-
-    /// The same, where `lent` is a `&mut` that is needed again after the call.
-    fn lending(
-        &self,
-        lent: &Ident,
-        value: &Value,
-        arguments: &[Ident],
-        result: Option<TokenStream>,
-    ) -> TokenStream {
         match value {
-            Value::Closure(closure) if self.has_state && closure.lifetimes.is_none() => self
-                .closure(
-                    lent,
-                    closure,
-                    arguments,
-                    &result.unwrap_or_else(|| quote!(_)),
-                ),
+            Value::Closure(closure) if self.has_state && closure.lifetimes.is_none() => {
+                self.closure(closure, arguments, &result.unwrap_or_else(|| quote!(_)))
+            }
             // After `for<'a>` every type is written, so nothing needs inferring.
             Value::Closure(closure) if self.has_state => direct(&parse_quote!(#closure), arguments),
             Value::Function(expr) | Value::Other(expr) if self.has_state => direct(expr, arguments),
@@ -78,7 +52,6 @@ impl Caller {
     /// The user's annotations move to the arguments, which then coerce to them.
     fn closure(
         &self,
-        lent: &Ident,
         closure: &ExprClosure,
         arguments: &[Ident],
         result: &TokenStream,
@@ -103,8 +76,8 @@ impl Caller {
             .zip(&closure.inputs)
             .map(|(argument, input)| {
                 let shown = shown_at(argument, ends(input).1);
-                // A tuple would move it.
-                if argument == lent {
+                // The next field needs `draw` too, and a tuple would move it.
+                if argument == "draw" {
                     quote_spanned!(shown.span()=> &mut *#shown)
                 } else {
                     quote!(#shown)
@@ -129,7 +102,7 @@ impl Caller {
                 self.function(value, &[], Some(state_type.clone()))
             }
             // Written as it is, so that the state's type guides `collect` and coercions.
-            Value::Literal(expr) | Value::Other(expr) if is_data(expr) => quote!(#expr),
+            Value::Literal(expr) | Value::Other(expr) if is_state(expr) => quote!(#expr),
             Value::Function(expr) | Value::Other(expr) => {
                 let (first, last) = ends(expr);
                 let function =
@@ -140,19 +113,41 @@ impl Caller {
         }
     }
 
-    /// Changes the state, which is the first of `arguments`.
-    pub fn next_state(&self, value: &Value, arguments: &[Ident]) -> TokenStream {
+    /// Changes the state, which is the first of `arguments`. If the function returns a new state
+    /// instead, rustc reports that at `key`.
+    pub fn next_state(
+        &self,
+        value: &Value,
+        arguments: &[Ident],
+        state_type: &TokenStream,
+        key: Span,
+    ) -> TokenStream {
         let (private, state) = (&self.private, local("state"));
-        let call = self.lending(&state, value, arguments, None);
-        if value.returns_nothing() {
-            return quote!(_ = #call);
+        let call = self.function(value, arguments, None);
+        let check = |call: &TokenStream, evidence: &dyn ToTokens| quote!(#private::Returned::<#state_type, _>::new(#call).check(#evidence));
+        match value {
+            Value::Function(path) if self.has_state => {
+                let function = local("function");
+                let callee = shown_at(&function, ends(path).1);
+                let call = direct(&parse_quote!(#callee), arguments);
+                let check = check(&call, &shown_at(&function, key));
+                quote!({ let #function = #path; #check; })
+            }
+            Value::Closure(closure) => match Access::of(closure) {
+                Access::Reads => check(&call, &quote_spanned!(key=> ())),
+                Access::OneMethod => {
+                    let access = local("access");
+                    let check = check(&call, &shown_at(&access, key));
+                    quote!({
+                        let #access = 0;
+                        let #state = &mut #private::Tracked::new(#state, #access);
+                        #check;
+                    })
+                }
+                Access::Unchecked => quote!(_ = #call),
+            },
+            _ => quote!(_ = #call),
         }
-        let (watch, outcome) = (local("watch"), local("outcome"));
-        quote!({
-            let #watch = #private::Watch::new(self, #state);
-            let #outcome = #watch.result(#call).outcome();
-            #watch.check(#outcome, #state);
-        })
     }
 
     pub fn freq(&self, value: &Value) -> TokenStream {
@@ -192,10 +187,10 @@ impl Caller {
 fn direct(function: &Expr, arguments: &[Ident]) -> TokenStream {
     let last = ends(function).1;
     let arguments = arguments.iter().map(|argument| shown_at(argument, last));
-    // Marked as ours, so that no lint calls the parentheses needless.
-    let ours = Span::mixed_site().located_at(last);
+    // The macro's span keeps lints from calling the parentheses needless.
+    let generated = Span::mixed_site().located_at(last);
     match function {
         Expr::Path(_) => quote_spanned!(last=> #function(#(#arguments),*)),
-        _ => quote_spanned!(ours=> (#function)(#(#arguments),*)),
+        _ => quote_spanned!(generated=> (#function)(#(#arguments),*)),
     }
 }

@@ -15,7 +15,7 @@ const PRIMITIVES: [&str; 16] = [
 pub fn variants(model: &Model, private: &TokenStream) -> TokenStream {
     let variants = model.variants.iter().map(|variant| {
         let name = variant.ident.to_string();
-        let brackets = match variant.shape {
+        let brackets = match variant.syntax {
             Fields::Named(_) => "{}",
             Fields::Unnamed(_) => "()",
             Fields::Unit => "",
@@ -68,7 +68,7 @@ fn named_within<'a>(ty: &'a Type, found: &mut Vec<&'a Type>) {
 }
 
 /// A constant among the arguments of a type parses as a type too, so a name that is
-/// all capitals is passed over.
+/// all capitals is skipped.
 fn is_named(ty: &Type) -> bool {
     let Type::Path(named) = ty else {
         return false;

@@ -6,8 +6,9 @@ use syn::Fields;
 use syn::ext::IdentExt;
 
 use crate::ast::{Field, Model, Variant};
-use crate::call::{Caller, local, shown_at};
+use crate::call::Caller;
 use crate::key::Key;
+use crate::tokens::{local, shown_at};
 use crate::value::Value;
 use crate::{bounds, declared, shape};
 
@@ -43,32 +44,7 @@ pub fn model(model: &Model) -> TokenStream {
         .variants
         .iter()
         .map(|variant| variant.ident.unraw().to_string());
-    let is_fixed = |variant: &Variant| matches!(variant.attrs.freq, None | Some(Value::Literal(_)));
-    let fixed_freq = model.variants.iter().all(is_fixed).then(|| {
-        quote!(
-            const FIXED_FREQ: bool = true;
-        )
-    });
-    let freq_functions = model
-        .variants
-        .iter()
-        .enumerate()
-        .filter_map(|(kind, variant)| {
-            let is_function = matches!(
-                variant.attrs.freq,
-                Some(Value::Closure(_) | Value::Function(_))
-            );
-            is_function.then(|| Literal::usize_unsuffixed(kind))
-        });
-    let freq_functions = Vec::from_iter(freq_functions);
-    let freq_functions = (!freq_functions.is_empty())
-        .then(|| quote!(const __FREQ_FUNCTIONS: &'static [usize] = &[#(#freq_functions),*];));
-    let is_query = |variant: &Variant| variant.attrs.next_state.is_none();
-    let changes_state = model.variants.iter().all(is_query).then(|| {
-        quote!(
-            const __CHANGES_STATE: bool = false;
-        )
-    });
+    let flags = flags(model);
     let variants = declared::variants(model, &emit.call.private);
     let methods = [
         Some(emit.init()),
@@ -87,13 +63,31 @@ pub fn model(model: &Model) -> TokenStream {
         impl #impl_generics #krate::Model for #ident #type_generics #where_clause {
             type State = #state_type;
             const NAMES: &'static [&'static str] = &[#(#names),*];
-            #fixed_freq
-            #freq_functions
-            #changes_state
+            #flags
             #(#methods)*
             #variants
         }
     }
+}
+
+/// The constants that tell what the syntax shows of `freq` and `next_state`.
+fn flags(model: &Model) -> TokenStream {
+    let attrs = || model.variants.iter().map(|variant| &variant.attrs);
+    let mut flags = TokenStream::new();
+    if attrs().all(|it| matches!(it.freq, None | Some(Value::Literal(_)))) {
+        flags.extend(quote! { const FIXED_FREQ: bool = true; });
+    }
+    let kinds: Vec<_> = (attrs().enumerate())
+        .filter(|(_, it)| matches!(it.freq, Some(Value::Closure(_) | Value::Function(_))))
+        .map(|(kind, _)| Literal::usize_unsuffixed(kind))
+        .collect();
+    if !kinds.is_empty() {
+        flags.extend(quote! { const __FREQ_FUNCTIONS: &'static [usize] = &[#(#kinds),*]; });
+    }
+    if attrs().all(|it| it.next_state.is_none()) {
+        flags.extend(quote! { const __CHANGES_STATE: bool = false; });
+    }
+    flags
 }
 
 struct Emitter<'a> {
@@ -118,7 +112,7 @@ impl Emitter<'_> {
         } = self;
         let body = match &self.model.attrs.init {
             Some(init) => call.init(init, state_type),
-            None if self.model.attrs.garbled => call.stub(),
+            None if self.model.attrs.has_unreadable_key => call.stub(),
             None => quote!(<#state_type as #krate::__private::Init>::default()),
         };
         quote! {
@@ -135,7 +129,7 @@ impl Emitter<'_> {
             .enumerate()
             .map(|(kind, variant)| {
                 let (ident, kind) = (variant.ident, Literal::usize_unsuffixed(kind));
-                match variant.shape {
+                match variant.syntax {
                     Fields::Named(_) => quote!(Self::#ident { .. } => #kind,),
                     Fields::Unnamed(_) => quote!(Self::#ident(..) => #kind,),
                     Fields::Unit => quote!(Self::#ident => #kind,),
@@ -154,10 +148,8 @@ impl Emitter<'_> {
 
     fn run(&self) -> Option<TokenStream> {
         self.by_kind(&quote!(run), &quote!(bool), &quote!(true), |variant| {
-            let (run, state) = (
-                variant.attrs.run.as_ref()?,
-                std::slice::from_ref(&self.state),
-            );
+            let run = variant.attrs.run.as_ref()?;
+            let state = std::slice::from_ref(&self.state);
             Some(self.call.function(run, state, Some(quote!(bool))))
         })
     }
@@ -256,7 +248,9 @@ impl Emitter<'_> {
             ..
         } = self;
         let body = self.match_self(&quote!({}), |variant, arguments| {
-            Some(call.next_state(variant.attrs.next_state.as_ref()?, arguments))
+            let function = variant.attrs.next_state.as_ref()?;
+            let key = variant.attrs.written(Key::NextState)?.span();
+            Some(call.next_state(function, arguments, state_type, key))
         });
         quote! {
             #[inline]
@@ -264,16 +258,16 @@ impl Emitter<'_> {
         }
     }
 
-    /// Shows the fields that `draw.command` may have made, so that a written one is checked.
+    /// Visits the fields that may hold nested commands, so that hand-written ones are validated.
     fn nested_fields(&self) -> Option<TokenStream> {
         let visit = local("__visit");
         let body = self.match_self(&quote!({}), |variant, arguments| {
             let fields = variant.fields.iter().zip(&arguments[1..]);
-            let shown = Vec::from_iter(fields.filter(|(field, _)| variant.may_nest(field)));
-            let visits = shown
+            let nesting = Vec::from_iter(fields.filter(|(field, _)| variant.may_nest(field)));
+            let visits = nesting
                 .iter()
                 .map(|(field, binding)| shape::visit_parts(field.ty, &quote!(#binding), &visit));
-            (!shown.is_empty()).then(|| quote!({ #(#visits)* }))
+            (!nesting.is_empty()).then(|| quote!({ #(#visits)* }))
         })?;
         Some(quote! {
             fn __nested_fields(&self, #visit: &mut dyn ::core::ops::FnMut(&dyn ::core::any::Any)) { #body }
@@ -318,12 +312,16 @@ impl Emitter<'_> {
 
     fn fields(&self) -> Option<TokenStream> {
         let private = &self.call.private;
-        let body = self.match_self(&quote!(#private::FieldTexts::new()), |_, arguments| {
+        let body = self.match_self(&quote!([].to_vec()), |_, arguments| {
             let fields = &arguments[1..];
-            let texts = quote!([#(#private::MaybeDebug(#fields).text()),*]);
-            (!fields.is_empty()).then(|| quote!(::core::convert::From::from(#texts)))
+            (!fields.is_empty()).then(|| quote!([#(__Debug(#fields).text()),*].to_vec()))
         })?;
-        Some(quote!(fn __fields(&self) -> #private::FieldTexts { #body }))
+        Some(quote! {
+            fn __fields(&self) -> #private::FieldTexts {
+                use #private::MaybeDebug as __Debug;
+                #body
+            }
+        })
     }
 
     /// A match on the kind, unless no variant has an arm.
@@ -390,17 +388,18 @@ fn bind(variant: &Variant) -> (TokenStream, Vec<Ident>) {
 
 fn enclose(variant: &Variant, entries: impl Iterator<Item = TokenStream>) -> TokenStream {
     let ident = variant.ident;
-    match variant.shape {
+    match variant.syntax {
         Fields::Named(_) => quote!(Self::#ident { #(#entries),* }),
         Fields::Unnamed(_) => quote!(Self::#ident(#(#entries),*)),
         Fields::Unit => quote!(Self::#ident),
     }
 }
 
+/// The variable for a field. It must differ from the variables of the expansion itself.
 fn binding(field: &Field, variant: &Variant) -> Ident {
     let mut name = field.name();
     match field.ident {
-        Some(_) if ["state", "draw", "kind", "watch", "outcome"].contains(&&*name) => {
+        Some(_) if ["state", "draw", "kind", "function", "access"].contains(&&*name) => {
             while variant.fields.iter().any(|other| other.name() == name) {
                 name.push('_');
             }

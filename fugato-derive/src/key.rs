@@ -1,4 +1,4 @@
-//! The keys of `#[model(..)]`, and where each may stand.
+//! The keys of `#[model(..)]`, and where each may be written.
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Place {
@@ -90,7 +90,7 @@ impl Key {
     }
 
     /// Where the key belongs.
-    pub fn home(self) -> &'static str {
+    pub fn places(self) -> &'static str {
         match self {
             Self::State | Self::Init | Self::Identity | Self::Crate => "the enum",
             Self::Args => "a variant or a field",

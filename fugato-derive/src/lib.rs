@@ -1,5 +1,6 @@
 //! The `#[derive(Model)]` macro of fugato. Use it through the `fugato` crate.
 
+mod access;
 mod ast;
 mod attr;
 mod bounds;
@@ -47,7 +48,7 @@ use syn::{DeriveInput, parse_macro_input};
 /// | variant | `freq` | an integer, or `fn(&State) -> u32`; 0 means never | 1 |
 /// | variant | `args` | `fn(&State, &mut Draw) -> (Fields..)` | field by field |
 /// | variant | `valid` | `fn(&State, &Fields..) -> bool` | true |
-/// | variant | `next_state` | `fn(&mut State, &Fields..)`; changes the state in place, and its result is dropped | no change |
+/// | variant | `next_state` | `fn(&mut State, &Fields..)`; changes the state in place, and does not return a new one | no change |
 /// | field | `args` | a range, or `fn(&State, &mut Draw) -> Field` | `draw.any()`; a `Var` is fresh |
 ///
 /// A function is a path, or a closure whose parameter types are inferred.
@@ -59,7 +60,7 @@ pub fn derive_model(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
 }
 
 /// The impl comes even with errors: a missing one would cause more of them, and
-/// would hide type errors in the sound variants.
+/// would hide type errors in the correct variants.
 fn expand(input: &DeriveInput) -> TokenStream {
     let mut errors = errors::Errors::default();
     let mut model = ast::Model::parse(input, &mut errors);

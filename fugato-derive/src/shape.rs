@@ -1,14 +1,13 @@
 //! The default generator of a field, which follows the shape of its type.
 //!
-//! The standard containers are drawn part by part. A key inside one can then meet the same
-//! key elsewhere, and each part shrinks by itself.
+//! The standard containers are drawn part by part. A key inside one can then repeat a key
+//! drawn elsewhere, and each part shrinks by itself.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{GenericArgument, PathArguments, Type};
 
-use crate::call::local;
-use crate::tokens::ends;
+use crate::tokens::{ends, local};
 
 enum Shape<'a> {
     Whole,
@@ -97,7 +96,7 @@ pub fn generator(ty: &Type, private: &TokenStream) -> TokenStream {
 }
 
 /// What [`generator`] needs: types, each with its bound.
-pub fn needs<'a>(ty: &'a Type, private: &TokenStream) -> Vec<(&'a Type, TokenStream)> {
+pub fn required_bounds<'a>(ty: &'a Type, private: &TokenStream) -> Vec<(&'a Type, TokenStream)> {
     let (own, parts) = match Shape::of(ty) {
         Shape::Whole => (Some(quote!(#private::Field)), Vec::new()),
         Shape::Tuple(parts) => (None, parts),
@@ -107,14 +106,16 @@ pub fn needs<'a>(ty: &'a Type, private: &TokenStream) -> Vec<(&'a Type, TokenStr
             (Some(quote!(::core::iter::FromIterator<#element>)), parts)
         }
     };
-    let of_parts = parts.into_iter().flat_map(|part| needs(part, private));
+    let of_parts = parts
+        .into_iter()
+        .flat_map(|part| required_bounds(part, private));
     (own.map(|bound| (ty, bound)).into_iter().chain(of_parts)).collect()
 }
 
 /// Calls `visit` on what `value` refers to, or on its parts if it holds tuples or arrays.
-pub fn visit_parts(ty: &Type, value: &TokenStream, visit: &proc_macro2::Ident) -> TokenStream {
+pub fn visit_parts(ty: &Type, value: &TokenStream, visit: &Ident) -> TokenStream {
     let each = |element: &Type| {
-        let part = crate::call::local("__part");
+        let part = local("__part");
         let visits = visit_parts(element, &quote!(#part), visit);
         quote!(for #part in #value.iter() { #visits })
     };
@@ -127,7 +128,7 @@ pub fn visit_parts(ty: &Type, value: &TokenStream, visit: &proc_macro2::Ident) -
             quote!(#(#parts)*)
         }
         Type::Array(array) => each(&array.elem),
-        _ => match listed(ty) {
+        _ => match element_type(ty) {
             Some(element @ (Type::Tuple(_) | Type::Array(_))) => each(element),
             _ => quote!(#visit(#value);),
         },
@@ -135,7 +136,7 @@ pub fn visit_parts(ty: &Type, value: &TokenStream, visit: &proc_macro2::Ident) -
 }
 
 /// The `T` of a `Vec<T>` or an `Option<T>`.
-fn listed(ty: &Type) -> Option<&Type> {
+fn element_type(ty: &Type) -> Option<&Type> {
     let Type::Path(named) = ty else {
         return None;
     };
@@ -145,8 +146,8 @@ fn listed(ty: &Type) -> Option<&Type> {
         .first()
         .filter(|it| it.ident == "Vec" || it.ident == "Option")?;
     match &segment.arguments {
-        syn::PathArguments::AngleBracketed(list) => match list.args.first()? {
-            syn::GenericArgument::Type(element) => Some(element),
+        PathArguments::AngleBracketed(list) => match list.args.first()? {
+            GenericArgument::Type(element) => Some(element),
             _ => None,
         },
         _ => None,

@@ -1,7 +1,19 @@
-//! Questions about tokens.
+//! Helpers for tokens and their spans.
 
 use proc_macro2::{Ident, Span, TokenTree};
 use quote::ToTokens;
+
+/// A variable that the user's code can neither see nor shadow.
+pub fn local(name: &str) -> Ident {
+    Ident::new(name, Span::mixed_site())
+}
+
+/// The same variable, with errors about it shown at `span`.
+pub fn shown_at(local: &Ident, span: Span) -> Ident {
+    let mut local = local.clone();
+    local.set_span(local.span().located_at(span));
+    local
+}
 
 /// The spans of the first and the last token. A stable compiler cannot join
 /// them for us, but underlines both when they start and end one expression.

@@ -64,7 +64,7 @@ fn has_state(model: &mut Model, errors: &mut Errors) {
     if attrs.written(Key::State).is_some() || !matches!(model.original.data, Data::Enum(_)) {
         return;
     }
-    // One on a variant has been reported as misplaced, and still serves.
+    // One on a variant has been reported as misplaced, and is used anyway.
     attrs.state = model
         .variants
         .iter_mut()

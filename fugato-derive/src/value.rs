@@ -1,8 +1,8 @@
-//! The value of a key that takes an expression, sorted by its syntax.
+//! The value of a key that takes an expression, classified by its syntax.
 
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Expr, ExprClosure, ExprPath, Lit, Stmt, UnOp};
+use syn::{Expr, ExprClosure, ExprPath, Lit, UnOp};
 
 use crate::tokens::mentions;
 
@@ -33,26 +33,8 @@ impl From<Expr> for Value {
     }
 }
 
-impl Value {
-    /// Whether this is a closure that assigns, or whose body ends with `;`.
-    pub fn returns_nothing(&self) -> bool {
-        let Self::Closure(closure) = self else {
-            return false;
-        };
-        match &*closure.body {
-            Expr::Assign(_) => true,
-            Expr::Binary(sum) => matches!(sum.op, BinOp::AddAssign(_) | BinOp::SubAssign(_)),
-            Expr::Block(body) => match body.block.stmts.last() {
-                Some(Stmt::Expr(last, Some(_))) => !matches!(last, Expr::Return(_)),
-                _ => false,
-            },
-            _ => false,
-        }
-    }
-}
-
-/// Whether `init` takes this for a state, whatever its type.
-pub fn is_data(expr: &Expr) -> bool {
+/// Whether the syntax shows that this `init` is a state and not a function.
+pub fn is_state(expr: &Expr) -> bool {
     match expr {
         Expr::Array(_)
         | Expr::MethodCall(_)

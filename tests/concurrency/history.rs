@@ -1,6 +1,10 @@
 //! The linearizability checker, against brute force and on histories of note.
 
 use fugato::history::{Call, Checker, Linearizability, Specification};
+use rand::RngExt;
+use rand::rngs::Xoshiro256PlusPlus;
+
+use crate::support::seeded;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Op {
@@ -74,14 +78,11 @@ fn call(op: Op, start: u64, end: Option<u64>) -> Call<(u8, Op)> {
     }
 }
 
-struct Random(u64);
+struct Random(Xoshiro256PlusPlus);
 
 impl Random {
     fn below(&mut self, bound: u64) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let word = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        (word ^ word >> 31) % bound
+        self.0.random_range(0..bound)
     }
 
     fn value(&mut self) -> u8 {
@@ -91,7 +92,7 @@ impl Random {
 
 /// A shuffled run of real cells, in which up to `lies` calls see a random state.
 fn history(seed: u64, length: u64, keys: u64, lies: u64) -> Vec<Call<(u8, Op)>> {
-    let mut random = Random(seed);
+    let mut random = Random(seeded(seed));
     let spread = 1 + random.below(6);
     let unknown_in_100 = if length > 50 { 1 } else { random.below(3) * 25 };
     let lies: Vec<u64> = (0..lies).map(|_| random.below(length.max(1))).collect();

@@ -22,28 +22,26 @@ where
     C: Model<State: Send + Sync> + Send + Sync,
     S: Concurrent<C>,
 {
-    let failures =
-        (0..200).filter_map(|seed| check.clone().seed(seed).try_concurrent(&set_up).err());
-    { failures }
+    (0..200)
+        .filter_map(|seed| check.clone().seed(seed).try_concurrent(&set_up).err())
         .find(|failure| failure.kind() == FailureKind::Bug)
         .expect("the race shows")
 }
 
-/// A busy machine may allow too few overlaps, but must never cause a bug.
-fn assert_sound<C, S>(check: Check<C>, set_up: impl FnMut(&C::State) -> S)
+/// A busy machine may allow too few overlaps, so the check has several tries to pass. None may
+/// find a bug.
+fn assert_sound<C, S>(check: Check<C>, set_up: impl Fn(&C::State) -> S)
 where
     C: Model<State: Send + Sync> + Send + Sync,
     S: Concurrent<C>,
 {
-    match check
-        .seed(1)
-        .time(Duration::from_secs(2))
-        .cases(60)
-        .try_concurrent(set_up)
-    {
-        Ok(summary) => assert!(summary.overlaps() >= summary.cases()),
-        Err(failure) => assert_eq!(failure.kind(), FailureKind::Coverage, "{failure}"),
+    for seed in 0..200 {
+        match check.clone().seed(seed).cases(60).try_concurrent(&set_up) {
+            Ok(summary) => return assert!(summary.overlaps() >= summary.cases()),
+            Err(failure) => assert_eq!(failure.kind(), FailureKind::Coverage, "{failure}"),
+        }
     }
+    panic!("calls never overlapped enough");
 }
 
 #[test]

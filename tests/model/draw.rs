@@ -1,6 +1,5 @@
 //! Each `Draw` method: what it gives, and what that shrinks to.
 
-#[macro_use]
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Debug;
 use std::ops::Bound;
@@ -9,7 +8,7 @@ use std::rc::Rc;
 use fugato::{Commands, Draw, Generator, Model};
 use quickcheck::{Arbitrary, Gen};
 
-use crate::holder::Holder;
+use crate::holder::{Holder, model};
 use crate::support::{assert_minimum, failures, line};
 
 #[test]

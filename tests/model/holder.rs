@@ -25,6 +25,7 @@ macro_rules! model {
         }
     };
 }
+pub(crate) use model;
 
 pub trait Holder: Model {
     type Value: Clone + Debug;

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 use std::time::Instant;
 
 use fugato::{Commands, Generator, Model};
+use rand::RngExt;
 
-use crate::support::assert_contains;
 use crate::support::graph::Rule::{Broken, Earn, Free, Pay, Rare, Rich};
-use crate::support::graph::{Dice, Go, LOOKS, Place, ROUTES, kinds};
+use crate::support::graph::{Go, LOOKS, Place, ROUTES, below, kinds, random_graph};
+use crate::support::{assert_contains, seeded};
 
 #[derive(Clone, Copy, Debug)]
 enum Bug {
@@ -66,14 +67,14 @@ impl Bug {
 }
 
 /// How many of `trials` planted bugs of each sort miss the shortest walk.
-fn misses(trials: u64, vertices: (usize, usize), length: usize) -> [u64; 5] {
+fn misses(trials: u64, (fewest, most): (usize, usize), length: usize) -> [u64; 5] {
     std::array::from_fn(|sort| {
         let (mut done, mut missed, mut runs, mut excess) = (0, 0, 0, 0);
-        let mut dice = Dice(sort as u64);
+        let mut random = seeded(sort as u64);
         while done < trials {
-            let size = vertices.0 + dice.below(vertices.1 - vertices.0 + 1);
-            let graph = dice.graph(size, 3);
-            let [a, b, c] = [(); 3].map(|()| dice.below(graph.edges.len()));
+            let size = fewest + below(&mut random, most - fewest + 1);
+            let graph = random_graph(&mut random, size);
+            let [a, b, c] = [(); 3].map(|()| below(&mut random, graph.edges.len()));
             let bug = [
                 Bug::Edge(a),
                 Bug::Vertex(a % size),
@@ -81,7 +82,10 @@ fn misses(trials: u64, vertices: (usize, usize), length: usize) -> [u64; 5] {
                 Bug::BothThen(a, b, c),
                 Bug::Times(a, 3),
             ][sort];
-            let walk = graph.generator().length(length..=length).generate(dice.0);
+            let walk = graph
+                .generator()
+                .length(length..=length)
+                .generate(random.random());
             if !bug.fails(&walk) {
                 continue;
             }
@@ -122,7 +126,7 @@ fn rates_over_many_graphs() {
 
 /// By how many steps each sort of bug misses the shortest walk, from 100,000.
 fn excess_from_a_long_walk(vertices: usize) -> [usize; 3] {
-    let graph = Dice(1).graph(vertices, 3);
+    let graph = random_graph(&mut seeded(1), vertices);
     let walk = graph.generator().length(100_000..=100_000).generate(1);
     // The edge whose first use comes last, so that little can be cut.
     let mut seen = HashSet::new();
@@ -205,7 +209,7 @@ fn a_long_walk_that_cannot_shrink_is_given_up_cheaply() {
 
 #[test]
 fn a_command_costs_only_the_kinds_on_offer() {
-    let graph = Dice(2).graph(40_000, 3);
+    let graph = random_graph(&mut seeded(2), 40_000);
     let walk = graph.generator().swarm(true).length(100..=100).generate(0);
     assert!(walk.len() == 100 && LOOKS.get() < 2000, "{}", LOOKS.get());
 
@@ -226,7 +230,7 @@ fn a_nested_graph_is_asked_only_for_what_it_offers() {
         #[model(next_state = |place, go| go.next_state(place))]
         Inner(Go),
     }
-    let generator = Generator::<Outer>::new().starting_from(Dice(2).graph(40_000, 3));
+    let generator = Generator::<Outer>::new().starting_from(random_graph(&mut seeded(2), 40_000));
     let walk = generator.length(5..=5).generate(0);
     assert_eq!(walk.minimize(|walk| walk.len() > 1).len(), 2);
     assert!(LOOKS.get() < 40_000, "{}", LOOKS.get());
@@ -267,7 +271,7 @@ fn arguments_shrink_and_a_bridge_finds_valid_ones() {
 
 #[test]
 fn only_the_check_of_the_hint_loses_the_failing_command() {
-    let graph = Dice(3).graph(10, 3);
+    let graph = random_graph(&mut seeded(3), 10);
     let walk = graph.generator().length(300..=300).generate(0);
     let bug = Bug::Times(walk[20].edge, 3);
     let (last, mut strays) = (graph.edges[walk[20].edge].to, 0);
@@ -282,7 +286,7 @@ fn only_the_check_of_the_hint_loses_the_failing_command() {
 #[test]
 fn a_test_that_judges_only_at_the_end_shrinks_too() {
     for seed in 0..20 {
-        let graph = Dice(seed).graph(10, 3);
+        let graph = random_graph(&mut seeded(seed), 10);
         let walk = graph.generator().length(300..=300).generate(seed);
         let edge = walk[150].edge;
         let shrunk = walk.minimize(|walk| kinds(walk).contains(&edge));

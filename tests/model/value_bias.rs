@@ -1,11 +1,10 @@
-//! The habits of swarm testing make values meet, and never keep a command from ending.
+//! The value bias of swarm testing makes values collide, and never keeps a command from ending.
 
-#[macro_use]
 use std::collections::BTreeSet;
 
 use fugato::{Commands, Draw, Generator, Model};
 
-use crate::holder::Holder;
+use crate::holder::{Holder, model};
 use crate::support::{assert_minimum, line};
 
 #[test]

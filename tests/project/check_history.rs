@@ -1,7 +1,8 @@
 //! Runs the `check_history` example as a user would.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
+
+use crate::built::example;
 
 const WRITE: &str = r#"{"call":0,"return":1,"op":{"name":"write","value":1},"output":null}"#;
 const READ: &str = r#"{"call":2,"return":3,"op":{"name":"read"},"output":1}"#;
@@ -12,9 +13,7 @@ const GET: &str = r#"{"call":2,"return":3,"op":{"name":"get","key":"b"},"output"
 
 /// The exit code, standard output and standard error.
 fn run(folder: &Path, arguments: &[&str]) -> (i32, String, String) {
-    let output = Command::new(env!("CARGO"))
-        .args(["run", "--quiet", "--example", "check_history"])
-        .args(["--manifest-path", env!("CARGO_MANIFEST_PATH"), "--"])
+    let output = example("check_history")
         .args(arguments.iter().map(|argument| {
             let is_file = argument.ends_with(".jsonl");
             if is_file {

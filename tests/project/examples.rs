@@ -1,27 +1,23 @@
 //! Runs each example as a user would, and reads what it prints.
 
-use std::process::Command;
-
+use crate::built::{example, text};
 use crate::support::assert_contains;
 
-fn run(example: &str, succeeds: bool) -> String {
-    let (succeeded, text) = output(example);
+/// How often an example on real threads is run, since a busy machine may let no calls overlap.
+const ATTEMPTS: u64 = 200;
+
+fn run(name: &str, succeeds: bool) -> String {
+    let (succeeded, text) = output(name, 1);
     assert_eq!(succeeded, succeeds, "{text}");
     text
 }
 
-fn output(example: &str) -> (bool, String) {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["run", "--quiet", "--example", example]);
-    cargo.env("FUGATO_SEED", "1");
-    cargo.env_remove("FUGATO_CASES").env_remove("FUGATO_TIME");
-    if cfg!(feature = "serde") {
-        // The same features as this build, so that nothing is compiled again.
-        cargo.arg("--all-features");
-    }
-    let output = cargo.output().unwrap();
-    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    (output.status.success(), text)
+fn output(name: &str, seed: u64) -> (bool, String) {
+    let mut example = example(name);
+    example.env("FUGATO_SEED", seed.to_string());
+    example.env_remove("FUGATO_CASES").env_remove("FUGATO_TIME");
+    let output = example.output().unwrap();
+    (output.status.success(), text(&output))
 }
 
 #[test]
@@ -84,25 +80,31 @@ fn service() {
     assert_contains(&run("service", true), &parts);
 }
 
-/// Whether a race shows, or calls overlap at all, depends on the machine's load.
 #[test]
-fn race_and_dashmap() {
-    let race = output("race").1;
-    let quiet = race.contains("did not show") || race.contains("tested too little");
-    assert!(quiet || race.contains("No order of the calls"), "{race}");
-    let (passed, dashmap) = output("dashmap");
-    assert!(
-        dashmap.contains(if passed {
-            "calls overlapped in"
-        } else {
-            "tested too little"
-        }),
-        "{dashmap}"
-    );
+fn race() {
+    for seed in 0..ATTEMPTS {
+        let (_, text) = output("race", seed);
+        if !text.contains("did not show") && !text.contains("tested too little") {
+            return assert_contains(&text, &["No order of the calls", "Take"]);
+        }
+    }
+    panic!("the race never showed");
 }
 
 #[test]
-#[cfg(all(feature = "graph", feature = "serde"))]
+fn dashmap() {
+    for seed in 0..ATTEMPTS {
+        let (passed, text) = output("dashmap", seed);
+        if passed {
+            return assert_contains(&text, &["calls overlapped in"]);
+        }
+        assert_contains(&text, &["tested too little"]);
+    }
+    panic!("calls never overlapped enough");
+}
+
+#[test]
+#[cfg(feature = "graph")]
 fn transactions() {
     let text = run("transactions", true);
     let text = Vec::from_iter(text.split_whitespace()).join(" ");
@@ -114,16 +116,16 @@ fn transactions() {
 
 /// The page on data invariants publishes what the example prints.
 #[test]
-#[cfg(all(feature = "infer", feature = "serde"))]
+#[cfg(feature = "infer")]
 fn experiment() {
     let text = run("experiment", true);
     let table = &text[text.find("system ").unwrap()..];
     assert_eq!(table.lines().count(), 4, "{text}");
-    assert_contains(include_str!("../docs/data-invariants.md"), &[table]);
+    assert_contains(include_str!("../../docs/data-invariants.md"), &[table]);
 }
 
 #[test]
-#[cfg(all(feature = "infer", feature = "serde"))]
+#[cfg(feature = "infer")]
 fn alternating_bit() {
     let text = run("alternating_bit", true);
     let parts = [

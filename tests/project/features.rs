@@ -7,7 +7,6 @@ const ALLOWED: &[(&str, &str)] = &[
     ("arbitrary", ""),
     ("chrono", ""),
     ("encoding_rs", "alloc default"),
-    ("fastrand", "alloc default std"),
     ("indexmap", "default std"),
     ("jiff", "alloc std"),
     ("log", ""),

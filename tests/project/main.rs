@@ -1,5 +1,6 @@
 //! Tests that call Cargo or rustc, to see what the user of a project sees.
 
+mod built;
 mod check_history;
 mod examples;
 mod features;

@@ -181,7 +181,8 @@ fn repeat_commands(output: &str) -> impl Iterator<Item = &str> {
 }
 
 #[test]
-fn in_the_usual_layout() {
+#[ignore = "builds a project"]
+fn slow_in_the_usual_layout() {
     let project = Project::new("repeat", &[]);
     project.assert_each_target_repeats("--profile custom", "-p my-crate --profile custom");
 
@@ -193,7 +194,8 @@ fn in_the_usual_layout() {
 }
 
 #[test]
-fn in_the_new_layout_for_a_named_platform() {
+#[ignore = "builds a project"]
+fn slow_in_the_new_layout_for_a_named_platform() {
     let unstable = &[
         ("RUSTC_BOOTSTRAP", "1"),
         ("CARGO_UNSTABLE_BUILD_DIR_NEW_LAYOUT", "true"),

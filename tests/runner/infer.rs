@@ -2,8 +2,9 @@
 
 use fugato::infer::{Event, Inferred, LogBuilder, Observed, State};
 use fugato::{Check, System, Verdict, ensure};
+use rand::RngExt;
 
-use crate::support::assert_contains;
+use crate::support::{assert_contains, seeded};
 
 /// A stack that loses its count at some depth, or fails on some value.
 #[derive(Default)]
@@ -44,11 +45,8 @@ impl System<Event> for Stack {
 }
 
 fn model() -> Inferred {
-    let (mut log, mut dice) = (LogBuilder::new(), 1_u64);
-    let mut roll = |sides: u64| {
-        dice = dice.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (dice >> 33) % sides
-    };
+    let (mut log, mut random) = (LogBuilder::new(), seeded(1));
+    let mut roll = |sides: u64| random.random_range(0..sides);
     for trace in (0..60).map(|it| it.to_string()) {
         let mut size = 0;
         let mut note = |event, state: String| {

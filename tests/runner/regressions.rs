@@ -4,14 +4,16 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use fugato::{Check, FailureKind, Generator, Model};
+use rand::RngExt;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use crate::support::assert_contains;
 use crate::support::counter::{Counter, Op};
+use crate::support::{assert_contains, seeded};
 
 const VERSION_1: &str = r#"{
   "version": 1,
@@ -230,7 +232,8 @@ struct Opaque<T>(T);
 
 impl<T> fmt::Debug for Opaque<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Opaque({})", fastrand::u64(..))
+        static CALLS: AtomicU64 = AtomicU64::new(0);
+        write!(f, "Opaque({})", CALLS.fetch_add(1, Relaxed))
     }
 }
 
@@ -336,11 +339,11 @@ impl From<Key> for f64 {
 
 #[test]
 fn floats_load_exactly_wherever_they_are() {
-    let mut random = fastrand::Rng::with_seed(1);
+    let mut random = seeded(1);
     let drawn = (0..2000).map(|_| {
         (
-            f64::from_bits(random.u64(..)),
-            f32::from_bits(random.u32(..)),
+            f64::from_bits(random.random()),
+            f32::from_bits(random.random()),
         )
     });
     let edges = [(-0.0, -0.0), (f64::MAX, f32::MAX), (5e-324, 1e-45)];

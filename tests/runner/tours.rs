@@ -2,9 +2,9 @@
 
 use fugato::{Check, Commands, Concurrent, FailureKind, Fault, System, Verdict, ensure};
 
-use crate::support::assert_contains;
 use crate::support::graph::Rule::{Free, Pay};
-use crate::support::graph::{Dice, Go, LOOKS, Place, kinds};
+use crate::support::graph::{Go, LOOKS, Place, kinds, random_graph};
+use crate::support::{assert_contains, seeded};
 
 fn site() -> Place {
     Place::new([
@@ -134,7 +134,7 @@ vertices           2       3      66.7%  v2";
 
 #[test]
 fn a_large_graph_is_read_once_and_its_table_is_short() {
-    let graph = Dice(1).graph(40_000, 3);
+    let graph = random_graph(&mut seeded(1), 40_000);
     let check = Check::with(graph.generator().length(10..=10))
         .seed(1)
         .cases(100);

@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use fugato::{Commands, Draw, Generator, Key, Landmark, Model};
+use rand::{Rng, RngExt};
 
 thread_local! {
     /// How often this thread has asked about a single kind.
@@ -215,28 +216,22 @@ impl Model for Go {
     }
 }
 
-/// Repeatable numbers.
-pub struct Dice(pub u64);
+/// A number below `count`.
+pub fn below(random: &mut impl Rng, count: usize) -> usize {
+    random.random_range(0..count as u32) as usize
+}
 
-impl Dice {
-    pub fn below(&mut self, count: usize) -> usize {
-        self.0 = (self.0.wrapping_mul(6_364_136_223_846_793_005))
-            .wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % count
-    }
-
-    /// A ring, and up to `extra` more edges from each vertex, of which some have rules.
-    pub fn graph(&mut self, vertices: usize, extra: usize) -> Place {
-        use Rule::{Earn, Free, Rich, Spend};
-        let mut edges = Vec::new();
-        for from in 0..vertices {
-            edges.push((from, (from + 1) % vertices, Free));
-            for _ in 0..self.below(extra + 1) {
-                let rule = [Free, Free, Earn, Earn, Spend, Rich][self.below(6)];
-                edges.push((from, self.below(vertices), rule));
-            }
+/// A ring, and up to three more edges from each vertex, of which some have rules.
+pub fn random_graph(random: &mut impl Rng, vertices: usize) -> Place {
+    use Rule::{Earn, Free, Rich, Spend};
+    let mut edges = Vec::new();
+    for from in 0..vertices {
+        edges.push((from, (from + 1) % vertices, Free));
+        for _ in 0..below(random, 4) {
+            let rule = [Free, Free, Earn, Earn, Spend, Rich][below(random, 6)];
+            edges.push((from, below(random, vertices), rule));
         }
-        let named = |(kind, (from, to, rule))| (from, to, format!("e{kind}"), rule);
-        Place::new(edges.into_iter().enumerate().map(named))
     }
+    let named = |(kind, (from, to, rule))| (from, to, format!("e{kind}"), rule);
+    Place::new(edges.into_iter().enumerate().map(named))
 }

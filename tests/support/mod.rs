@@ -7,6 +7,13 @@ pub mod graph;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fugato::{Commands, Generator, Model};
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+
+/// Random numbers that are the same on every machine.
+pub fn seeded(seed: u64) -> Xoshiro256PlusPlus {
+    Xoshiro256PlusPlus::seed_from_u64(seed)
+}
 
 /// The commands on one line.
 pub fn line<C: Model>(commands: &Commands<C>) -> String {

@@ -10,8 +10,9 @@ use std::time::Duration;
 use fugato::{
     Check, Concurrent, FailureKind, Model, System, Var, Vars, Verdict, ensure, ensure_eq,
 };
+use rand::RngExt;
 
-use crate::support::assert_contains;
+use crate::support::{assert_contains, seeded};
 
 /// No two entries are equal, so each order ends in a state of its own.
 #[derive(Clone, Debug, Model)]
@@ -271,8 +272,8 @@ fn calls_that_overlap_only_by_sleeping_on_one_core_do_not_pass() {
 #[test]
 fn a_rare_race_is_not_hidden_by_a_spoiled_system() {
     for judge in JUDGES {
-        let mut random = fastrand::Rng::with_seed(1);
-        let set_up = |log: &_| entries(judge, random.u8(..20) == 0)(log);
+        let mut random = seeded(1);
+        let set_up = |log: &_| entries(judge, random.random_ratio(1, 20))(log);
         let check = Check::new().seed(1).cases(2000).shrink_runs(0);
         let failure = check.try_concurrent(set_up).unwrap_err();
         assert_eq!(failure.kind(), FailureKind::Bug, "{judge:?}: {failure}");

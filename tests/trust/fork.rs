@@ -51,7 +51,7 @@ fn panic_twice() {
     struct Guard;
     impl Drop for Guard {
         fn drop(&mut self) {
-            panic!("the echo");
+            panic!("the second cause");
         }
     }
     let _guard = Guard;
@@ -206,7 +206,7 @@ fn the_run_after_an_abort_reports_it_shrunk() {
     assert!(mended().0);
     let (passed, text) = run(&mut subject("aborts_unless_mended"));
     assert!(!passed && !text.contains("repeat:"), "{text}");
-    assert_contains(&text, &["the first cause", "the echo"]);
+    assert_contains(&text, &["the first cause", "the second cause"]);
     for _ in 0..2 {
         let (_, text) = run(&mut subject("aborts_unless_mended"));
         assert_contains(

@@ -1,24 +1,25 @@
 //! Failures that show in only some runs.
 
 use fugato::{Check, Commands, FailureKind};
+use rand::{Rng, RngExt};
 
 use crate::Tally;
-use crate::support::{assert_contains, line};
+use crate::support::{assert_contains, line, seeded};
 
 /// Each `Look` at a total of 15 or more fails with this chance, so long cases nearly always do.
-fn passes(commands: &Commands<Tally>, chance: f64, random: &mut fastrand::Rng) -> bool {
+fn passes(commands: &Commands<Tally>, chance: f64, random: &mut impl Rng) -> bool {
     let is_exposed =
         |step: &fugato::Step<Tally>| *step.command == Tally::Look && *step.before >= 15;
     !commands
         .steps()
-        .any(|step| is_exposed(&step) && random.f64() < chance)
+        .any(|step| is_exposed(&step) && random.random_bool(chance))
 }
 
 #[test]
 fn they_shrink_to_the_minimum_and_report_their_rate() {
     for (chance, least) in [(0.5, 48), (0.1, 45)] {
         let is_minimal = |&seed: &u64| {
-            let mut random = fastrand::Rng::with_seed(seed);
+            let mut random = seeded(seed);
             let check = Check::new().seed(seed);
             let failure = check
                 .try_property(|it| passes(it, chance, &mut random))

@@ -19,8 +19,8 @@ pub fn draws(expr: &Expr, ty: &Type) -> Result<()> {
             "a range gives an integer, a float or a `char`, not `{}`: write `args = |_, draw| draw.{call}`",
             show(ty)
         )
-    } else if let Some(fault) = emptiness(range, &name) {
-        format!("this command could never be generated, because its range is {fault}")
+    } else if let Some(reason) = emptiness(range, &name) {
+        format!("this command could never be generated, because its range is {reason}")
     } else {
         return Ok(());
     };

@@ -95,7 +95,7 @@ impl Signature {
             inputs_end,
             ..
         } = closure;
-        let fault = match inputs.len() {
+        let problem = match inputs.len() {
             _ if inputs.iter().any(|input| matches!(input, Pat::Rest(_))) => {
                 "`..` cannot stand for parameters".to_owned()
             }
@@ -105,7 +105,7 @@ impl Signature {
         };
         Err(Error::new_spanned(
             quote!(#inputs_begin #inputs #inputs_end),
-            self.message(&fault),
+            self.message(&problem),
         ))
     }
 
@@ -134,7 +134,7 @@ impl Signature {
         format!("|{}| ..", names.join(", "))
     }
 
-    fn message(&self, fault: &str) -> String {
+    fn message(&self, problem: &str) -> String {
         let types = Vec::from_iter(self.parameters.iter().map(|(_, ty)| &**ty));
         let (key, types, example) = (self.key.name(), types.join(", "), self.example());
         let result = self
@@ -142,7 +142,7 @@ impl Signature {
             .as_ref()
             .map_or(String::new(), |ty| format!(" -> {ty}"));
         let range = if self.takes_range { "a range or " } else { "" };
-        format!("{fault}; `{key}` must be {range}a `fn({types}){result}`: write `{example}`")
+        format!("{problem}; `{key}` must be {range}a `fn({types}){result}`: write `{example}`")
     }
 
     fn of(key: Key) -> Self {

@@ -31,6 +31,10 @@ fn draw(_: &u32, draw: &mut ::fugato::Draw) -> u32 {
     draw.range(1..2)
 }
 
+fn function(counter: &mut Counter, value: &u8) {
+    counter.0 = *value;
+}
+
 fn amount(total: &mut u32, amount: &u32) {
     *total += amount;
 }
@@ -78,10 +82,14 @@ impl Counter {
 #[model(state = Counter)]
 enum Unit {
     State,
-    #[model(next_state = |counter, watch, outcome| counter.0 = watch ^ outcome)]
-    Locals {
-        watch: u8,
-        outcome: u8,
+    #[model(next_state = |counter, function, access| counter.0.clone_from(&(function ^ access)))]
+    Closure {
+        function: u8,
+        access: u8,
+    },
+    #[model(next_state = function)]
+    Path {
+        function: u8,
     },
 }
 

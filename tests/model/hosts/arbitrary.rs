@@ -4,13 +4,14 @@ use std::fmt::Debug;
 
 use arbitrary::{Arbitrary, Unstructured};
 use fugato::{Commands, Draw, Error, Fault, Generator, Model, Var};
+use rand::RngExt;
 
 use crate::support::counter::{Calls, Counter, Op};
-use crate::support::{assert_contains, line, panic_of};
+use crate::support::{assert_contains, line, panic_of, seeded};
 
 fn noise(seed: u64, length: usize) -> Vec<u8> {
-    let mut random = fastrand::Rng::with_seed(seed);
-    (0..length).map(|_| random.u8(..)).collect()
+    let mut random = seeded(seed);
+    (0..length).map(|_| random.random()).collect()
 }
 
 fn decode<C: Model>(input: &[u8]) -> Commands<C> {

@@ -1,0 +1,72 @@
+//! Finds what Cargo has built for these tests, so that no test builds fugato again.
+
+use std::path::PathBuf;
+use std::process::{Command, Output};
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+const FEATURES: [(&str, bool); 6] = [
+    ("arbitrary", cfg!(feature = "arbitrary")),
+    ("graph", cfg!(feature = "graph")),
+    ("infer", cfg!(feature = "infer")),
+    ("proptest", cfg!(feature = "proptest")),
+    ("serde", cfg!(feature = "serde")),
+    ("shuttle", cfg!(feature = "shuttle")),
+];
+
+/// Cargo's messages about the examples and their dependencies. After `cargo test` or
+/// `cargo test --workspace --all-features`, all of them are fresh.
+static MESSAGES: LazyLock<Vec<Value>> = LazyLock::new(|| {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--examples", "--message-format=json"]);
+    if FEATURES.iter().all(|&(_, is_on)| is_on) {
+        cargo.args(["--workspace", "--all-features"]);
+    } else {
+        let features = FEATURES.iter().filter(|&&(_, is_on)| is_on);
+        cargo.args(features.map(|(name, _)| format!("--features={name}")));
+    }
+    let output = cargo.output().unwrap();
+    assert!(output.status.success(), "{}", text(&output));
+    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
+    messages.map(Result::unwrap).collect()
+});
+
+fn artifact(kind: &str, name: &str) -> PathBuf {
+    let is_wanted = |it: &&Value| {
+        let target = &it["target"];
+        it["reason"] == "compiler-artifact" && target["kind"][0] == kind && target["name"] == name
+    };
+    let message = MESSAGES.iter().find(is_wanted).expect(name);
+    message["filenames"][0].as_str().unwrap().into()
+}
+
+/// Runs an example.
+pub fn example(name: &str) -> Command {
+    Command::new(artifact("example", name))
+}
+
+/// Runs rustc on a program that uses these crates.
+pub fn rustc(crates: &[&str]) -> Command {
+    let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
+    rustc.arg("--edition=2024");
+    for name in crates {
+        rustc.arg(format!(
+            "--extern={name}={}",
+            artifact("lib", name).display()
+        ));
+    }
+    let files = MESSAGES.iter().filter_map(|it| it["filenames"][0].as_str());
+    for folder in files.filter_map(|file| std::path::Path::new(file).parent()) {
+        let option = format!("-Ldependency={}", folder.display());
+        if !rustc.get_args().any(|given| *given == *option) {
+            rustc.arg(option);
+        }
+    }
+    rustc
+}
+
+/// Everything that a program printed.
+pub fn text(output: &Output) -> String {
+    String::from_utf8_lossy(&[&*output.stdout, &*output.stderr].concat()).into_owned()
+}

@@ -73,6 +73,10 @@ impl<T> Command<T> {
 struct Counter(u8);
 
 impl Counter {
+    fn set(&mut self, value: u8) {
+        self.0 = value;
+    }
+
     fn default() -> Self {
         Self(9)
     }
@@ -82,7 +86,7 @@ impl Counter {
 #[model(state = Counter)]
 enum Unit {
     State,
-    #[model(next_state = |counter, function, access| counter.0.clone_from(&(function ^ access)))]
+    #[model(next_state = |counter, function, access| counter.set(function ^ access))]
     Closure {
         function: u8,
         access: u8,

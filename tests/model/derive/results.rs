@@ -50,7 +50,10 @@ fn a_path_that_changes_the_state_may_return_one() {
 #[test]
 fn a_closure_that_changes_the_state_may_return_one() {
     assert_eq!(after!(u8, 0, |last, n| std::mem::replace(last, *n)), 2);
-    assert_eq!(after!(Vec<u8>, vec![1], |list, _| std::mem::take(list)), []);
+    assert_eq!(
+        after!(Vec<u8>, vec![1], |list, _| std::mem::take(list)),
+        [0_u8; 0]
+    );
     assert_eq!(
         after!(Option<u8>, None, |slot, n| slot.replace(*n)),
         Some(2)
@@ -97,7 +100,7 @@ fn a_semicolon_drops_a_state_on_purpose() {
 fn any_other_result_is_dropped() {
     let () = after!((), (), |_, _| ());
     let queue = after!(VecDeque<u8>, [1].into(), |queue, _| queue.pop_front());
-    assert_eq!(queue, []);
+    assert_eq!(queue, [0_u8; 0]);
     assert_eq!(after!((u8,), (1,), |sum, n| sum.0.saturating_add(*n)), (1,));
 }
 

@@ -6,10 +6,12 @@ mod protocol;
 use std::collections::VecDeque;
 use std::fmt::Write;
 
-use fastrand::Rng;
 use fugato::infer::{Action, Error, Format, Network, NetworkOptions};
 use fugato::{Check, System, Verdict, ensure_eq};
 use protocol::{Receiver, Sender, Side};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::IteratorRandom;
+use rand::{Rng, RngExt, SeedableRng};
 
 fn sides(is_forgetful: bool) -> [Box<dyn Side>; 2] {
     let mut receiver = Receiver::default();
@@ -18,10 +20,10 @@ fn sides(is_forgetful: bool) -> [Box<dyn Side>; 2] {
 }
 
 /// Runs the protocol under a random schedule, and logs each event with its vector clock.
-fn record(random: &mut Rng, log: &mut String) {
+fn record(random: &mut impl Rng, log: &mut String) {
     let (mut sides, mut clocks) = (sides(false), [[0; 2]; 2]);
     let mut inboxes = [VecDeque::<(String, [u32; 2])>::new(), VecDeque::new()];
-    let mut messages = random.u32(1..6);
+    let mut messages = random.random_range(1..6);
     loop {
         let mut inputs = Vec::from_iter(
             (0..2)
@@ -29,8 +31,10 @@ fn record(random: &mut Rng, log: &mut String) {
                 .map(|it| (it, "")),
         );
         inputs.extend((messages > 0 && sides[0].accepts("submit")).then_some((0, "submit")));
-        inputs.extend((random.bool() && sides[0].accepts("timeout")).then_some((0, "timeout")));
-        let Some((side, input)) = random.choice(inputs) else {
+        if random.random() && sides[0].accepts("timeout") {
+            inputs.push((0, "timeout"));
+        }
+        let Some((side, input)) = inputs.into_iter().choose(random) else {
             return *log += "--\n";
         };
         messages -= u32::from(input == "submit");
@@ -83,7 +87,7 @@ impl System<Action> for Pair {
 }
 
 fn main() -> Result<(), Error> {
-    let (mut random, mut text) = (Rng::with_seed(1), String::new());
+    let (mut random, mut text) = (Xoshiro256PlusPlus::seed_from_u64(1), String::new());
     (0..200).for_each(|_| record(&mut random, &mut text));
     let format = Format::new().pattern("(?<VTIME>)(?<TYPE>)").separator("--");
     let log = format.channels("M:0->1;A:1->0").read_str(&text)?;

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
-use fastrand::Rng;
+use rand::{Rng, RngExt};
 
 use crate::Subject;
 
@@ -16,8 +16,8 @@ pub struct Channel {
 impl Subject for Channel {
     const NAME: &str = "channel";
 
-    fn size(random: &mut Rng) -> usize {
-        random.usize(1..=8)
+    fn size(random: &mut impl Rng) -> usize {
+        random.random_range(1..=8)
     }
 
     fn open(capacity: usize) -> Option<Self> {
@@ -30,10 +30,10 @@ impl Subject for Channel {
         })
     }
 
-    fn choose(&mut self, random: &mut Rng) -> (&'static str, usize) {
+    fn choose(&mut self, random: &mut impl Rng) -> (&'static str, usize) {
         let room = self.capacity - self.queued;
-        match self.queued == 0 || (room > 0 && random.bool()) {
-            true => ("send", random.usize(1..=room.min(3))),
+        match self.queued == 0 || (room > 0 && random.random()) {
+            true => ("send", random.random_range(1..=room.min(3))),
             false => ("receive", 1),
         }
     }

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use fastrand::Rng;
+use rand::{Rng, RngExt};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::Subject;
@@ -16,8 +16,8 @@ pub struct Permits {
 impl Subject for Permits {
     const NAME: &str = "semaphore";
 
-    fn size(random: &mut Rng) -> usize {
-        random.usize(4..=32)
+    fn size(random: &mut impl Rng) -> usize {
+        random.random_range(4..=32)
     }
 
     fn open(size: usize) -> Option<Self> {
@@ -26,11 +26,11 @@ impl Subject for Permits {
         Some(Self { semaphore, held })
     }
 
-    fn choose(&mut self, random: &mut Rng) -> (&'static str, usize) {
+    fn choose(&mut self, random: &mut impl Rng) -> (&'static str, usize) {
         let (free, held) = (self.semaphore.available_permits(), self.held.num_permits());
-        match held == 0 || (free > 0 && random.bool()) {
-            true => ("acquire", random.usize(1..=free)),
-            false => ("release", random.usize(1..=held)),
+        match held == 0 || (free > 0 && random.random()) {
+            true => ("acquire", random.random_range(1..=free)),
+            false => ("release", random.random_range(1..=held)),
         }
     }
 

@@ -7,7 +7,7 @@ use fugato::{Commands, Generator, Model};
 use rand::RngExt;
 
 use crate::support::graph::Rule::{Broken, Earn, Free, Pay, Rare, Rich};
-use crate::support::graph::{Go, LOOKS, Place, ROUTES, below, kinds, random_graph};
+use crate::support::graph::{Go, LOOKS, Place, ROUTES, kinds, random_graph};
 use crate::support::{assert_contains, seeded};
 
 #[derive(Clone, Copy, Debug)]
@@ -72,9 +72,9 @@ fn misses(trials: u64, (fewest, most): (usize, usize), length: usize) -> [u64; 5
         let (mut done, mut missed, mut runs, mut excess) = (0, 0, 0, 0);
         let mut random = seeded(sort as u64);
         while done < trials {
-            let size = fewest + below(&mut random, most - fewest + 1);
+            let size = random.random_range(fewest..=most);
             let graph = random_graph(&mut random, size);
-            let [a, b, c] = [(); 3].map(|()| below(&mut random, graph.edges.len()));
+            let [a, b, c] = [(); 3].map(|()| random.random_range(0..graph.edges.len()));
             let bug = [
                 Bug::Edge(a),
                 Bug::Vertex(a % size),

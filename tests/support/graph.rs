@@ -216,20 +216,15 @@ impl Model for Go {
     }
 }
 
-/// A number below `count`.
-pub fn below(random: &mut impl Rng, count: usize) -> usize {
-    random.random_range(0..count as u32) as usize
-}
-
 /// A ring, and up to three more edges from each vertex, of which some have rules.
 pub fn random_graph(random: &mut impl Rng, vertices: usize) -> Place {
     use Rule::{Earn, Free, Rich, Spend};
     let mut edges = Vec::new();
     for from in 0..vertices {
         edges.push((from, (from + 1) % vertices, Free));
-        for _ in 0..below(random, 4) {
-            let rule = [Free, Free, Earn, Earn, Spend, Rich][below(random, 6)];
-            edges.push((from, below(random, vertices), rule));
+        for _ in 0..random.random_range(0..4) {
+            let rule = [Free, Free, Earn, Earn, Spend, Rich][random.random_range(0..6)];
+            edges.push((from, random.random_range(0..vertices), rule));
         }
     }
     let named = |(kind, (from, to, rule))| (from, to, format!("e{kind}"), rule);

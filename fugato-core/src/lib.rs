@@ -41,7 +41,7 @@ mod hosts;
 #[path = "private.rs"]
 pub mod __private;
 mod probe;
-mod watch;
+mod returned;
 
 pub use choice::Var;
 pub use commands::{Candidates, Commands, Iter, Steps};

@@ -9,8 +9,8 @@ use crate::choice::Var;
 use crate::draw::{Draw, Scalar};
 pub use crate::model::{Declared, FieldTexts, Mention, Variant};
 pub use crate::probe::{MaybeDebug, MaybeHash, Probe};
+pub use crate::returned::{Returned, Tracked};
 use crate::unwind::fail;
-pub use crate::watch::Watch;
 
 /// Calls a closure with its arguments in view, so that their types are inferred.
 #[inline(always)]

@@ -1,19 +1,18 @@
 //! Random numbers that a seed decides, on every machine alike.
 
-use crate::hash::mix;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, SeedableRng};
 
-pub(crate) struct Random(u64);
+pub(crate) struct Random(Xoshiro256PlusPlus);
 
 impl Random {
     pub fn new(seed: u64) -> Self {
-        Self(mix(seed))
+        Self(Xoshiro256PlusPlus::seed_from_u64(seed))
     }
 
     #[inline(always)]
     pub fn word(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x2d35_8dcc_aa6c_78a5);
-        let product = self.0 as u128 * (self.0 ^ 0x8bb8_4b93_962e_acc9) as u128;
-        product as u64 ^ (product >> 64) as u64
+        self.0.next_u64()
     }
 
     /// A number in `0..count`, or 0 if `count` is. Its bias is too small to matter, and

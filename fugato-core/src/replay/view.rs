@@ -215,6 +215,14 @@ impl View {
     pub fn values_in(&self, domain: &[Slot]) -> Vec<Vec<Slot>> {
         group_by(domain.iter().copied(), |slot| self.answer(slot).id())
     }
+
+    /// The different numbers of a domain, each with its slots, from the lowest.
+    pub fn ascending_numbers(&self, domain: &[Slot]) -> Vec<(Number, Vec<Slot>)> {
+        let values = self.values_in(domain).into_iter();
+        let mut numbers = Vec::from_iter(values.filter_map(|it| Some((self.number(it[0])?, it))));
+        sort_by_number(&mut numbers, |(number, _)| number.value);
+        numbers
+    }
 }
 
 /// Splits items by a key, keeping the order of first appearance.

@@ -16,7 +16,7 @@ use crate::technique::uses;
 /// The most commands that one costly pass replays to rank its edits.
 const RANKING_BUDGET: usize = 100_000;
 /// The most edits that it ranks for each one that it may offer.
-const RANKED_PER_OFFER: usize = 20;
+const RANKED_PER_OFFER: usize = 40;
 /// The most candidates that polishing offers, and how many more for each choice.
 /// Two values that must stay close can otherwise descend one step at a time.
 const POLISH_BUDGET: usize = 2000;

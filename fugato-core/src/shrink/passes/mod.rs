@@ -1,12 +1,12 @@
 //! The passes of the shrinker. Each proposes edits, and `table` gives their order.
 
 mod branches;
+mod change;
 mod delete;
 mod lists;
 mod mutate;
 mod pass;
 mod replace;
-mod rewrite;
 mod simpler;
 mod table;
 mod values;

@@ -1,10 +1,8 @@
-//! Passes that ask the model for other commands.
+//! Passes that put other commands in the place of some.
 
 use super::mutate::is_last_resort;
-use super::pass::{Context, MAX_EDITS, pairs};
-use crate::choice::Record;
+use super::pass::Context;
 use crate::explore::Shortcut;
-use crate::hash::StableMap;
 use crate::replay::{Edit, SHORT, sort_by_number};
 
 /// The most kinds of command to end with in place of the last two.
@@ -26,31 +24,6 @@ pub(super) fn shortcuts(&Context { view, model, .. }: &Context<'_>) -> Vec<Edit>
     shortcuts.into_iter().map(take).collect()
 }
 
-/// Replaces two commands by any one that the model allows in place of either.
-pub(super) fn two_by_one(&Context { view, model, .. }: &Context<'_>) -> Vec<Edit> {
-    if !model.may_invent() || view.len() > SHORT {
-        return Vec::new();
-    }
-    let (mut edits, mut moves) = (Vec::new(), StableMap::default());
-    for (first, second) in pairs(view.commands()) {
-        for (kept, dropped) in [(first, second), (second, first)] {
-            // Next to each other, both ways give the same sequence.
-            if kept == dropped + 1 {
-                continue;
-            }
-            let moves = moves
-                .entry(kept)
-                .or_insert_with(|| model.moves_after(view, kept - 1));
-            let replace = |it: &Record| Edit::nearest().put(kept, it.clone()).without(dropped);
-            edits.extend(moves.iter().map(replace));
-        }
-        if edits.len() >= MAX_EDITS {
-            break;
-        }
-    }
-    edits
-}
-
 /// Ends with one command of each kind in place of the last two. The harm is often done
 /// early, and another command would show it at once.
 pub(super) fn look_sooner(context: &Context<'_>) -> Vec<Edit> {
@@ -63,4 +36,21 @@ pub(super) fn look_sooner(context: &Context<'_>) -> Vec<Edit> {
     moves.dedup_by_key(|record| record.kind);
     let end = |record| Edit::ending(&view.recording, count, [record]);
     moves.into_iter().take(ENDINGS).map(end).collect()
+}
+
+/// Puts commands whose order does not matter in the order of their variants.
+pub(super) fn sort_neighbours(
+    &Context { view, model, .. }: &Context<'_>,
+    position: usize,
+) -> Option<Vec<Edit>> {
+    let first = 1 + position;
+    if !model.may_invent() || !view.body().contains(&(first + 1)) {
+        return None;
+    }
+    let [a, b] = [first, first + 1].map(|index| view.record(index).clone());
+    // Commands of one kind are put in order by their values, more cheaply.
+    let unsorted = a.kind > b.kind || (a.kind == b.kind && view.len() <= 16);
+    Some(Vec::from_iter(
+        unsorted.then(|| Edit::exact().put(first, b).put(first + 1, a)),
+    ))
 }

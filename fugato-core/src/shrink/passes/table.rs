@@ -4,7 +4,7 @@ use super::pass::Edits::{self, Each, Once};
 use super::pass::Resume::{self, SameEdit};
 use super::pass::Serves::{self, All, Others, Walks};
 use super::pass::{Pass, Tier};
-use super::{branches, delete, lists, mutate, replace, rewrite, values, waypoints};
+use super::{branches, change, delete, lists, mutate, replace, values, waypoints};
 
 #[rustfmt::skip]
 pub(in crate::shrink) const PASSES: &[Pass] = &[
@@ -25,30 +25,21 @@ pub(in crate::shrink) const PASSES: &[Pass] = &[
     costly(Walks, "another way to the same place", Once(waypoints::same_place)),
     costly(Walks, "keep one or two waypoints", Once(waypoints::few)),
     costly(Others, "shortcut", Once(replace::shortcuts)).ranked(4),
-    costly(All, "merge amounts", Once(rewrite::merge_amounts)).ranked(6),
-    costly(All, "lower the start and drop", Once(rewrite::lower_start_and_drop)).ranked(8),
     costly(Others, "drop two", Once(delete::drop_two)).ranked(10),
     costly(Walks, "drop two", Once(delete::drop_two)).ranked(3),
-    costly(All, "drop a span", Once(delete::drop_span)).ranked(3),
-    costly(All, "equate and drop", Once(rewrite::equate_and_drop)).ranked(8),
-    costly(All, "re-point and drop", Once(rewrite::repoint_and_drop)).ranked(8),
-    costly(Others, "mirror and drop", Each(rewrite::mirror_and_drop)).ranked(6),
-    costly(All, "raise and drop", Once(rewrite::raise_and_drop)).ranked(5),
-    costly(Others, "replace two by one", Once(replace::two_by_one)).ranked(6),
+    costly(All, "change and drop", Each(change::change_and_drop)).ranked(12),
     costly(Walks, "every shorter walk", Once(waypoints::every_shorter)),
 
     polish(Others, "merge lists", Each(lists::merge)),
     polish(All, "shorten lists", Each(lists::shorten)).resuming(SameEdit),
     polish(All, "clear chunks of numbers", Each(values::clear_chunks)).resuming(SameEdit),
-    polish(Others, "sort neighbours", Each(rewrite::sort_neighbours)),
+    polish(Others, "sort neighbours", Each(replace::sort_neighbours)),
     polish(All, "move an amount", Each(values::move_amount)),
     polish(All, "lower values", Each(values::lower)),
     polish(All, "lift a part", Each(lists::lift)),
     polish(All, "close gaps", Each(values::close_gaps)),
     polish(All, "renumber variables", Once(values::renumber)),
     polish(All, "exchange values", Each(values::exchange)),
-    // Only once no amount is larger than it need be.
-    costly(Others, "shift and drop", Once(rewrite::shift_and_drop)).ranked(6).late(),
     polish(All, "drop the last", Once(delete::drop_last)),
     costly(Others, "look sooner", Once(replace::look_sooner)).late(),
     costly(Others, "random edits", Once(mutate::random_edits)).late(),

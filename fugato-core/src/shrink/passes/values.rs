@@ -14,25 +14,24 @@ const MANY: usize = 32;
 /// For each domain, all values at once: to the simplest, or else to the simplest
 /// that keep them apart.
 pub(super) fn simplest(&Context { view, .. }: &Context<'_>, position: usize) -> Option<Vec<Edit>> {
-    let mut values = view.values_in(view.domains().get(position)?);
-    values.retain(|value| view.number(value[0]).is_some());
-    let assign = |values: &[Vec<Slot>], step: i128| {
-        let set = |edit: Edit, (index, value): (i128, &Vec<Slot>)| match view.number(value[0]) {
-            Some(number) => edit.set_all(
-                &view.recording,
-                value,
-                &number.with(number.origin().saturating_add(index * step)),
-            ),
-            None => edit,
-        };
-        (0..).zip(values).fold(Edit::nearest(), set)
-    };
-    let mut edits = vec![assign(&values, 0), assign(&values, 1)];
-    sort_by_number(&mut values, |value| {
-        view.number(value[0]).map_or(0, |it| it.value)
+    let ascending = view.ascending_numbers(view.domains().get(position)?);
+    let mut by_first_use = ascending.clone();
+    sort_by_number(&mut by_first_use, |(_, slots)| {
+        (slots[0].record as i128) << 64 | slots[0].choice as i128
     });
-    edits.push(assign(&values, 1));
-    Some(edits)
+    let assign = |values: &[(Number, Vec<Slot>)], step: i128| {
+        let mut edit = Edit::nearest();
+        for (index, (number, slots)) in (0..).zip(values) {
+            let value = number.origin().saturating_add(index * step);
+            edit = edit.set_all(&view.recording, slots, &number.with(value));
+        }
+        edit
+    };
+    Some(vec![
+        assign(&by_first_use, 0),
+        assign(&by_first_use, 1),
+        assign(&ascending, 1),
+    ])
 }
 
 /// Where there are many numbers, sets chunks of halving size to the simplest.
@@ -114,12 +113,8 @@ pub(super) fn close_gaps(
     let is_large = |slot: &Slot| view.number(*slot).is_some_and(|number| number.value > 16);
     let large: Vec<_> = view.slots().iter().copied().filter(is_large).collect();
     for domain in view.domains().iter().chain([&large]) {
-        let values = view.values_in(domain).into_iter();
-        let mut values: Vec<_> = values
-            .filter_map(|v| Some((view.number(v[0])?, v)))
-            .collect();
+        let mut values = view.ascending_numbers(domain);
         values.retain(|(number, _)| number.value > number.origin());
-        sort_by_number(&mut values, |(number, _)| number.value);
         // The greatest value alone is the business of `lower`.
         if let Some(rest) = position.checked_sub(values.len().saturating_sub(1)) {
             position = rest;

@@ -28,6 +28,24 @@ pub use concurrent::Concurrent;
 pub use execute::{run, run_async};
 pub use failure::{Failure, FailureKind};
 pub use fugato_core::*;
+/// Implements `Model` for an enum of commands.
+///
+/// ```
+/// use fugato::{Generator, Model};
+///
+/// #[derive(Clone, Debug, Model)]
+/// #[model(state = Vec<u8>)]
+/// enum Command {
+///     #[model(freq = 2, next_state = |stack, value| stack.push(*value))]
+///     Push(#[model(args = 0..10)] u8),
+///     #[model(run = |stack| !stack.is_empty(), next_state = Vec::pop)]
+///     Pop,
+/// }
+///
+/// let commands = Generator::<Command>::new().generate(7);
+/// assert!(commands.final_state().iter().all(|value| *value < 10));
+/// ```
+///
 pub use fugato_derive::Model;
 #[cfg(feature = "graph")]
 pub use fugato_graph as graph;

@@ -19,24 +19,7 @@ mod value;
 use proc_macro2::TokenStream;
 use syn::{DeriveInput, parse_macro_input};
 
-/// Implements `Model` for an enum of commands.
-///
-/// ```
-/// # use fugato_core::Generator;
-/// # use fugato_derive::Model;
-/// #[derive(Clone, Debug, Model)]
-/// # #[model(crate = fugato_core)]
-/// #[model(state = Vec<u8>)]
-/// enum Command {
-///     #[model(freq = 2, next_state = |stack, value| stack.push(*value))]
-///     Push(#[model(args = 0..10)] u8),
-///     #[model(run = |stack| !stack.is_empty(), next_state = Vec::pop)]
-///     Pop,
-/// }
-///
-/// let commands = Generator::<Command>::new().generate(7);
-/// assert!(commands.final_state().iter().all(|value| *value < 10));
-/// ```
+/// The keys of `#[model(..)]` say when each command may come, and what it does.
 ///
 /// | on | key | value | default |
 /// | --- | --- | --- | --- |

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use fugato::{Commands, Draw, Generator, Model};
 
-use crate::holder::{Holder, model};
-use crate::support::{assert_minimum, line};
+use crate::holder::{Held, Holder, Value};
+use crate::support::line;
 
 #[test]
 fn a_loop_that_draws_until_it_is_satisfied_ends() {
-    model!(Apart, (u8, u8), |draw| {
+    let apart = Holder::<(u8, u8)>::new(|draw| {
         let from = draw.range(0..100);
         loop {
             let to = draw.range(0..100);
@@ -18,8 +18,8 @@ fn a_loop_that_draws_until_it_is_satisfied_ends() {
             }
         }
     });
-    assert!(Apart::values(true).iter().all(|(from, to)| from != to));
-    assert_minimum("It((0, 41))", |pairs: &Commands<Apart>| !pairs.is_empty());
+    assert!(apart.values(true).iter().all(|(from, to)| from != to));
+    apart.shrinks_to("(0, 41)", |_| true);
 }
 
 #[derive(Clone, Debug)]
@@ -49,36 +49,29 @@ impl Tree {
 
 #[test]
 fn a_recursion_with_no_limit_ends_and_shrinks_to_the_part_that_matters() {
-    fn check<C: Holder<Value = Tree>>() {
+    fn check(holder: &Holder<Tree>) {
         let holds_seven = |depth| {
-            move |trees: &Commands<C>| trees.iter().any(|it| it.value().seven() >= Some(depth))
+            move |trees: &Commands<Held>| holder.each(trees).any(|tree| tree.seven() >= Some(depth))
         };
-        assert!(C::values(true).iter().any(|tree| tree.seven() > Some(2)));
-        let generator = Generator::<C>::new().length(1..=1).swarm(true);
+        assert!(
+            holder
+                .values(true)
+                .iter()
+                .any(|tree| tree.seven() > Some(2))
+        );
+        let generator = holder.generator().length(1..=1).swarm(true);
         let nested = (0..).map(|seed| generator.generate(seed));
         for failure in nested.filter(holds_seven(2)).take(10) {
             assert_eq!(line(&failure.minimize(holds_seven(0))), "It(Leaf(7))");
         }
     }
-    // The simplest answer is a node here, and a hot value often is one below.
-    model!(Chance, Tree, |draw| Tree::new(
-        draw,
-        |draw| draw.chance(0.6),
-        false
-    ));
-    model!(Tenths, Tree, |draw| Tree::new(
-        draw,
-        |draw| draw.range(0..10) < 6,
-        false
-    ));
-    model!(Listed, Tree, |draw| Tree::new(
-        draw,
-        |draw| draw.chance(0.6),
-        true
-    ));
-    check::<Chance>();
-    check::<Tenths>();
-    check::<Listed>();
+    // With `chance` the simplest draw gives a node. With `tenths` a biased value often does.
+    let chance = Holder::<Tree>::new(|draw| Tree::new(draw, |draw| draw.chance(0.6), false));
+    let tenths = Holder::<Tree>::new(|draw| Tree::new(draw, |draw| draw.range(0..10) < 6, false));
+    let listed = Holder::<Tree>::new(|draw| Tree::new(draw, |draw| draw.chance(0.6), true));
+    check(&chance);
+    check(&tenths);
+    check(&listed);
 }
 
 #[test]
@@ -131,20 +124,21 @@ fn a_string_inside_an_option_meets_one_outside() {
 
 #[test]
 fn the_branches_of_a_concurrent_case_meet_on_wide_keys() {
-    fn share<C: Holder<Value: PartialEq>>() -> usize {
-        let generator = Generator::<C>::new().swarm(true).__branched(2, 3);
+    fn share<T: Clone + PartialEq + Value>(holder: &Holder<T>) -> usize {
+        let generator = holder.generator().swarm(true).__branched(2, 3);
         let meets = |&seed: &u64| {
             let case = generator.clone().length(8..=8).generate(seed);
-            let lanes = Vec::from_iter(case.__lanes().into_iter().zip(case.iter().map(C::value)));
-            let in_lane = |lane| lanes.iter().filter(move |it| it.0 == lane).map(|it| it.1);
+            let keys = Vec::from_iter(case.__lanes().into_iter().zip(holder.each(&case)));
+            let in_branch = |branch| keys.iter().filter(move |it| it.0 == branch).map(|it| it.1);
             // A third use of the key, as a race between a read and a removal needs.
-            in_lane(0).any(|key| in_lane(1).any(|it| it == key) && in_lane(2).any(|it| it == key))
+            in_branch(0)
+                .any(|key| in_branch(1).any(|it| it == key) && in_branch(2).any(|it| it == key))
         };
         (0..200).filter(meets).count()
     }
-    model!(Number, u64, |draw| draw.any());
-    model!(Text, String, |draw| draw.any());
-    let shares = [share::<Number>(), share::<Text>()];
+    let number = Holder::<u64>::new(|draw| draw.any());
+    let text = Holder::<String>::new(|draw| draw.any());
+    let shares = [share(&number), share(&text)];
     assert!(shares.iter().all(|&share| share >= 50), "{shares:?}");
 }
 

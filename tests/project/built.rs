@@ -1,6 +1,6 @@
 //! Finds what Cargo has built for these tests, so that no test builds fugato again.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::LazyLock;
 
@@ -32,10 +32,12 @@ static MESSAGES: LazyLock<Vec<Value>> = LazyLock::new(|| {
     messages.map(Result::unwrap).collect()
 });
 
-fn artifact(kind: &str, name: &str) -> PathBuf {
+fn artifact(kinds: &[&str], name: &str) -> PathBuf {
     let is_wanted = |it: &&Value| {
         let target = &it["target"];
-        it["reason"] == "compiler-artifact" && target["kind"][0] == kind && target["name"] == name
+        it["reason"] == "compiler-artifact"
+            && kinds.iter().any(|kind| target["kind"][0] == *kind)
+            && target["name"] == name
     };
     let message = MESSAGES.iter().find(is_wanted).expect(name);
     message["filenames"][0].as_str().unwrap().into()
@@ -43,7 +45,7 @@ fn artifact(kind: &str, name: &str) -> PathBuf {
 
 /// Runs an example.
 pub fn example(name: &str) -> Command {
-    Command::new(artifact("example", name))
+    Command::new(artifact(&["example"], name))
 }
 
 /// Runs rustc on a program that uses these crates.
@@ -53,17 +55,31 @@ pub fn rustc(crates: &[&str]) -> Command {
     for name in crates {
         rustc.arg(format!(
             "--extern={name}={}",
-            artifact("lib", name).display()
+            artifact(&["lib", "proc-macro"], name).display()
         ));
     }
     let files = MESSAGES.iter().filter_map(|it| it["filenames"][0].as_str());
-    for folder in files.filter_map(|file| std::path::Path::new(file).parent()) {
+    for folder in files.filter_map(|file| Path::new(file).parent()) {
         let option = format!("-Ldependency={}", folder.display());
         if !rustc.get_args().any(|given| *given == *option) {
             rustc.arg(option);
         }
     }
     rustc
+}
+
+/// Asserts that a program that uses these crates compiles, and ends well.
+#[track_caller]
+pub fn assert_runs(program: &Path, crates: &[&str]) {
+    let executable = Path::new(env!("CARGO_TARGET_TMPDIR"))
+        .join(program.file_stem().unwrap())
+        .with_extension(std::env::consts::EXE_EXTENSION);
+    let mut rustc = rustc(crates);
+    rustc.arg(program).arg("-o").arg(&executable);
+    for mut command in [rustc, Command::new(executable)] {
+        let output = command.output().unwrap();
+        assert!(output.status.success(), "{}", text(&output));
+    }
 }
 
 /// Everything that a program printed.

@@ -2,6 +2,7 @@
 
 mod built;
 mod check_history;
+mod core_only;
 mod examples;
 mod features;
 mod keep;

@@ -26,22 +26,39 @@ pub fn line<C: Model>(commands: &Commands<C>) -> String {
 }
 
 /// For each of `runs` streams of seeds, the first sequence that fails.
-pub fn failures<C: Model>(
+pub fn failures<C: Model>(runs: u64, fails: impl Fn(&Commands<C>) -> bool) -> Vec<Commands<C>> {
+    failures_of(Generator::new(), runs, &fails)
+}
+
+/// [`failures`] of a given generator.
+pub fn failures_of<C: Model>(
+    generator: Generator<C>,
     runs: u64,
-    fails: impl Fn(&Commands<C>) -> bool,
-) -> impl Iterator<Item = Commands<C>> {
-    let generator = Generator::new().swarm(true);
-    (0..runs).map(move |run| {
+    fails: &dyn Fn(&Commands<C>) -> bool,
+) -> Vec<Commands<C>> {
+    let generator = generator.swarm(true);
+    let first_failure = |run: u64| {
         let mut sequences = (0..5000).map(|case| generator.generate(run << 32 | case));
-        sequences.find(&fails).expect("the bug shows")
-    })
+        sequences.find(fails).expect("the bug shows")
+    };
+    (0..runs).map(first_failure).collect()
 }
 
 /// Asserts that the bug shrinks to exactly `minimum` from many seeds.
 #[track_caller]
 pub fn assert_minimum<C: Model>(minimum: &str, fails: impl Fn(&Commands<C>) -> bool) {
-    for failure in failures(25, &fails) {
-        assert_eq!(line(&failure.minimize(&fails)), minimum, "from {failure:?}");
+    assert_minimum_of(Generator::new(), minimum, &fails);
+}
+
+/// [`assert_minimum`] of a given generator.
+#[track_caller]
+pub fn assert_minimum_of<C: Model>(
+    generator: Generator<C>,
+    minimum: &str,
+    fails: &dyn Fn(&Commands<C>) -> bool,
+) {
+    for failure in failures_of(generator, 25, fails) {
+        assert_eq!(line(&failure.minimize(fails)), minimum, "from {failure:?}");
     }
 }
 

@@ -9,6 +9,8 @@ use std::path::PathBuf;
 
 use fugato::{Commands, Draw, Generator, Model, Var};
 
+use crate::holder::Holder;
+
 fn sample<C: Model>(length: usize) -> Commands<C> {
     let commands = Generator::new().length(length..=length).generate(7);
     assert_eq!(commands.len(), length);
@@ -191,10 +193,13 @@ fn init_takes_values_and_functions_that_draw_nothing() {
         ($state:ty, $init:expr) => {{
             #[derive(Clone, Debug, Model)]
             #[model(state = $state, init = $init)]
+            #[allow(dead_code)]
             enum Command {
                 Tick,
             }
-            sample::<Command>(1).initial_state().clone()
+            let holder = Holder::<$state>::new(Command::init);
+            let commands = holder.generator().length(1..=1).generate(7);
+            holder.value(&commands.as_slice()[0]).clone()
         }};
     }
     #[derive(Clone, Debug, PartialEq)]

@@ -10,13 +10,14 @@ use fugato::{Generator, Model};
 macro_rules! after {
     ($state:ty, $init:expr, $next_state:expr) => {{
         #[derive(Clone, Debug, Model)]
-        #[model(state = $state, init = $init)]
+        #[model(state = $state)]
         enum Command {
             #[model(next_state = $next_state)]
-            Change(#[model(args = 2..=2)] u8),
+            Change(u8),
         }
-        let commands = Generator::<Command>::new().length(1..=1).generate(7);
-        commands.final_state().clone()
+        let mut state: $state = $init;
+        Command::Change(2).next_state(&mut state);
+        state
     }};
 }
 

@@ -4,12 +4,11 @@ mod cases;
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 use std::time::Instant;
 
 use fugato::{Check, Model};
 
-use crate::built::{rustc, text};
+use crate::built::assert_runs;
 use crate::support::assert_contains;
 
 fn keep(report: &str) -> &str {
@@ -43,13 +42,7 @@ fn what_is_kept_compiles_and_runs_the_same_sequence() {
     );
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("kept.rs");
     fs::write(&path, program).unwrap();
-    let executable = path.with_extension(std::env::consts::EXE_EXTENSION);
-    let mut rustc = rustc(&["bytes", "fugato", "indexmap"]);
-    rustc.arg(&path).arg("-o").arg(&executable);
-    for mut command in [rustc, Command::new(executable)] {
-        let output = command.output().unwrap();
-        assert!(output.status.success(), "{}", text(&output));
-    }
+    assert_runs(&path, &["bytes", "fugato", "indexmap"]);
 }
 
 #[test]

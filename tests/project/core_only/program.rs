@@ -1,4 +1,4 @@
-//! The derive needs nothing from the `fugato` crate.
+//! A program that depends on fugato-core and fugato-derive alone.
 
 use fugato_core::{Generator, Model as _, Var};
 use fugato_derive::Model;
@@ -16,8 +16,7 @@ enum Command {
     Read(Var),
 }
 
-#[test]
-fn a_model_works_through_fugato_core() {
+fn main() {
     let commands = Generator::<Command>::new().length(50..=50).generate(1);
     assert_eq!(commands.len(), 50);
     for step in commands.steps() {

@@ -55,18 +55,20 @@ impl ::fugato::Model for Command {
     fn next_state(&self, state: &mut Ledger) {
         match self {
             Self::Deposit { account, amount } => {
-                let watch = ::fugato::__private::Watch::new(self, state);
-                let outcome = watch
-                    .result(Ledger::deposit(state, account, amount))
-                    .outcome();
-                watch.check(outcome, state);
+                let function = Ledger::deposit;
+                ::fugato::__private::Returned::<
+                    Ledger,
+                    _,
+                >::new(function(state, account, amount))
+                    .check(function);
             }
             Self::Withdraw { account, amount } => {
-                let watch = ::fugato::__private::Watch::new(self, state);
-                let outcome = watch
-                    .result(Ledger::withdraw(state, account, amount))
-                    .outcome();
-                watch.check(outcome, state);
+                let function = Ledger::withdraw;
+                ::fugato::__private::Returned::<
+                    Ledger,
+                    _,
+                >::new(function(state, account, amount))
+                    .check(function);
             }
             _ => {}
         }
@@ -75,20 +77,15 @@ impl ::fugato::Model for Command {
         ::fugato::__private::MaybeHash(state).measure()
     }
     fn __fields(&self) -> ::fugato::__private::FieldTexts {
+        use ::fugato::__private::MaybeDebug as __Debug;
         match self {
             Self::Deposit { account, amount } => {
-                ::core::convert::From::from([
-                    ::fugato::__private::MaybeDebug(account).text(),
-                    ::fugato::__private::MaybeDebug(amount).text(),
-                ])
+                [__Debug(account).text(), __Debug(amount).text()].to_vec()
             }
             Self::Withdraw { account, amount } => {
-                ::core::convert::From::from([
-                    ::fugato::__private::MaybeDebug(account).text(),
-                    ::fugato::__private::MaybeDebug(amount).text(),
-                ])
+                [__Debug(account).text(), __Debug(amount).text()].to_vec()
             }
-            _ => ::fugato::__private::FieldTexts::new(),
+            _ => [].to_vec(),
         }
     }
     const __VARIANTS: &'static [::fugato::__private::Variant] = &[

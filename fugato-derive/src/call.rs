@@ -114,7 +114,7 @@ impl Caller {
     }
 
     /// Changes the state, which is the first of `arguments`. If the function returns a new state
-    /// instead, rustc reports that at `key`.
+    /// instead, rustc reports that at `key`. The caller imports `__Returned`.
     pub fn next_state(
         &self,
         value: &Value,
@@ -124,7 +124,10 @@ impl Caller {
     ) -> TokenStream {
         let (private, state) = (&self.private, local("state"));
         let call = self.function(value, arguments, None);
-        let check = |call: &TokenStream, evidence: &dyn ToTokens| quote!(#private::Returned::<#state_type, _>::new(#call).check(#evidence));
+        let method = Ident::new("check", key);
+        let check = |call: &TokenStream, evidence: &dyn ToTokens| {
+            quote! { __Returned::<#state_type, _>::new(#call).#method(#evidence) }
+        };
         match value {
             Value::Function(path) if self.has_state => {
                 let function = local("function");

@@ -8,7 +8,7 @@ use syn::ext::IdentExt;
 use crate::ast::{Field, Model, Variant};
 use crate::call::Caller;
 use crate::key::Key;
-use crate::tokens::{local, shown_at};
+use crate::tokens::{local, mentions, shown_at};
 use crate::value::Value;
 use crate::{bounds, declared, shape};
 
@@ -252,9 +252,12 @@ impl Emitter<'_> {
             let key = variant.attrs.written(Key::NextState)?.span();
             Some(call.next_state(function, arguments, state_type, key))
         });
+        let private = &call.private;
+        let import = mentions(&body, &|name| name == "__Returned")
+            .then(|| quote! { use #private::Returned as __Returned; });
         quote! {
             #[inline]
-            fn next_state(&self, #state: &mut #state_type) { #body }
+            fn next_state(&self, #state: &mut #state_type) { #import #body }
         }
     }
 

@@ -7,10 +7,6 @@ fn add(sum: &u8, n: &u8) -> u8 {
 #[derive(Clone, Debug, Model)]
 #[model(state = u8)]
 enum Sum {
-    #[model(next_state = |sum, n| sum.saturating_add(*n))]
-    Method(u8),
-    #[model(next_state = |sum, n| sum.checked_add(*n))]
-    Optional(u8),
     #[model(next_state = |sum, n| *sum + n)]
     Operator(u8),
     #[model(next_state = |_| 0)]

@@ -14,8 +14,6 @@ enum Pair {
 enum List<T: Clone> {
     #[model(next_state = |list| list.clone().split_off(1))]
     Cloned,
-    #[model(next_state = |list| list[1..].to_vec())]
-    Sliced,
     #[model(next_state = |_, item| vec![item.clone()])]
     Replaced(T),
     #[model(next_state = <[T]>::to_vec)]

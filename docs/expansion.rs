@@ -53,21 +53,16 @@ impl ::fugato::Model for Command {
     }
     #[inline]
     fn next_state(&self, state: &mut Ledger) {
+        use ::fugato::__private::Returned as __Returned;
         match self {
             Self::Deposit { account, amount } => {
                 let function = Ledger::deposit;
-                ::fugato::__private::Returned::<
-                    Ledger,
-                    _,
-                >::new(function(state, account, amount))
+                __Returned::<Ledger, _>::new(function(state, account, amount))
                     .check(function);
             }
             Self::Withdraw { account, amount } => {
                 let function = Ledger::withdraw;
-                ::fugato::__private::Returned::<
-                    Ledger,
-                    _,
-                >::new(function(state, account, amount))
+                __Returned::<Ledger, _>::new(function(state, account, amount))
                     .check(function);
             }
             _ => {}

@@ -124,9 +124,8 @@ impl Caller {
     ) -> TokenStream {
         let (private, state) = (&self.private, local("state"));
         let call = self.function(value, arguments, None);
-        let method = Ident::new("check", key);
         let check = |call: &TokenStream, evidence: &dyn ToTokens| {
-            quote! { __Returned::<#state_type, _>::new(#call).#method(#evidence) }
+            quote! { __Returned::<#state_type, _>::new(#call).check(#evidence) }
         };
         match value {
             Value::Function(path) if self.has_state => {

@@ -39,10 +39,6 @@ impl View {
         self.recording.len()
     }
 
-    pub fn commands(&self) -> Range<usize> {
-        1..self.len() + 1
-    }
-
     /// The commands worth deleting: all but the one where the test stopped.
     pub fn body(&self) -> Range<usize> {
         1..self.len() + usize::from(!self.stopped_at_last)

@@ -7,6 +7,7 @@ mod lines;
 mod logs;
 mod models;
 mod output;
+mod saved_walk;
 mod service;
 mod steps;
 mod view;

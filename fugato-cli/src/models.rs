@@ -50,6 +50,13 @@ impl Blocked {
         options.keep_blocked = !self.blocked;
         options
     }
+
+    /// The options with the value of `--start-element`.
+    pub fn starting_at(&self, element: Option<&str>) -> Options {
+        let mut options = self.options();
+        options.start = element.map(str::to_owned);
+        options
+    }
 }
 
 /// `-m FILE`, any number of times.

@@ -30,7 +30,7 @@ impl Output {
         }
     }
 
-    /// Whether to write it would lose nothing, as it is absent or empty.
+    /// Whether the file is absent or empty, so that writing it loses nothing.
     pub fn is_vacant(&self) -> bool {
         !self.0.metadata().is_ok_and(|it| it.len() > 0)
     }

@@ -74,7 +74,7 @@ impl StepFormat {
 }
 
 /// Passes on to stderr what scripts printed in the latest change to a walk.
-pub fn echo(walker: &Walker<'_>) {
+pub fn forward_printed(walker: &Walker<'_>) {
     if let printed @ [_, ..] = walker.printed().as_bytes() {
         // A closed stderr is no reason to end the walk.
         let _ = io::stderr().write_all(printed);

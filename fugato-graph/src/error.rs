@@ -49,3 +49,18 @@ pub(crate) fn clip(text: &str) -> String {
     }
     line
 }
+
+/// An error at a byte offset of `text`. Columns count characters, as editors do.
+pub(crate) fn error_at(origin: &str, text: &str, offset: usize, cause: impl Display) -> Error {
+    let (mut line, mut column) = (1, 1);
+    for (start, character) in text.char_indices() {
+        if start + character.len_utf8() > offset {
+            break;
+        }
+        (line, column) = match character {
+            '\n' => (line + 1, 1),
+            _ => (line, column + 1),
+        };
+    }
+    Error::File(format!("{origin}:{line}:{column}: {cause}"))
+}

@@ -1,20 +1,21 @@
 //! Stop conditions, resolved against a graph.
 //!
-//! Every kind of coverage is a *quota*: so many of some *wants*, each of which is met
-//! by a visit to any of its elements.
+//! Every kind of coverage is a *quota*: so many of some coverage *items*, each of which
+//! is covered by a visit to any of its elements.
 
 use std::ops::Range;
 use std::time::Duration;
 
-use crate::Error;
-use crate::graph::{ElementId, Layout, LinkId};
+use crate::error::Error;
+use crate::graph::{ElementId, LinkId, Tables};
 use crate::strategy::Condition;
 
 pub(crate) type QuotaId = usize;
-pub(crate) type WantId = usize;
+pub(crate) type ItemId = usize;
 
+/// A stop condition whose coverage conditions have become quotas.
 #[derive(Clone, PartialEq)]
-pub(crate) enum Test {
+pub(crate) enum Predicate {
     Quota(QuotaId),
     Steps(u64),
     Time(Duration),
@@ -25,11 +26,11 @@ pub(crate) enum Test {
     Any(Vec<Self>),
 }
 
-impl Test {
+impl Predicate {
     pub fn holds(&self, leaf: &impl Fn(&Self) -> bool) -> bool {
         match self {
-            Self::All(tests) => tests.iter().all(|test| test.holds(leaf)),
-            Self::Any(tests) => tests.iter().any(|test| test.holds(leaf)),
+            Self::All(predicates) => predicates.iter().all(|predicate| predicate.holds(leaf)),
+            Self::Any(predicates) => predicates.iter().any(|predicate| predicate.holds(leaf)),
             _ => leaf(self),
         }
     }
@@ -44,16 +45,19 @@ impl Test {
         match self {
             Self::Steps(least) if *least > steps => *least,
             Self::Time(_) => steps + 1,
-            Self::All(tests) | Self::Any(tests) => {
-                (tests.iter()).fold(u64::MAX, |first, test| first.min(test.next_change(steps)))
-            }
+            Self::All(predicates) | Self::Any(predicates) => (predicates.iter())
+                .fold(u64::MAX, |first, predicate| {
+                    first.min(predicate.next_change(steps))
+                }),
             _ => u64::MAX,
         }
     }
 
     pub fn leaves(&self) -> Vec<&Self> {
         match self {
-            Self::All(tests) | Self::Any(tests) => tests.iter().flat_map(Self::leaves).collect(),
+            Self::All(predicates) | Self::Any(predicates) => {
+                predicates.iter().flat_map(Self::leaves).collect()
+            }
             _ => vec![self],
         }
     }
@@ -72,23 +76,28 @@ impl Test {
 
     /// The quotas that are still to be met, if any are.
     pub fn remainder(&self, tally: &Tally) -> Option<Self> {
-        let rest =
-            |tests: &[Self]| Vec::from_iter(tests.iter().filter_map(|it| it.remainder(tally)));
-        let is_met =
-            |test: &Self| test.quotas().next().is_some() && test.remainder(tally).is_none();
+        let rest = |predicates: &[Self]| {
+            Vec::from_iter(predicates.iter().filter_map(|it| it.remainder(tally)))
+        };
+        let is_met = |predicate: &Self| {
+            predicate.quotas().next().is_some() && predicate.remainder(tally).is_none()
+        };
         match self {
             Self::Quota(quota) if tally.missing[*quota] > 0 => Some(self.clone()),
-            Self::All(tests) => Some(rest(tests)).filter(|it| !it.is_empty()).map(Self::All),
-            Self::Any(tests) if !tests.iter().any(is_met) => {
-                Some(rest(tests)).filter(|it| !it.is_empty()).map(Self::Any)
-            }
+            Self::All(predicates) => Some(rest(predicates))
+                .filter(|it| !it.is_empty())
+                .map(Self::All),
+            Self::Any(predicates) if !predicates.iter().any(is_met) => Some(rest(predicates))
+                .filter(|it| !it.is_empty())
+                .map(Self::Any),
             _ => None,
         }
     }
 }
 
 pub(crate) struct Quota {
-    pub wants: Range<WantId>,
+    pub items: Range<ItemId>,
+    /// How many of its items must be covered.
     pub need: usize,
     /// Whether it is a `reached_*`, which counts only visits within its stage.
     pub is_arrival: bool,
@@ -98,7 +107,7 @@ pub(crate) struct Quota {
     pub text: String,
 }
 
-pub(crate) struct Want {
+pub(crate) struct Item {
     pub quota: QuotaId,
     pub elements: Vec<ElementId>,
 }
@@ -106,24 +115,26 @@ pub(crate) struct Want {
 /// The quotas of any number of conditions.
 pub(crate) struct Goal {
     pub quotas: Vec<Quota>,
-    pub wants: Vec<Want>,
-    pub by_element: Vec<Vec<WantId>>,
+    pub items: Vec<Item>,
+    /// For each element, the items that a visit to it covers.
+    pub by_element: Vec<Vec<ItemId>>,
 }
 
 /// How far a walk has come toward a goal.
 #[derive(Clone, Default)]
 pub(crate) struct Tally {
+    /// For each item, whether it is covered.
     pub met: Vec<bool>,
-    /// For each quota, how many more wants it needs.
+    /// For each quota, how many more items it needs.
     pub missing: Vec<usize>,
 }
 
 impl Goal {
-    pub fn new(layout: &Layout) -> Self {
+    pub fn new(tables: &Tables) -> Self {
         Self {
             quotas: Vec::new(),
-            wants: Vec::new(),
-            by_element: vec![Vec::new(); layout.elements.len()],
+            items: Vec::new(),
+            by_element: vec![Vec::new(); tables.elements.len()],
         }
     }
 
@@ -131,86 +142,90 @@ impl Goal {
     /// this one among them: a name need only be found in one of those.
     pub fn add(
         &mut self,
-        layout: &Layout,
+        tables: &Tables,
         condition: &Condition,
         model: usize,
         peers: &[usize],
-    ) -> Result<Test, Error> {
+    ) -> Result<Predicate, Error> {
         let mut each = |conditions: &[Condition]| {
-            let tests = conditions.iter();
-            (tests.map(|it| self.add(layout, it, model, peers))).collect::<Result<_, _>>()
+            let predicates = conditions.iter();
+            (predicates.map(|it| self.add(tables, it, model, peers))).collect::<Result<_, _>>()
         };
         let counted = |ids: &Range<ElementId>| {
-            let ids = ids.clone().filter(|&id| layout.elements[id].counts);
+            let ids = ids.clone().filter(|&id| tables.elements[id].counts);
             Vec::from_iter(ids.map(|id| vec![id]))
         };
         let named = |kind: &str, name: &str, matches: &dyn Fn(ElementId) -> bool| {
-            let all = Vec::from_iter((0..layout.elements.len()).filter(|&id| matches(id)));
+            let all = Vec::from_iter((0..tables.elements.len()).filter(|&id| matches(id)));
             let mut near = all.clone();
-            near.retain(|&id| peers.contains(&layout.elements[id].model));
+            near.retain(|&id| peers.contains(&tables.elements[id].model));
             let found = [near, all].into_iter().find(|ids| !ids.is_empty());
             found.map(|ids| (vec![ids], 100)).ok_or_else(|| {
-                let place = layout.part(model).place();
-                Error::Generator(format!("{place}: {condition}: there is no {kind} {name:?}"))
+                let location = tables.model_location(model);
+                Error::Generator(format!(
+                    "{location}: {condition}: there is no {kind} {name:?}"
+                ))
             })
         };
-        let data = &layout.models[model];
-        let is_named = |id: ElementId, name: &str| layout.elements[id].label.name == name;
-        let (wants, percent) = match condition {
-            Condition::All(conditions) => return each(conditions).map(Test::All),
-            Condition::Any(conditions) => return each(conditions).map(Test::Any),
-            Condition::Length(steps) => return Ok(Test::Steps(*steps)),
-            Condition::Time(time) => return Ok(Test::Time(*time)),
-            Condition::PredefinedPath => return Ok(Test::PathEnd),
-            Condition::Never => return Ok(Test::Never),
+        let data = &tables.models[model];
+        let is_named = |id: ElementId, name: &str| tables.elements[id].label.name == name;
+        let (items, percent) = match condition {
+            Condition::All(conditions) => return each(conditions).map(Predicate::All),
+            Condition::Any(conditions) => return each(conditions).map(Predicate::Any),
+            Condition::Length(steps) => return Ok(Predicate::Steps(*steps)),
+            Condition::Time(time) => return Ok(Predicate::Time(*time)),
+            Condition::PredefinedPath => return Ok(Predicate::PathEnd),
+            Condition::Never => return Ok(Predicate::Never),
             Condition::EdgeCoverage(percent) => (counted(&data.edges), *percent),
             Condition::VertexCoverage(percent) => (counted(&data.vertices), *percent),
             Condition::RequirementCoverage(percent) => {
-                let tags = layout.part(model).requirements().into_iter();
-                let wants = tags.map(|(_, elements)| elements.iter().map(|it| it.id).collect());
-                (wants.collect(), *percent)
+                let tags = tables.part(model).requirements().into_iter();
+                let items = tags.map(|(_, elements)| elements.iter().map(|it| it.id).collect());
+                (items.collect(), *percent)
             }
             Condition::DependencyEdgeCoverage(least) => {
                 let is_high = |id: ElementId| {
-                    id >= layout.vertex_count && layout.elements[id].dependency >= *least
+                    id >= tables.vertex_count && tables.elements[id].dependency >= *least
                 };
                 named(
                     "edge with a dependency of",
                     &format!("{least} or more"),
                     &is_high,
                 )?;
-                let mut wants = counted(&data.edges);
-                wants.retain(|want| is_high(want[0]));
-                (wants, 100)
+                let mut items = counted(&data.edges);
+                items.retain(|item| is_high(item[0]));
+                (items, 100)
             }
             Condition::ReachedVertex(name) => named("vertex named", name, &|id| {
-                id < layout.vertex_count && is_named(id, name)
+                id < tables.vertex_count && is_named(id, name)
             })?,
             Condition::ReachedEdge(name) => named("edge named", name, &|id| {
-                id >= layout.vertex_count && is_named(id, name)
+                id >= tables.vertex_count && is_named(id, name)
             })?,
             Condition::ReachedSharedState(name) => named("shared state", name, &|id| {
-                layout.elements[id].shared_state == *name
+                tables.elements[id].shared_state == *name
             })?,
         };
-        Ok(self.add_quota(condition, model, wants, percent))
+        Ok(self.add_quota(condition, model, items, percent))
     }
 
     fn add_quota(
         &mut self,
         condition: &Condition,
         model: usize,
-        wants: Vec<Vec<ElementId>>,
+        items: Vec<Vec<ElementId>>,
         percent: u32,
-    ) -> Test {
+    ) -> Predicate {
         use Condition::{ReachedEdge, ReachedSharedState, ReachedVertex};
-        let (quota, first, count) = (self.quotas.len(), self.wants.len(), wants.len());
-        for elements in wants {
-            (elements.iter()).for_each(|&id| self.by_element[id].push(self.wants.len()));
-            self.wants.push(Want { quota, elements });
+        let (quota, first, count) = (self.quotas.len(), self.items.len(), items.len());
+        for elements in items {
+            for &id in &elements {
+                self.by_element[id].push(self.items.len());
+            }
+            self.items.push(Item { quota, elements });
         }
         self.quotas.push(Quota {
-            wants: first..first + count,
+            items: first..first + count,
             // As in GraphWalker, 0% still needs one visit.
             need: (count * percent as usize).div_ceil(100).max(1).min(count),
             is_arrival: matches!(
@@ -221,12 +236,12 @@ impl Goal {
             model,
             text: condition.to_string(),
         });
-        Test::Quota(quota)
+        Predicate::Quota(quota)
     }
 
     pub fn tally(&self) -> Tally {
         Tally {
-            met: vec![false; self.wants.len()],
+            met: vec![false; self.items.len()],
             missing: self.quotas.iter().map(|quota| quota.need).collect(),
         }
     }
@@ -234,13 +249,15 @@ impl Goal {
     /// What each quota would still miss after these links.
     pub fn shortfall(
         &self,
-        layout: &Layout,
+        tables: &Tables,
         tally: &Tally,
         links: impl IntoIterator<Item = LinkId>,
     ) -> Vec<usize> {
         let mut tally = tally.clone();
-        let elements = (links.into_iter()).flat_map(|link| layout.links[link].elements());
-        elements.for_each(|element| _ = self.count(&mut tally, element));
+        let elements = (links.into_iter()).flat_map(|link| tables.links[link].elements());
+        for element in elements {
+            self.count(&mut tally, element);
+        }
         tally.missing
     }
 
@@ -248,9 +265,10 @@ impl Goal {
     #[inline]
     pub fn count(&self, tally: &mut Tally, element: ElementId) -> bool {
         let mut progress = false;
-        for &want in &self.by_element[element] {
-            if !std::mem::replace(&mut tally.met[want], true) {
-                let missing = &mut tally.missing[self.wants[want].quota];
+        for &item in &self.by_element[element] {
+            if !tally.met[item] {
+                tally.met[item] = true;
+                let missing = &mut tally.missing[self.items[item].quota];
                 progress |= *missing > 0;
                 *missing = missing.saturating_sub(1);
             }

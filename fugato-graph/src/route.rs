@@ -3,12 +3,12 @@
 use std::fmt::{self, Debug};
 use std::rc::Rc;
 
+use crate::error::Error;
 use crate::goal::Goal;
-use crate::graph::{Layout, LinkId, PLAN_SEED};
-use crate::plan::{self, Errand, out_of_reach};
+use crate::graph::{Element, Graph, LinkId, PLAN_SEED, Tables};
+use crate::plan::{self, Remaining, out_of_reach};
 use crate::strategy::Condition;
-use crate::walker::own_errand;
-use crate::{Element, Error, Graph, Walker};
+use crate::walker::{Walker, coverage_of_generators};
 
 /// A legal walk from the start, planned in advance.
 #[derive(Clone)]
@@ -27,13 +27,14 @@ impl Graph {
     /// If the condition is wrong, a script fails, or no single walk was found that meets
     /// it. A [`suite`](Self::suite) may then do.
     pub fn tour(&self, condition: &str) -> Result<Route, Error> {
-        let (layout, mut errand) = (&*self.0, errand(&self.0, condition)?);
-        let (origin, entry) = (layout.start.clone(), layout.exits(layout.origin()).start);
-        errand.take(entry);
-        let (mut links, is_complete) = plan::tour(&layout.after(&origin, &[entry])?, &errand)?;
+        let (tables, mut remaining) = (&*self.0, coverage_of(&self.0, condition)?);
+        let entry = tables.first_entry();
+        remaining.take(&[entry]);
+        let (mut links, is_complete) =
+            plan::tour(&tables.after(&tables.start, &[entry])?, &remaining)?;
         if !is_complete {
-            links.iter().for_each(|&link| errand.take(link));
-            return Err(out_of_reach(&origin, &errand));
+            remaining.take(&links);
+            return Err(out_of_reach(&tables.start, &remaining));
         }
         links.insert(0, entry);
         Ok(self.route(PLAN_SEED, links))
@@ -45,7 +46,7 @@ impl Graph {
     ///
     /// If the condition is wrong, a script fails, or something is out of every walk's reach.
     pub fn suite(&self, condition: &str) -> Result<Vec<Route>, Error> {
-        self.suite_for(errand(&self.0, condition)?, PLAN_SEED)
+        self.suite_for(coverage_of(&self.0, condition)?, PLAN_SEED)
     }
 
     /// A [`suite`](Self::suite) for the coverage conditions of the models' own generator
@@ -55,16 +56,16 @@ impl Graph {
     ///
     /// As for `suite`, or if they have no such condition.
     pub fn suite_for_generators(&self, seed: u64) -> Result<Vec<Route>, Error> {
-        self.suite_for(own_errand(&self.0)?, seed)
+        self.suite_for(coverage_of_generators(&self.0)?, seed)
     }
 
-    fn suite_for(&self, errand: Errand<'_>, seed: u64) -> Result<Vec<Route>, Error> {
-        if errand.goal.quotas.is_empty() {
-            let place = self.0.part(0).place();
-            let message = format!("{place}: a suite needs a coverage or reached condition");
+    fn suite_for(&self, remaining: Remaining<'_>, seed: u64) -> Result<Vec<Route>, Error> {
+        if remaining.goal.quotas.is_empty() {
+            let location = self.0.model_location(0);
+            let message = format!("{location}: a suite needs a coverage or reached condition");
             return Err(Error::Generator(message));
         }
-        let walks = plan::suite(&self.0.set_up(seed)?, errand)?.into_iter();
+        let walks = plan::suite(&self.0.set_up(seed)?, remaining)?.into_iter();
         Ok(walks.map(|links| self.route(seed, links)).collect())
     }
 
@@ -74,27 +75,28 @@ impl Graph {
     }
 }
 
-fn errand<'g>(layout: &'g Layout, text: &str) -> Result<Errand<'g>, Error> {
-    let (condition, mut goal) = (Condition::parse(text)?, Goal::new(layout));
-    let models = Vec::from_iter(0..layout.models.len());
-    let tests = models
+/// All that a condition asks to be covered, in every model.
+fn coverage_of<'g>(tables: &'g Tables, text: &str) -> Result<Remaining<'g>, Error> {
+    let (condition, mut goal) = (Condition::parse(text)?, Goal::new(tables));
+    let models = Vec::from_iter(0..tables.models.len());
+    let predicates = models
         .iter()
-        .map(|&model| goal.add(layout, &condition, model, &models));
-    let tests = tests.collect::<Result<Vec<_>, _>>()?;
-    if tests[0].leaves().len() != tests[0].quotas().count() {
+        .map(|&model| goal.add(tables, &condition, model, &models));
+    let predicates = predicates.collect::<Result<Vec<_>, _>>()?;
+    if predicates[0].leaves().len() != predicates[0].quotas().count() {
         let message = format!("{text:?}: a plan can only meet coverage and reached conditions");
         return Err(Error::Generator(message));
     }
     let tally = goal.tally();
-    Ok(Errand::new(layout, &Rc::new(goal), &tally, &tests))
+    Ok(Remaining::new(tables, &Rc::new(goal), &tally, &predicates))
 }
 
 impl Route {
     /// Its vertices and edges, in order.
     pub fn steps(&self) -> impl Iterator<Item = Element<'_>> {
-        let layout = &*self.graph.0;
-        let ids = (self.links.iter()).flat_map(|&link| layout.links[link].elements());
-        ids.map(|id| layout.element(id))
+        let tables = &*self.graph.0;
+        let ids = (self.links.iter()).flat_map(|&link| tables.links[link].elements());
+        ids.map(|id| tables.element(id))
     }
 
     /// The number of edges that it takes.

@@ -7,7 +7,7 @@ mod infer;
 mod methods;
 mod offline;
 mod online;
-mod replay;
+
 mod requirements;
 mod source;
 mod tests;

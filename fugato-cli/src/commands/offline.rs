@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use clap::{ArgGroup, Args};
 use fugato_graph::{Element, Error, Graph, Walker};
 
-use super::replay::Recording;
 use crate::failure::Failure;
 use crate::models::{self, Blocked, Models};
-use crate::steps::{Detail, StepFormat, echo};
+use crate::saved_walk::SavedWalk;
+use crate::steps::{Detail, StepFormat, forward_printed};
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("input").args([Models::ID, "gw"]).required(true))]
@@ -50,9 +50,10 @@ impl Offline {
             Some(path) => vec![models::read(path)?],
             None => self.models.read()?,
         };
-        let mut options = self.blocked.options();
-        options.start.clone_from(&self.start_element);
-        let graph = Graph::new(&documents, &options)?;
+        let graph = Graph::new(
+            &documents,
+            &self.blocked.starting_at(self.start_element.as_deref()),
+        )?;
 
         let seed = models::seed(self.seed, Some(&graph)).unwrap_or_else(models::random_seed);
         let note = format!("seed: {}", seed.cast_signed());
@@ -63,7 +64,7 @@ impl Offline {
             line: String::new(),
             out,
         };
-        // First, since an endless walk is ended by a signal.
+        // The seed comes first, since an endless walk is ended by a signal.
         if io::stderr().is_terminal() {
             let _ = writeln!(io::stderr(), "{note}");
         }
@@ -98,12 +99,12 @@ fn replay(
     path: &Path,
     printer: &mut Printer<impl Write>,
 ) -> Result<(), Failure> {
-    let recording = Recording::read(path)?;
-    let mut player = recording.player(graph, seed)?;
-    for step in recording.steps(graph) {
+    let saved = SavedWalk::read(path)?;
+    let mut replayer = saved.replayer(graph, seed)?;
+    for step in saved.steps(graph) {
         let step = step?;
-        player.play(&step, |walker, element| {
-            printer.force(walker, element, step.walk)
+        replayer.replay(&step, |walker, element| {
+            printer.take_step(walker, element, step.walk)
         })?;
         printer.print()?;
     }
@@ -125,10 +126,10 @@ impl<W: Write> Printer<W> {
         number: Option<u64>,
         explain: impl Fn(Error) -> Failure,
     ) -> Result<(), Failure> {
-        echo(&walker);
+        forward_printed(&walker);
         if self.after {
             while let Some(element) = walker.next().transpose().map_err(&explain)? {
-                echo(&walker);
+                forward_printed(&walker);
                 self.compose(&walker, element, number);
                 self.print()?;
             }
@@ -137,14 +138,14 @@ impl<W: Write> Printer<W> {
                 self.compose(&walker, element, number);
                 self.print()?;
                 walker.next().transpose().map_err(&explain)?;
-                echo(&walker);
+                forward_printed(&walker);
             }
         }
         Ok(())
     }
 
     /// Takes a step if it is legal, and composes its line.
-    fn force<'g>(
+    fn take_step<'g>(
         &mut self,
         walker: &mut Walker<'g>,
         element: Element<'g>,
@@ -162,7 +163,7 @@ impl<W: Write> Printer<W> {
         if let Some(set_up) = set_up {
             let _ = io::stderr().write_all(set_up.as_bytes());
         }
-        echo(walker);
+        forward_printed(walker);
         if self.after {
             self.compose(walker, element, number);
         }

@@ -62,13 +62,15 @@ impl Online {
             seed: self.seed,
             spare_seed: models::random_seed(),
         };
-        let mut options = self.blocked.options();
-        options.start.clone_from(&self.start_element);
+        let options = self.blocked.starting_at(self.start_element.as_deref());
         let documents = self.models.read()?;
         let graph = (!documents.is_empty()).then(|| Graph::new(&documents, &options));
         let graph = graph.transpose()?;
         let seed = settings.seed(graph.as_ref());
-        graph.as_ref().map(|it| it.walker(seed)).transpose()?;
+        if let Some(graph) = &graph {
+            // A graph that cannot be walked is refused before the server starts.
+            graph.walker(seed)?;
+        }
 
         let server = Server::start(&self.host, self.port).map_err(|cause| {
             let (host, port) = (&self.host, self.port);

@@ -7,11 +7,11 @@ use clap::{ArgGroup, Args, value_parser};
 use fugato_graph::{Document, Graph};
 use same_file::is_same_file;
 
-use super::replay::Recording;
 use crate::failure::Failure;
 use crate::models::{self, Blocked};
 use crate::output::Output;
-use crate::view::{self, Trail};
+use crate::saved_walk::SavedWalk;
+use crate::view::{self, ShownWalk};
 
 /// How every page of ours begins, by which `-o` tells it from other HTML.
 const PAGE_START: &str = "<!DOCTYPE html><html lang=\"en\"><head><meta charset=\"utf-8\">\
@@ -67,8 +67,8 @@ impl View {
         let mut documents = documents.collect::<Result<Vec<_>, _>>()?;
         view::number(&mut documents)?;
         let is_walked = self.walk.is_some() || self.generator.is_some();
-        let trail = is_walked.then(|| self.trail(&documents)).transpose()?;
-        let page = view::page(&documents, trail.as_ref(), self.layout)?;
+        let shown = is_walked.then(|| self.shown_walk(&documents)).transpose()?;
+        let page = view::page(&documents, shown.as_ref(), self.layout)?;
         match target {
             Some(target) => target.write(&page),
             None => Ok(out.write_all(page.as_bytes())?),
@@ -78,7 +78,7 @@ impl View {
     /// `-o *.json` names a model that is no input, so only a page is replaced.
     fn target(&self, path: &Path) -> Result<Output, Failure> {
         let is_input = |file: &Path| {
-            // To open a named pipe would take from it.
+            // Opening a named pipe would consume its data.
             let mut inputs = self.models.iter().chain(&self.walk);
             inputs.any(|input| input.is_file() && is_same_file(input, file).unwrap_or(false))
         };
@@ -105,51 +105,50 @@ impl View {
     }
 
     /// The only part of a picture that runs scripts.
-    fn trail(&self, documents: &[Document]) -> Result<Trail, Failure> {
-        let mut options = self.blocked.options();
-        options.start.clone_from(&self.start_element);
+    fn shown_walk(&self, documents: &[Document]) -> Result<ShownWalk, Failure> {
+        let options = self.blocked.starting_at(self.start_element.as_deref());
         let graph = Graph::new(documents, &options)?;
         let seed = models::seed(self.seed, Some(&graph)).unwrap_or_else(models::random_seed);
-        let mut trail = Trail::new(&graph, self.steps as usize);
+        let mut shown = ShownWalk::new(&graph, self.steps as usize);
         let note = format!("seed: {}", seed.cast_signed());
         let outcome = match &self.walk {
             Some(path) => {
-                trail.origin = view::file_name(&path.to_string_lossy());
-                replay(&graph, seed, path, &mut trail)
+                shown.origin = view::file_name(&path.to_string_lossy());
+                replay(&graph, seed, path, &mut shown)
             }
             None => {
-                trail.origin = format!("{}, {note}", self.generator.as_deref().unwrap_or(""));
-                generate(&graph, seed, &mut trail)
+                shown.origin = format!("{}, {note}", self.generator.as_deref().unwrap_or(""));
+                generate(&graph, seed, &mut shown)
             }
         };
         outcome.map_err(|failure| failure.noting(&note))?;
-        Ok(trail)
+        Ok(shown)
     }
 }
 
-fn generate(graph: &Graph, seed: u64, trail: &mut Trail) -> Result<(), Failure> {
+fn generate(graph: &Graph, seed: u64, shown: &mut ShownWalk) -> Result<(), Failure> {
     let mut walker = graph.walker(seed)?;
     while let Some(element) = walker.peek()? {
-        if !trail.make_room() {
+        if shown.cut_if_full() {
             break;
         }
         walker.step()?;
-        trail.push(&walker, element, None);
+        shown.push(&walker, element, None);
     }
     Ok(())
 }
 
-fn replay(graph: &Graph, seed: u64, path: &Path, trail: &mut Trail) -> Result<(), Failure> {
-    let recording = Recording::read(path)?;
-    let mut player = recording.player(graph, seed)?;
-    for step in recording.steps(graph) {
-        if !trail.make_room() {
+fn replay(graph: &Graph, seed: u64, path: &Path, shown: &mut ShownWalk) -> Result<(), Failure> {
+    let saved = SavedWalk::read(path)?;
+    let mut replayer = saved.replayer(graph, seed)?;
+    for step in saved.steps(graph) {
+        if shown.cut_if_full() {
             break;
         }
         let step = step?;
-        player.play(&step, |walker, element| {
+        replayer.replay(&step, |walker, element| {
             walker.take_step(element)?;
-            trail.push(walker, element, step.walk);
+            shown.push(walker, element, step.walk);
             Ok(())
         })?;
     }

@@ -29,11 +29,9 @@ impl Access {
         // owner has pointed a name here sends an Origin with every POST and PUT.
         let is_from_page = (PAGE_HEADERS.iter()).any(|name| head.headers.contains_key(*name));
         let takes_any_name = !self.is_loopback && !is_from_page;
-        let authority = host
-            .parse::<Authority>()
-            .ok()
-            .filter(|_| !host.contains('@'));
-        if !authority.is_some_and(|it| takes_any_name || self.is_own(&it)) {
+        let is_known =
+            (host.parse::<Authority>()).is_ok_and(|it| takes_any_name || self.is_own(&it));
+        if !is_known || host.contains('@') {
             return Err(format!(
                 "the Host {host:?} is foreign; use the service's address, or the name of --host"
             ));

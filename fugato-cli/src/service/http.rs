@@ -26,7 +26,7 @@ const MAX_BODY_MEBIBYTES: usize = 16;
 const MAX_HEAD_BYTES: usize = 64 << 10;
 const MAX_CONNECTIONS: usize = 64;
 /// For the head of a request to arrive, and again for its body.
-const PATIENCE: Duration = Duration::from_secs(30);
+const READ_TIMEOUT: Duration = Duration::from_secs(30);
 
 type Job = (Call, oneshot::Sender<Answer>);
 
@@ -47,8 +47,8 @@ impl Server {
             is_loopback: address.ip().is_loopback(),
         };
         let (sender, jobs) = mpsc::channel(1);
-        let door = Arc::new(Door { access, sender });
-        thread::Builder::new().spawn(move || runtime.block_on(door.accept(listener)))?;
+        let handler = Arc::new(Handler { access, sender });
+        thread::Builder::new().spawn(move || runtime.block_on(handler.accept(listener)))?;
         Ok(Self { address, jobs })
     }
 
@@ -62,32 +62,32 @@ impl Server {
     }
 }
 
-struct Door {
+struct Handler {
     access: Access,
     sender: mpsc::Sender<Job>,
 }
 
-impl Door {
+impl Handler {
     async fn accept(self: Arc<Self>, listener: TcpListener) {
         let mut open = VecDeque::<JoinHandle<()>>::new();
         loop {
             let Ok((stream, _)) = listener.accept().await else {
-                // A lack of file descriptors, say, which passes.
+                // The cause may pass, as a lack of file descriptors does.
                 sleep(Duration::from_millis(100)).await;
                 continue;
             };
             open.retain(|task| !task.is_finished());
-            // To turn the new one away would let stalled clients shut the others out.
+            // Refusing the new connection would let stalled clients shut the others out.
             if open.len() == MAX_CONNECTIONS
                 && let Some(oldest) = open.pop_front()
             {
                 oldest.abort();
             }
-            open.push_back(tokio::spawn(self.clone().converse(stream)));
+            open.push_back(tokio::spawn(self.clone().serve_connection(stream)));
         }
     }
 
-    async fn converse(self: Arc<Self>, stream: TcpStream) {
+    async fn serve_connection(self: Arc<Self>, stream: TcpStream) {
         let _ = stream.set_nodelay(true);
         let service = service_fn(|request| async {
             Ok::<_, Infallible>(call::response(self.answer(request).await))
@@ -95,7 +95,7 @@ impl Door {
         // A broken connection is its client's concern alone.
         let _ = http1::Builder::new()
             .timer(TokioTimer::new())
-            .header_read_timeout(PATIENCE)
+            .header_read_timeout(READ_TIMEOUT)
             .max_header_size(MAX_HEAD_BYTES)
             .half_close(true)
             .serve_connection(TokioIo::new(stream), service)
@@ -123,7 +123,7 @@ async fn read(body: Incoming) -> Result<Bytes, Refusal> {
     if body.size_hint().lower() > limit as u64 {
         return Err(too_large());
     }
-    // Copied piece by piece: a list of tiny chunks would weigh far more than their bytes.
+    // Each chunk is copied, since a list of tiny chunks takes far more memory than their bytes.
     let gather = async {
         let (mut body, mut bytes) = (Limited::new(body, limit), Vec::new());
         while let Some(frame) = body.frame().await {
@@ -135,8 +135,8 @@ async fn read(body: Incoming) -> Result<Bytes, Refusal> {
         }
         Ok(bytes.into())
     };
-    timeout(PATIENCE, gather).await.unwrap_or_else(|_| {
-        let reason = format!("the body took more than {PATIENCE:?} to arrive");
+    timeout(READ_TIMEOUT, gather).await.unwrap_or_else(|_| {
+        let reason = format!("the body took more than {READ_TIMEOUT:?} to arrive");
         Err(Refusal::new(StatusCode::REQUEST_TIMEOUT, reason))
     })
 }

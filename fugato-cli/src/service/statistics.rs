@@ -9,7 +9,7 @@ use crate::steps::model_name;
 
 /// Sets hold the indices of elements and models.
 #[derive(Default)]
-pub struct Verdicts<'g> {
+pub struct Statistics<'g> {
     /// The latest step, after the edge that led to it if it is that edge's target.
     latest: Vec<Element<'g>>,
     passed: HashSet<usize>,
@@ -17,7 +17,7 @@ pub struct Verdicts<'g> {
     failed_models: HashSet<usize>,
 }
 
-impl<'g> Verdicts<'g> {
+impl<'g> Statistics<'g> {
     pub fn step(&mut self, element: Element<'g>) {
         let edge = self.latest.pop().filter(|it| it.is_edge());
         self.latest = edge.into_iter().chain([element]).collect();

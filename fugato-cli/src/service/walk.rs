@@ -4,20 +4,20 @@ use fugato_graph::{Error, Graph, Walker};
 use serde_json::{Value, json};
 
 use super::call::Answer;
-use super::statistics::Verdicts;
-use crate::steps::{Detail, StepFormat, echo};
+use super::statistics::Statistics;
+use crate::steps::{Detail, StepFormat, forward_printed};
 
 pub struct Walk<'g> {
     graph: &'g Graph,
     seed: u64,
     walker: Walker<'g>,
     format: StepFormat,
-    verdicts: Verdicts<'g>,
-    trouble: Option<Trouble>,
+    statistics: Statistics<'g>,
+    pending_error: Option<PendingError>,
 }
 
 /// Why there is no next step. It stands until a call changes the walk.
-enum Trouble {
+enum PendingError {
     /// `hasNext` has met it. Clients expect such errors from `getNext`: AltWalker would
     /// skip its teardown and its report.
     Foreseen(Error),
@@ -28,21 +28,21 @@ impl<'g> Walk<'g> {
     pub fn new(graph: &'g Graph, seed: u64, detail: Detail) -> Result<Self, String> {
         let mut walker = graph.walker(seed).map_err(|error| error.to_string())?;
         walker.await_data();
-        echo(&walker);
+        forward_printed(&walker);
         Ok(Self {
             graph,
             seed,
             walker,
             format: StepFormat::new(graph, detail),
-            verdicts: Verdicts::default(),
-            trouble: None,
+            statistics: Statistics::default(),
+            pending_error: None,
         })
     }
 
     pub fn has_next(&mut self) -> Answer {
-        let has_next = match &self.trouble {
-            Some(Trouble::Reported(error)) => return Err(self.explain(error)),
-            Some(Trouble::Foreseen(_)) => true,
+        let has_next = match &self.pending_error {
+            Some(PendingError::Reported(error)) => return Err(self.explain(error)),
+            Some(PendingError::Foreseen(_)) => true,
             None => self.goes_on(),
         };
         Ok(json!({ "hasNext": has_next.to_string() }))
@@ -55,21 +55,21 @@ impl<'g> Walk<'g> {
         }
         let next = self.walker.peek();
         let is_over = matches!(next, Ok(None));
-        self.trouble = next.err().map(Trouble::Foreseen);
+        self.pending_error = next.err().map(PendingError::Foreseen);
         !is_over
     }
 
     pub fn get_next(&mut self) -> Answer {
-        let goes_on = self.trouble.is_some() || self.goes_on();
-        let step = match self.trouble.take() {
-            Some(Trouble::Foreseen(error) | Trouble::Reported(error)) => Err(error),
+        let goes_on = self.pending_error.is_some() || self.goes_on();
+        let step = match self.pending_error.take() {
+            Some(PendingError::Foreseen(error) | PendingError::Reported(error)) => Err(error),
             None if goes_on => self.walker.step(),
             None => Ok(None),
         };
         match step {
             Ok(Some(element)) => {
-                echo(&self.walker);
-                self.verdicts.step(element);
+                forward_printed(&self.walker);
+                self.statistics.step(element);
                 let mut members = String::new();
                 self.format.members(&self.walker, element, &mut members);
                 let json = format!("{{{members}}}");
@@ -78,7 +78,7 @@ impl<'g> Walk<'g> {
             Ok(None) => Err("the walk has ended; restart begins it again".into()),
             Err(error) => {
                 let reason = self.explain(&error);
-                self.trouble = Some(Trouble::Reported(error));
+                self.pending_error = Some(PendingError::Reported(error));
                 Err(reason)
             }
         }
@@ -90,28 +90,29 @@ impl<'g> Walk<'g> {
 
     pub fn set_data(&mut self, script: &str) -> Answer {
         self.walker.run(script).map_err(|error| error.to_string())?;
-        echo(&self.walker);
-        self.trouble = None;
+        forward_printed(&self.walker);
+        self.pending_error = None;
         Ok(json!({}))
     }
 
     pub fn restart(&mut self) -> Answer {
         self.walker.restart().map_err(|error| error.to_string())?;
-        echo(&self.walker);
-        (self.verdicts, self.trouble) = Default::default();
+        forward_printed(&self.walker);
+        self.statistics = Statistics::default();
+        self.pending_error = None;
         Ok(json!({}))
     }
 
     pub fn fail(&mut self) -> Value {
-        self.verdicts.fail(self.walker.model());
+        self.statistics.fail(self.walker.model());
         self.walker.abandon_model();
-        self.trouble = None;
+        self.pending_error = None;
         json!({})
     }
 
     pub fn statistics(&self) -> Value {
-        let is_broken = matches!(self.trouble, Some(Trouble::Reported(_)));
-        let mut report = self.verdicts.report(self.graph, &self.walker, is_broken);
+        let is_broken = matches!(self.pending_error, Some(PendingError::Reported(_)));
+        let mut report = self.statistics.report(self.graph, &self.walker, is_broken);
         report["seed"] = self.seed.cast_signed().to_string().into();
         report
     }

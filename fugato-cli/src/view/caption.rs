@@ -112,7 +112,8 @@ impl Caption {
     }
 
     pub fn size(&self) -> Point {
-        let width = |line: &Vec<(_, String)>| line.iter().map(|it| it.1.width()).sum::<usize>();
+        let width =
+            |line: &Vec<(_, String)>| line.iter().map(|(_, text)| text.width()).sum::<usize>();
         let width = self.lines.iter().map(width).max();
         point(
             width.unwrap_or(0) as f64 * CELL.x,

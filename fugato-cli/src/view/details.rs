@@ -7,20 +7,21 @@ use maud::{Markup, html};
 use serde_json::Value;
 
 use super::caption::{clip, filled, invariants, name, plain};
+use super::numbering::number_of;
 use super::scene::Scene;
-use super::{Trail, key};
+use super::walk::ShownWalk;
 
-/// Properties that are shown in another way.
-const SHOWN: [&str; 4] = ["x", "y", "event", "invariants"];
+/// Properties that are shown in another way, and the header of an inferred model.
+const UNLISTED: [&str; 5] = ["x", "y", "event", "invariants", "fugato"];
 
-pub fn render(scene: &Scene<'_>, index: usize, trail: Option<&Trail>) -> Markup {
+pub fn render(scene: &Scene<'_>, index: usize, walk: Option<&ShownWalk>) -> Markup {
     let model = scene.model;
     // The first vertex with an id is the one that edges mean.
     let vertices = model.vertices.iter().rev().map(|it| &it.label);
     let vertices: HashMap<_, _> = vertices.map(|label| (&label.id, label)).collect();
-    let end = |term, id: &String| match vertices.get(id).filter(|_| !id.is_empty()) {
-        Some(vertex) => links(term, &[vertex]),
-        None => row(term, id),
+    let end = |term, id: &String| match vertices.get(id) {
+        Some(vertex) if !id.is_empty() => links(term, &[vertex]),
+        _ => row(term, id),
     };
     let mut edges: HashMap<_, [Vec<_>; 2]> = HashMap::new();
     for arrow in scene.edges() {
@@ -29,9 +30,9 @@ pub fn render(scene: &Scene<'_>, index: usize, trail: Option<&Trail>) -> Markup 
         }
     }
     let element = |kind: &str, label: &Label, own: Markup, neighbours: Markup| {
-        let visits = trail.and_then(|trail| trail.visits(label));
+        let visits = walk.and_then(|walk| walk.visits(label));
         html! {
-            section id={ "d" (key(label)) } {
+            section id={ "d" (number_of(label)) } {
                 h2 { (name(label)) }
                 dl {
                     @if label.name != name(label) { (row("name", &label.name)) }
@@ -88,9 +89,7 @@ fn listed(value: &Value) -> String {
 }
 
 fn lists(actions: &[String], requirements: &[String], properties: &Properties) -> Markup {
-    // The header of an inferred model is for the program.
-    let others =
-        (properties.iter()).filter(|(name, _)| !SHOWN.contains(&&***name) && *name != "fugato");
+    let others = (properties.iter()).filter(|(name, _)| !UNLISTED.contains(&name.as_str()));
     html! {
         (rows("actions", &filled(actions)))
         (rows("requirements", &filled(requirements)))
@@ -103,7 +102,7 @@ fn lists(actions: &[String], requirements: &[String], properties: &Properties) -
 fn links(term: &str, labels: &[&Label]) -> Markup {
     html! {
         @if !labels.is_empty() { dt { (term) } }
-        @for label in labels { dd { a href={ "#d" (key(label)) } { (clip(name(label), 60)) } } }
+        @for label in labels { dd { a href={ "#d" (number_of(label)) } { (clip(name(label), 60)) } } }
     }
 }
 

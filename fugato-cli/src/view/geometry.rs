@@ -83,11 +83,13 @@ impl Rect {
 
     /// The smallest that holds all the points.
     pub fn around(points: impl IntoIterator<Item = Point>) -> Self {
-        let ends = points.into_iter().map(|it| (it, it)).reduce(|a, b| {
-            let least = point(a.0.x.min(b.0.x), a.0.y.min(b.0.y));
-            (least, point(a.1.x.max(b.1.x), a.1.y.max(b.1.y)))
-        });
-        let (least, most) = ends.unwrap_or_default();
+        let mut points = points.into_iter();
+        let first = points.next().unwrap_or_default();
+        let (mut least, mut most) = (first, first);
+        for Point { x, y } in points {
+            least = point(least.x.min(x), least.y.min(y));
+            most = point(most.x.max(x), most.y.max(y));
+        }
         Self::new(least.toward(most, 0.5), most - least)
     }
 

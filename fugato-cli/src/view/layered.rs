@@ -65,7 +65,9 @@ fn order(scene: &Scene<'_>) -> Vec<usize> {
 fn spans(scene: &Scene<'_>) -> usize {
     let count = scene.nodes.len();
     let mut exits = vec![Vec::new(); count];
-    (scene.arrows.iter()).for_each(|arrow| exits[arrow.from].push(arrow.to));
+    for arrow in &scene.arrows {
+        exits[arrow.from].push(arrow.to);
+    }
     // A node's height is known once the search has left it.
     let (mut is_seen, mut heights) = (vec![false; count], vec![None; count]);
     let mut stack = Vec::from_iter(order(scene).into_iter().rev().map(|node| (node, false)));
@@ -73,7 +75,8 @@ fn spans(scene: &Scene<'_>) -> usize {
         if is_leaving {
             let below = exits[node].iter().filter_map(|&next| heights[next]).max();
             heights[node] = Some(below.map_or(0, |height: usize| height + 1));
-        } else if !std::mem::replace(&mut is_seen[node], true) {
+        } else if !is_seen[node] {
+            is_seen[node] = true;
             stack.push((node, true));
             stack.extend(exits[node].iter().rev().map(|&next| (next, false)));
         }

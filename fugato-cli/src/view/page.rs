@@ -10,8 +10,10 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
 use super::caption::name;
+use super::numbering::number_of;
 use super::scene::Scene;
-use super::{Trail, details, key, picture};
+use super::walk::ShownWalk;
+use super::{details, picture};
 
 /// A class, a sample of it, and what it means.
 const LEGEND: [(&str, &str, &str); 15] = [
@@ -32,7 +34,7 @@ const LEGEND: [(&str, &str, &str); 15] = [
     ("missed", "╍", "missed"),
 ];
 
-pub fn render(title: &str, scenes: &[Scene<'_>], trail: Option<&Trail>) -> Markup {
+pub fn render(title: &str, scenes: &[Scene<'_>], walk: Option<&ShownWalk>) -> Markup {
     // A browser hashes a script with its line breaks made plain.
     let script = include_str!("page.js").replace("\r\n", "\n");
     let digest = BASE64_STANDARD.encode(Sha256::digest(&script));
@@ -67,11 +69,11 @@ pub fn render(title: &str, scenes: &[Scene<'_>], trail: Option<&Trail>) -> Marku
                         h1 { (title) }
                         p { "vertices: " (vertices) ", edges: " (edges) }
                     }
-                    @if let Some(trail) = trail { (coverage(scenes, trail)) (steps(scenes, trail)) }
+                    @if let Some(walk) = walk { (coverage(scenes, walk)) (steps(scenes, walk)) }
                     div #details {
                         p #hint { "Click a vertex, an edge or a model's name for its details." }
                         @for (index, scene) in scenes.iter().enumerate() {
-                            (details::render(scene, index, trail))
+                            (details::render(scene, index, walk))
                         }
                     }
                 }
@@ -86,7 +88,7 @@ pub fn render(title: &str, scenes: &[Scene<'_>], trail: Option<&Trail>) -> Marku
 fn legend(scenes: &[Scene<'_>]) -> Markup {
     let looks = || scenes.iter().flat_map(Scene::looks);
     let captions = (looks().map(|it| &it.caption)).chain(scenes.iter().map(|it| &it.heading));
-    let pieces = captions.flat_map(|it| it.lines.iter().flatten().map(|piece| piece.0));
+    let pieces = captions.flat_map(|it| it.lines.iter().flatten().map(|&(class, _)| class));
     let classes = looks().flat_map(|look| look.classes.iter().copied());
     let used: HashSet<_> = classes.chain(pieces).collect();
     html! {
@@ -98,25 +100,25 @@ fn legend(scenes: &[Scene<'_>]) -> Markup {
     }
 }
 
-fn coverage(scenes: &[Scene<'_>], trail: &Trail) -> Markup {
+fn coverage(scenes: &[Scene<'_>], walk: &ShownWalk) -> Markup {
     let looks = scenes.iter().flat_map(Scene::looks);
     let missed = looks.filter(|look| look.classes.contains(&"missed"));
     let missed = Vec::from_iter(missed.filter_map(|look| look.label));
     html! {
         div #coverage {
-            p { (trail.origin) }
-            @if trail.is_cut {
-                p.missed { "The walk is cut off after step " (trail.steps.len()) ", and so is its coverage." }
+            p { (walk.origin) }
+            @if walk.is_cut {
+                p.missed { "The walk is cut off after step " (walk.steps.len()) ", and so is its coverage." }
             }
-            @for (kind, covered, all) in trail.totals() {
+            @for (kind, covered, all) in walk.totals() {
                 label { span { (kind) } progress value=(covered) max=(all) {} b { (covered) " of " (all) } }
             }
             @if !missed.is_empty() {
                 details {
                     summary { (missed.len()) " missed" }
-                    @for label in missed { a href={ "#d" (key(label)) } { (name(label)) } }
-                    @for (tag, keys) in trail.missed_requirements() {
-                        a href=[keys.first().map(|key| format!("#d{key}"))] { "§ " (tag) }
+                    @for label in missed { a href={ "#d" (number_of(label)) } { (name(label)) } }
+                    @for (tag, numbers) in walk.missed_requirements() {
+                        a href=[numbers.first().map(|number| format!("#d{number}"))] { "§ " (tag) }
                     }
                 }
             }
@@ -124,23 +126,23 @@ fn coverage(scenes: &[Scene<'_>], trail: &Trail) -> Markup {
     }
 }
 
-fn steps(scenes: &[Scene<'_>], trail: &Trail) -> Markup {
-    let (mut walk, mut model) = (None, None);
+fn steps(scenes: &[Scene<'_>], walk: &ShownWalk) -> Markup {
     html! {
         nav #player {
-            span { span #position {} (trail.steps.len()) " steps" }
+            span { span #position {} (walk.steps.len()) " steps" }
             button #back.scripted title="Previous step (left or up arrow)" { "←" }
             button #forth.scripted title="Next step (right or down arrow)" { "→" }
         }
         div #steps {
-            @for (number, step) in (1..).zip(&trail.steps) {
-                @if let Some(new) = step.walk.filter(|&it| walk.replace(it) != Some(it)) {
-                    h2 { "walk " (new) }
+            @for (number, step) in (1..).zip(&walk.steps) {
+                @let previous = walk.steps[..number - 1].last();
+                @if let Some(walk) = step.walk {
+                    @if previous.is_none_or(|it| it.walk != step.walk) { h2 { "walk " (walk) } }
                 }
-                a.move[step.is_edge] href={ "#d" (step.key) }
+                a.move[step.is_edge] href={ "#d" (step.element) }
                     title=[Some(&step.variables).filter(|it| !it.is_empty())] {
                     i { (number) } span { (step.name) }
-                    @if model.replace(step.model) != Some(step.model) && scenes.len() > 1 {
+                    @if scenes.len() > 1 && previous.is_none_or(|it| it.model != step.model) {
                         small { (scenes[step.model].title) }
                     }
                 }

@@ -5,8 +5,8 @@ use maud::{Markup, html};
 use super::caption::{CELL, Caption, name};
 use super::details::hint;
 use super::geometry::{Point, Rect, point};
-use super::key;
-use super::scene::{Look, Scene};
+use super::numbering::number_of;
+use super::scene::{Appearance, Scene};
 
 /// Around the contents of a frame, and between frames.
 const MARGIN: f64 = 20.0;
@@ -51,7 +51,7 @@ fn pack(sizes: &[Point]) -> (Vec<Point>, Point) {
     let area: f64 = sizes.iter().map(|size| size.x * size.y).sum();
     let packings = (8..30).map(|tenths| rows(area.sqrt() * f64::from(tenths) / 10.0));
     let extent = |whole: Point| whole.x.max(whole.y * ASPECT);
-    (packings.min_by(|a, b| extent(a.1).total_cmp(&extent(b.1)))).unwrap_or_default()
+    (packings.min_by(|(_, a), (_, b)| extent(*a).total_cmp(&extent(*b)))).unwrap_or_default()
 }
 
 fn frame(scene: &Scene<'_>, index: usize, size: Point) -> Markup {
@@ -85,10 +85,10 @@ fn frame(scene: &Scene<'_>, index: usize, size: Point) -> Markup {
 }
 
 /// The line (`l`) or caption (`c`) of an element, as a link to its details.
-fn link(look: &Look<'_>, part: &str, content: Markup) -> Markup {
+fn link(look: &Appearance<'_>, part: &str, content: Markup) -> Markup {
     html! {
         @if let Some(label) = look.label {
-            a id={ (part) (key(label)) } class=(look.classes.join(" ")) href={ "#d" (key(label)) }
+            a id={ (part) (number_of(label)) } class=(look.classes.join(" ")) href={ "#d" (number_of(label)) }
                 tabindex=[(part == "l").then_some(-1)] {
                 title { (name(label)) @if part == "c" { (hint(label)) } }
                 (content)

@@ -15,24 +15,28 @@ const SMALL: usize = 500;
 /// Returns false unless every vertex has a place of its own.
 pub fn place(scene: &mut Scene<'_>) -> bool {
     let mut taken = HashSet::new();
-    let mut vertices = scene.nodes.iter().filter(|node| node.look.label.is_some());
-    if !vertices.all(|it| {
-        it.pin
-            .is_some_and(|pin| taken.insert((pin.x as i64, pin.y as i64)))
-    }) {
-        return false;
+    for node in scene.nodes.iter().filter(|node| node.look.label.is_some()) {
+        let Some(pin) = node.pin else { return false };
+        if !taken.insert((pin.x as i64, pin.y as i64)) {
+            return false;
+        }
     }
     let scales = if scene.looks().count() > SMALL {
         &SCALES[..1]
     } else {
         &SCALES
     };
-    scales.iter().any(|&scale| attempt(scene, scale) == 0.0);
+    for &scale in scales {
+        let overlap = place_at_scale(scene, scale);
+        if overlap == 0.0 {
+            break;
+        }
+    }
     true
 }
 
 /// Returns the area in which boxes overlap.
-fn attempt(scene: &mut Scene<'_>, scale: f64) -> f64 {
+fn place_at_scale(scene: &mut Scene<'_>, scale: f64) -> f64 {
     for node in &mut scene.nodes {
         node.look.rect.centre = node.pin.unwrap_or_default() * scale;
     }
@@ -116,18 +120,18 @@ impl Boxes {
 
     /// Adds the first of the choices that overlaps least.
     fn add_best(&mut self, choices: &[Rect]) -> Rect {
-        let mut best = (f64::INFINITY, Rect::default());
+        let (mut best, mut least) = (Rect::default(), f64::INFINITY);
         for &choice in choices {
             let overlap = self.placed.iter().map(|it| it.overlap(choice)).sum();
-            if overlap < best.0 {
-                best = (overlap, choice);
+            if overlap < least {
+                (best, least) = (choice, overlap);
             }
             if overlap == 0.0 {
                 break;
             }
         }
-        self.overlap += best.0;
-        self.placed.push(best.1);
-        best.1
+        self.overlap += least;
+        self.placed.push(best);
+        best
     }
 }

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::caption::{Caption, clip};
 use super::geometry::{Curve, Point, Rect, point};
-use super::{Trail, key};
+use super::numbering::number_of;
+use super::walk::ShownWalk;
 
 /// The room between a vertex's caption and its outline, on both sides together.
 const PADDING: Point = point(26.0, 16.0);
@@ -30,7 +31,7 @@ pub struct Scene<'d> {
 
 /// How a vertex or edge looks.
 #[derive(Default)]
-pub struct Look<'d> {
+pub struct Appearance<'d> {
     /// A stand-in has none.
     pub label: Option<&'d Label>,
     pub caption: Caption,
@@ -41,7 +42,7 @@ pub struct Look<'d> {
 
 #[derive(Default)]
 pub struct Node<'d> {
-    pub look: Look<'d>,
+    pub look: Appearance<'d>,
     /// Where the file puts it.
     pub pin: Option<Point>,
     /// The edges that are drawn beside it: those to itself, and restarts.
@@ -49,16 +50,21 @@ pub struct Node<'d> {
 }
 
 pub struct Arrow<'d> {
-    pub look: Look<'d>,
+    pub look: Appearance<'d>,
     pub from: usize,
     pub to: usize,
     pub curve: Curve,
 }
 
 impl<'d> Scene<'d> {
-    /// `open` has the keys of the elements that are not blocked.
-    pub fn of(model: &'d Model, index: usize, open: &HashSet<u64>, trail: Option<&Trail>) -> Self {
-        let visits = |label| trail.and_then(|trail| trail.visits(label));
+    /// `open` has the numbers of the elements that are not blocked.
+    pub fn of(
+        model: &'d Model,
+        index: usize,
+        open: &HashSet<u64>,
+        walk: Option<&ShownWalk>,
+    ) -> Self {
+        let visits = |label| walk.and_then(|walk| walk.visits(label));
         let is_start = |label: &Label| !model.start.is_empty() && label.id == model.start;
         let look = |kind, label: &'d Label, caption: Caption, padding| {
             let has = |name| label.properties.get(name).is_some_and(Value::is_object);
@@ -68,13 +74,15 @@ impl<'d> Scene<'d> {
                 ("final", is_final(label)),
                 ("send", has("send")),
                 ("receive", has("receive")),
-                ("blocked", !open.contains(&key(label))),
+                ("blocked", !open.contains(&number_of(label))),
                 ("visited", visits(label) > Some(0)),
                 ("missed", visits(label) == Some(0)),
             ];
-            Look {
+            Appearance {
                 label: Some(label),
-                classes: classes.iter().filter(|it| it.1).map(|it| it.0).collect(),
+                classes: (classes.into_iter())
+                    .filter_map(|(class, applies)| applies.then_some(class))
+                    .collect(),
                 rect: Rect::new(Point::default(), caption.size() + padding),
                 caption,
             }
@@ -107,8 +115,9 @@ impl<'d> Scene<'d> {
                 ),
             };
             let mut look = look(kind, label, caption, point(8.0, 4.0));
-            look.classes
-                .extend((edge.weight == Weight::Never).then_some("never"));
+            if edge.weight == Weight::Never {
+                look.classes.push("never");
+            }
             if is_start(label) {
                 scene.start.get_or_insert(from);
             }
@@ -166,7 +175,7 @@ impl<'d> Scene<'d> {
         self.arrows.iter().chain(loops)
     }
 
-    pub fn looks(&self) -> impl Iterator<Item = &Look<'d>> {
+    pub fn looks(&self) -> impl Iterator<Item = &Appearance<'d>> {
         let nodes = self.nodes.iter().map(|node| &node.look);
         nodes.chain(self.edges().map(|arrow| &arrow.look))
     }
@@ -186,7 +195,7 @@ impl Node<'_> {
         })
     }
 
-    /// Fans its loops out like petals, on the right for a `side` of 1 and the left for -1.
+    /// Places its loops one above another, on the right for a `side` of 1 and the left for -1.
     pub fn place_loops(&mut self, side: f64) {
         let Rect { centre, size } = self.look.rect;
         let (wall, total) = (centre.x + side * size.x / 2.0, self.loops_size().y);

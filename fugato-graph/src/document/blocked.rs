@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::{Document, Label, Model};
-use crate::Error;
+use crate::error::Error;
 
 impl Document {
     /// A copy without the elements whose `blocked` property is `true`, and without the
@@ -34,8 +34,8 @@ fn remove_blocked(model: &mut Model) -> Result<(), String> {
     // An edge without a source does not leave a vertex without an id.
     gone.remove("");
     for (index, edge) in std::mem::take(&mut model.edges).into_iter().enumerate() {
-        let loose = gone.contains(&edge.source) || gone.contains(&edge.target);
-        if !is_blocked("edge", index, &edge.label)? && !loose {
+        let has_lost_an_end = gone.contains(&edge.source) || gone.contains(&edge.target);
+        if !is_blocked("edge", index, &edge.label)? && !has_lost_an_end {
             model.edges.push(edge);
         }
     }

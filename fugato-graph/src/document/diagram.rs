@@ -30,9 +30,13 @@ impl Diagram {
         }
         by_id.remove("");
         let start_edge = model.edges.iter().find(|edge| edge.label.id == model.start);
-        let start = by_id.get(model.start.as_str());
-        let start = start.or_else(|| by_id.get(start_edge?.source.as_str()));
-        let start = start.copied().filter(|_| !model.start.is_empty());
+        let start = match model.start.as_str() {
+            "" => None,
+            id => by_id
+                .get(id)
+                .or_else(|| by_id.get(start_edge?.source.as_str()))
+                .copied(),
+        };
         let mut stand_ins = HashMap::new();
         let mut node = |id: &str, missing: &'static str| match by_id.get(id) {
             Some(index) => *index,

@@ -1,6 +1,5 @@
 //! From a path to text, and from there to the reader of its format.
 
-use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -8,7 +7,7 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8};
 
 use super::Document;
-use crate::Error;
+use crate::error::{Error, error_at};
 
 const MAX_MEBIBYTES: u64 = 256;
 
@@ -102,19 +101,4 @@ fn decode(bytes: &[u8], encoding: &'static Encoding, origin: &str) -> Result<Str
         return Err(error_at(origin, &text, offset, cause));
     }
     Ok(text.into_owned())
-}
-
-/// An error at a byte offset of `text`. Columns count characters, as editors do.
-pub(super) fn error_at(origin: &str, text: &str, offset: usize, cause: impl Display) -> Error {
-    let (mut line, mut column) = (1, 1);
-    for (start, character) in text.char_indices() {
-        if start + character.len_utf8() > offset {
-            break;
-        }
-        (line, column) = match character {
-            '\n' => (line + 1, 1),
-            _ => (line, column + 1),
-        };
-    }
-    Error::File(format!("{origin}:{line}:{column}: {cause}"))
 }

@@ -7,10 +7,9 @@ use json_comments::CommentSettings;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::file::error_at;
 use super::lenient::{self, Id};
 use super::{Document, Edge, Label, Model, Properties, Vertex, Weight};
-use crate::Error;
+use crate::error::{Error, error_at};
 use crate::exact_json::read_json;
 
 impl Document {
@@ -25,19 +24,19 @@ impl Document {
         }
         let json = without_comments(text);
         let located = |error| locate(&error, text, origin);
-        let outline: Outline = read_json(&json).map_err(located)?;
+        let top_level: TopLevel = read_json(&json).map_err(located)?;
         let mut document = Self {
             origin: origin.to_owned(),
-            seed: outline.seed,
+            seed: top_level.seed,
             ..Self::default()
         };
-        if outline.models.is_some() {
+        if top_level.models.is_some() {
             let file: RawFile = read_json(&json).map_err(located)?;
             document.name = file.name.unwrap_or_default();
             document.models = file.models.into_iter().map(Model::from).collect();
             document.other = file.other;
             document.other.remove("seed");
-        } else if outline.vertices.is_some() || outline.edges.is_some() {
+        } else if top_level.vertices.is_some() || top_level.edges.is_some() {
             let mut model: RawModel = read_json(&json).map_err(located)?;
             model.other.remove("seed");
             document.models.push(model.into());
@@ -100,7 +99,7 @@ fn locate(error: &serde_json_lenient::Error, text: &str, origin: &str) -> Error 
 /// Enough of the top level to tell a list of models from a bare one.
 #[derive(Deserialize)]
 #[serde(expecting = "an object with \"models\"")]
-struct Outline {
+struct TopLevel {
     models: Option<IgnoredAny>,
     vertices: Option<IgnoredAny>,
     edges: Option<IgnoredAny>,

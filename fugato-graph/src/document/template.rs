@@ -1,9 +1,8 @@
 //! Templates of source code, in any language.
 
 use super::Document;
-use super::file::error_at;
 use super::names::distinct;
-use crate::Error;
+use crate::error::{Error, error_at};
 
 /// Text of the form `HEADER<{{header}}>HEADER body FOOTER<{{footer}}>FOOTER`.
 #[derive(Clone, Debug, PartialEq, Eq)]

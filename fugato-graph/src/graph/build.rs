@@ -1,4 +1,4 @@
-//! Turns documents into a layout.
+//! Turns documents into tables.
 
 use std::collections::BTreeMap;
 
@@ -6,38 +6,53 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
-use super::layout::{ElementData, ModelData};
-use super::{ElementId, Layout, Link, Options, VertexId};
-use crate::document::{Label, Model, Weight};
-use crate::{Document, Error};
+use super::tables::{ElementData, ElementId, Link, ModelData, Tables, VertexId};
+use crate::document::{Document, Label, Model, Weight};
+use crate::error::Error;
 
 /// The most vertices with one shared state. Each has a jump to every other.
 const MAX_PARTNERS: usize = 1000;
 
+/// How to make a [`Graph`] of documents.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Keeps the elements whose `blocked` property is true.
+    pub keep_blocked: bool,
+    /// The name of the element to start at, in place of the first model's start.
+    pub start: Option<String>,
+}
+
 #[derive(Default)]
 struct Builder {
-    layout: Layout,
-    /// For each element that is an edge, its source and target.
-    ends: Vec<(Option<VertexId>, Option<VertexId>)>,
+    tables: Tables,
+    /// For each element, its ends if it is an edge.
+    ends: Vec<Ends>,
     /// Mistakes that leave a graph fit to check, but not to walk.
     flaws: Vec<Error>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Ends {
+    source: Option<VertexId>,
+    target: Option<VertexId>,
 }
 
 /// How a walk gets to a model that no jump reaches.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Entries {
-    /// From the origin.
+    /// From the root.
     Apart,
     /// Also from anywhere in the models before it, as a walker does once they are finished.
     InTurn,
 }
 
-/// The layout of some documents, and its flaws.
+/// The tables of some documents, and its flaws.
 pub(crate) fn build(
     documents: &[Document],
     options: &Options,
     entries: Entries,
-) -> Result<(Layout, Vec<Error>), Error> {
+) -> Result<(Tables, Vec<Error>), Error> {
     let unblocked: Vec<_>;
     let documents = if options.keep_blocked {
         documents
@@ -49,38 +64,40 @@ pub(crate) fn build(
     let models = || documents.iter().flat_map(|document| &document.models);
     let mut builder = Builder::default();
     let seed = documents.iter().find_map(|document| document.seed);
-    builder.layout.seed = seed.map(i64::cast_unsigned);
+    builder.tables.seed = seed.map(i64::cast_unsigned);
     for (index, document) in documents.iter().enumerate() {
         for model in &document.models {
             builder.add_vertices(model, (index, &document.origin));
         }
     }
-    builder.layout.vertex_count = builder.layout.elements.len();
-    if builder.layout.vertex_count == 0 {
+    builder.tables.vertex_count = builder.tables.elements.len();
+    if builder.tables.vertex_count == 0 {
         let origins = Vec::from_iter(documents.iter().map(|document| document.origin.as_str()));
         let origins = origins.join(", ");
         return Err(Error::File(format!("{origins}: there are no vertices")));
     }
-    let declared = (models().enumerate()).map(|(index, model)| builder.add_edges(index, model));
-    let declared: Vec<_> = declared.collect();
-    builder.layout.scripts.finish();
+    let mut declared = Vec::new();
+    for (index, model) in models().enumerate() {
+        declared.push(builder.add_edges(index, model));
+    }
+    builder.tables.scripts.finish();
     let starts = builder.starts(&declared, models(), options)?;
     builder.link(&starts, entries)?;
     builder.excuse_skipped_starts(&declared);
     builder.weigh();
     builder.find_components();
-    Ok((builder.layout, builder.flaws))
+    Ok((builder.tables, builder.flaws))
 }
 
 impl Builder {
     fn add(&mut self, model: usize, label: &Label, data: ElementData) {
         let mut label = label.clone();
         if label.id.is_empty() {
-            label.id = format!("element-{}", self.layout.elements.len() + 1);
+            label.id = format!("element-{}", self.tables.elements.len() + 1);
         }
-        self.ends.push((None, None));
-        self.layout.elements.push(ElementData {
-            actions: self.layout.scripts.add_actions(model, &label.actions),
+        self.ends.push(Ends::default());
+        self.tables.elements.push(ElementData {
+            actions: self.tables.scripts.add_actions(model, &label.actions),
             counts: data.weight != Weight::Never,
             label,
             model,
@@ -89,14 +106,14 @@ impl Builder {
     }
 
     fn add_vertices(&mut self, model: &Model, (document, origin): (usize, &str)) {
-        let (index, first) = (self.layout.models.len(), self.layout.elements.len());
-        self.layout.models.push(ModelData {
+        let (index, first) = (self.tables.models.len(), self.tables.elements.len());
+        self.tables.models.push(ModelData {
             origin: origin.to_owned(),
             document,
             name: model.name.clone(),
             id: model.id.clone(),
             strategy: (!model.generator.trim().is_empty()).then(|| model.generator.parse()),
-            actions: self.layout.scripts.add_actions(index, &model.actions),
+            actions: self.tables.scripts.add_actions(index, &model.actions),
             vertices: first..first + model.vertices.len(),
             edges: 0..0,
             entry: None,
@@ -112,33 +129,36 @@ impl Builder {
     }
 
     fn flaw(&mut self, element: ElementId, text: &str) {
-        self.layout.elements[element].is_broken = true;
-        let place = self.layout.element(element).place();
-        self.flaws.push(Error::File(format!("{place}: {text}")));
+        self.tables.elements[element].is_broken = true;
+        let location = self.tables.location(element);
+        self.flaws.push(Error::File(format!("{location}: {text}")));
     }
 
     /// Returns the start that the model declares.
     fn add_edges(&mut self, index: usize, model: &Model) -> Option<ElementId> {
         let (mut vertices, mut edges) = (FxHashMap::default(), FxHashMap::default());
-        for (id, vertex) in (self.layout.models[index].vertices.clone()).zip(&model.vertices) {
-            let key = vertex.label.id.as_str();
-            if !key.is_empty() && vertices.insert(key, id).is_some() {
-                self.flaw(id, &format!("Id of the vertex is not unique: {key}"));
+        for (id, vertex) in (self.tables.models[index].vertices.clone()).zip(&model.vertices) {
+            let written = vertex.label.id.as_str();
+            if !written.is_empty() && vertices.insert(written, id).is_some() {
+                self.flaw(id, &format!("Id of the vertex is not unique: {written}"));
             }
         }
-        let first = self.layout.elements.len();
-        self.layout.models[index].edges = first..first + model.edges.len();
+        let first = self.tables.elements.len();
+        self.tables.models[index].edges = first..first + model.edges.len();
         for (id, edge) in (first..).zip(&model.edges) {
             let data = ElementData {
-                guard: self.layout.scripts.add_guard(index, &edge.guard),
+                guard: self.tables.scripts.add_guard(index, &edge.guard),
                 weight: edge.weight,
                 dependency: edge.dependency,
                 ..ElementData::default()
             };
             self.add(index, &edge.label, data);
             let find = |id: &String| vertices.get(id.as_str()).copied();
-            self.ends[id] = (find(&edge.source), find(&edge.target));
-            if self.ends[id].1.is_none() {
+            self.ends[id] = Ends {
+                source: find(&edge.source),
+                target: find(&edge.target),
+            };
+            if self.ends[id].target.is_none() {
                 self.flaw(id, "Edge must have a target vertex.");
             }
             if !edge.label.id.is_empty() {
@@ -147,10 +167,10 @@ impl Builder {
         }
         for id in &model.predefined_path {
             match edges.get(id.as_str()) {
-                Some(&edge) => self.layout.models[index].predefined_path.push(edge),
+                Some(&edge) => self.tables.models[index].predefined_path.push(edge),
                 None => self.flaws.push(Error::File(format!(
                     "{}: predefinedPathEdgeIds has {id:?}, but no edge that is in use has that id",
-                    self.layout.part(index).place()
+                    self.tables.model_location(index)
                 ))),
             }
         }
@@ -168,7 +188,7 @@ impl Builder {
         let mut starts: Vec<_> = declared.iter().flatten().copied().collect();
         if let Some(name) = &options.start {
             let start = self.named(name)?;
-            let model = |&id: &ElementId| self.layout.elements[id].model;
+            let model = |&id: &ElementId| self.tables.elements[id].model;
             starts.retain(|other| model(other) != model(&start));
             starts.insert(0, start);
         }
@@ -178,7 +198,7 @@ impl Builder {
             None => Ok(vec![0]),
             Some((index, model)) => Err(Error::File(format!(
                 "{}: startElementId is {:?}, but no vertex or edge that is in use has that id",
-                self.layout.part(index).place(),
+                self.tables.model_location(index),
                 model.start
             ))),
         }
@@ -186,42 +206,45 @@ impl Builder {
 
     /// The one element with this name in the first model that has any.
     fn named(&self, name: &str) -> Result<ElementId, Error> {
-        let layout = &self.layout;
+        let tables = &self.tables;
         let in_model = |model: &ModelData| {
-            Vec::from_iter((model.elements()).filter(|&id| layout.elements[id].label.name == name))
+            Vec::from_iter((model.elements()).filter(|&id| tables.elements[id].label.name == name))
         };
-        let found = layout.models.iter().map(in_model).find(|it| !it.is_empty());
+        let found = tables.models.iter().map(in_model).find(|it| !it.is_empty());
         match found.unwrap_or_default()[..] {
             [only] => Ok(only),
             [] => Err(Error::Generator(format!(
                 "{}: the start element is to be {name:?}, but nothing has that name",
-                layout.models[0].origin
+                tables.models[0].origin
             ))),
             [first, second, ..] => Err(Error::Generator(format!(
                 "{} and {} are both named as the start element",
-                layout.element(first).place(),
-                layout.element(second)
+                tables.location(first),
+                tables.element(second)
             ))),
         }
     }
 
     fn new_link(&self, from: VertexId, to: VertexId, edge: Option<ElementId>) -> Link {
-        let Layout { elements, .. } = &self.layout;
+        let Tables { elements, .. } = &self.tables;
         let mut visited = edge.into_iter().chain([to]);
-        let is_entry = from == self.layout.origin();
+        let is_entry = from == self.tables.root();
         Link {
             from,
             to,
             edge,
             freq: Link::JUMP_FREQ,
-            guard: edge.and_then(|edge| elements[edge].guard.filter(|_| !is_entry)),
-            acts: self.layout.scripts.is_random()
+            guard: match edge {
+                Some(edge) if !is_entry => elements[edge].guard,
+                _ => None,
+            },
+            acts: self.tables.scripts.is_random()
                 || visited.any(|id| !elements[id].actions.is_empty()),
         }
     }
 
     fn jumps(&self) -> Result<Vec<Link>, Error> {
-        let vertices = &self.layout.elements[..self.layout.vertex_count];
+        let vertices = &self.tables.elements[..self.tables.vertex_count];
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for (id, vertex) in vertices.iter().enumerate() {
             if !vertex.shared_state.is_empty() {
@@ -231,9 +254,9 @@ impl Builder {
         let mut jumps = Vec::new();
         for (state, group) in groups {
             if let Some(&extra) = group.get(MAX_PARTNERS) {
-                let place = self.layout.element(extra).place();
+                let location = self.tables.location(extra);
                 return Err(Error::File(format!(
-                    "{place}: over {MAX_PARTNERS} vertices have the shared state {state:?}"
+                    "{location}: over {MAX_PARTNERS} vertices have the shared state {state:?}"
                 )));
             }
             for &from in &group {
@@ -247,38 +270,39 @@ impl Builder {
 
     /// Sorts links by source: edges as they come, and then jumps by target.
     fn index(&mut self, mut links: Vec<Link>) {
-        let origin = self.layout.origin();
-        let is_jump = |link: &Link| link.edge.is_none() && link.from != origin;
+        let root = self.tables.root();
+        let is_jump = |link: &Link| link.edge.is_none() && link.from != root;
         links.sort_by_key(|link| (link.from, is_jump(link).then_some(link.to)));
         let first = |vertex| links.partition_point(|link| link.from < vertex);
-        self.layout.first_link = (0..=origin + 1).map(first).collect();
-        self.layout.links = links;
+        self.tables.first_link = (0..=root + 1).map(first).collect();
+        self.tables.links = links;
     }
 
     fn link(&mut self, starts: &[ElementId], entries: Entries) -> Result<(), Error> {
-        let origin = self.layout.origin();
+        let root = self.tables.root();
         let edges = (self.ends.iter().enumerate())
-            .filter_map(|(id, &(from, to))| Some(self.new_link(from?, to?, Some(id))));
-        let counts = |link: &Link| link.edge.is_some_and(|id| self.layout.elements[id].counts);
+            .filter_map(|(id, ends)| Some(self.new_link(ends.source?, ends.target?, Some(id))));
+        let counts = |link: &Link| link.edge.is_some_and(|id| self.tables.elements[id].counts);
+        // No generator chooses a spare link, but a walk can be told to take it.
         let (mut links, mut spare): (Vec<_>, Vec<_>) = edges.partition(counts);
         links.extend(self.jumps()?);
         self.index(links);
 
-        let (mut reached, mut handovers) = (vec![false; origin], Vec::new());
+        let (mut reached, mut handovers) = (vec![false; root], Vec::new());
         // The vertices that only the latest entry reaches.
         let mut latest = Vec::new();
         for &start in starts {
-            let entry = match self.ends[start].1 {
-                _ if start < origin => self.new_link(origin, start, None),
-                Some(target) => self.new_link(origin, target, Some(start)),
+            let entry = match self.ends[start].target {
+                _ if start < root => self.new_link(root, start, None),
+                Some(target) => self.new_link(root, target, Some(start)),
                 None => continue,
             };
             if reached[entry.to] {
                 spare.push(entry);
                 continue;
             }
-            self.layout.links.push(entry);
-            self.layout.first_link[origin + 1] += 1;
+            self.tables.links.push(entry);
+            self.tables.first_link[root + 1] += 1;
             if entries == Entries::InTurn {
                 // With `acts`, a search looks at every jump that can follow.
                 let acts = true;
@@ -288,24 +312,30 @@ impl Builder {
                     ..entry
                 }));
             }
-            let ahead = self.layout.downstream(entry.to).into_iter();
+            let ahead = self.tables.downstream(entry.to).into_iter();
             let ahead = ahead
-                .map(|link| self.layout.links[link].to)
+                .map(|link| self.tables.links[link].to)
                 .chain([entry.to]);
-            latest = Vec::from_iter(ahead.filter(|&it| !std::mem::replace(&mut reached[it], true)));
+            latest.clear();
+            for vertex in ahead {
+                if !reached[vertex] {
+                    reached[vertex] = true;
+                    latest.push(vertex);
+                }
+            }
         }
         if !handovers.is_empty() {
-            self.index([self.layout.links.as_slice(), &handovers].concat());
+            self.index([self.tables.links.as_slice(), &handovers].concat());
         }
-        let layout = &mut self.layout;
-        layout.links.extend(spare);
-        for (id, link) in layout.links.iter().enumerate() {
+        let tables = &mut self.tables;
+        tables.links.extend(spare);
+        for (id, link) in tables.links.iter().enumerate() {
             match link.edge {
-                _ if link.from == origin => {
-                    layout.models[layout.elements[link.to].model].entry = Some(id);
+                _ if link.from == root => {
+                    tables.models[tables.elements[link.to].model].entry = Some(id);
                 }
-                Some(edge) if self.ends[edge].0 == Some(link.from) => {
-                    layout.elements[edge].link = Some(id)
+                Some(edge) if self.ends[edge].source == Some(link.from) => {
+                    tables.elements[edge].link = Some(id)
                 }
                 _ => {}
             }
@@ -316,44 +346,46 @@ impl Builder {
     /// Takes out of coverage what is only there to start a walk that starts elsewhere,
     /// and the placeholder that some editors draw a start edge from.
     fn excuse_skipped_starts(&mut self, declared: &[Option<ElementId>]) {
-        let reached = self.layout.downstream(self.layout.origin());
-        let reached = self.layout.visited_by(reached);
+        let reached = self.tables.downstream(self.tables.root());
+        let reached = self.tables.visited_by(reached);
         for &start in declared.iter().flatten() {
-            let source = self.ends[start].0;
+            let source = self.ends[start].source;
             let is_placeholder = |&vertex: &VertexId| {
-                let name = &self.layout.elements[vertex].label.name;
+                let name = &self.tables.elements[vertex].label.name;
                 !reached[vertex] && (name.is_empty() || name.eq_ignore_ascii_case("start"))
             };
             let placeholder = source.filter(is_placeholder);
-            if start >= self.layout.vertex_count && source == placeholder {
-                self.layout.elements[start].counts &= reached[start];
+            if start >= self.tables.vertex_count && source == placeholder {
+                self.tables.elements[start].counts &= reached[start];
             }
             if let Some(vertex) = placeholder {
-                self.layout.elements[vertex].counts = false;
+                self.tables.elements[vertex].counts = false;
             }
         }
     }
 
     fn weigh(&mut self) {
-        let layout = &mut self.layout;
-        for vertex in 0..layout.vertex_count {
-            let edges = (layout.exits(vertex)).filter(|&link| layout.links[link].edge.is_some());
-            for (link, share) in Vec::from_iter(edges.clone().zip(layout.shares(edges))) {
-                layout.links[link].freq = ((share * f64::from(Link::JUMP_FREQ)) as u32).max(1);
+        let tables = &mut self.tables;
+        for vertex in 0..tables.vertex_count {
+            let edges = (tables.exits(vertex)).filter(|&link| tables.links[link].edge.is_some());
+            for (link, share) in Vec::from_iter(edges.clone().zip(tables.shares(edges))) {
+                tables.links[link].freq = ((share * f64::from(Link::JUMP_FREQ)) as u32).max(1);
             }
         }
     }
 
     fn find_components(&mut self) {
-        let layout = &mut self.layout;
+        let tables = &mut self.tables;
         let mut graph = DiGraph::<(), (), usize>::default();
-        let nodes = Vec::from_iter((0..=layout.origin()).map(|_| graph.add_node(())));
-        for link in &layout.links[..layout.exits(layout.origin()).end] {
+        let nodes = Vec::from_iter((0..=tables.root()).map(|_| graph.add_node(())));
+        for link in &tables.links[..tables.exits(tables.root()).end] {
             graph.add_edge(nodes[link.from], nodes[link.to], ());
         }
-        layout.components = vec![0; nodes.len()];
+        tables.components = vec![0; nodes.len()];
         for (index, component) in kosaraju_scc(&graph).into_iter().enumerate() {
-            (component.into_iter()).for_each(|node| layout.components[node.index()] = index);
+            for node in component {
+                tables.components[node.index()] = index;
+            }
         }
     }
 }

@@ -2,31 +2,40 @@
 
 use std::fmt::{self, Debug, Display};
 
-use super::{ElementId, Layout};
+use super::tables::{ElementId, Tables};
 use crate::document::Label;
+
+impl Tables {
+    pub(crate) fn element(&self, id: ElementId) -> Element<'_> {
+        Element { tables: self, id }
+    }
+
+    pub(crate) fn part(&self, index: usize) -> Part<'_> {
+        Part {
+            tables: self,
+            index,
+        }
+    }
+}
 
 /// One model of a [`Graph`](crate::Graph).
 #[derive(Clone, Copy)]
 pub struct Part<'g> {
-    layout: &'g Layout,
+    tables: &'g Tables,
     index: usize,
 }
 
 impl<'g> Part<'g> {
-    pub(crate) fn new(layout: &'g Layout, index: usize) -> Self {
-        Self { layout, index }
-    }
-
     /// Its name, or `""`.
     #[must_use]
     pub fn name(self) -> &'g str {
-        &self.layout.models[self.index].name
+        &self.tables.models[self.index].name
     }
 
     /// Its id, or `""`.
     #[must_use]
     pub fn id(self) -> &'g str {
-        &self.layout.models[self.index].id
+        &self.tables.models[self.index].id
     }
 
     /// Its place in load order, from 0.
@@ -37,8 +46,8 @@ impl<'g> Part<'g> {
 
     /// Its vertices, then its edges.
     pub fn elements(self) -> impl Iterator<Item = Element<'g>> + Clone {
-        let ids = self.layout.models[self.index].elements();
-        ids.map(|id| self.layout.element(id))
+        let ids = self.tables.models[self.index].elements();
+        ids.map(|id| self.tables.element(id))
     }
 
     /// Each requirement tag, with the elements that carry it.
@@ -47,25 +56,18 @@ impl<'g> Part<'g> {
         let mut tags = std::collections::BTreeMap::<_, Vec<_>>::new();
         for element in self.elements().filter(|element| element.counts()) {
             let own = element.label().requirements.iter().map(|tag| tag.trim());
-            (own.filter(|tag| !tag.is_empty()))
-                .for_each(|tag| tags.entry(tag).or_default().push(element));
+            for tag in own.filter(|tag| !tag.is_empty()) {
+                tags.entry(tag).or_default().push(element);
+            }
         }
         tags.into_iter().collect()
-    }
-
-    /// Such as `login.json: model Login`, to begin a message with.
-    pub(crate) fn place(self) -> String {
-        format!("{}: {self}", self.layout.models[self.index].origin)
     }
 }
 
 /// Such as `model Login`, or `model 2` if it has no name.
 impl Display for Part<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.name() {
-            "" => write!(f, "model {}", self.index + 1),
-            name => write!(f, "model {}", name.escape_debug()),
-        }
+        f.write_str(&self.tables.describe_model(self.index))
     }
 }
 
@@ -78,7 +80,7 @@ impl Debug for Part<'_> {
 /// A vertex or edge of a [`Graph`](crate::Graph). A walk takes one at each step.
 #[derive(Clone, Copy)]
 pub struct Element<'g> {
-    pub(crate) layout: &'g Layout,
+    pub(crate) tables: &'g Tables,
     pub(crate) id: ElementId,
 }
 
@@ -98,26 +100,26 @@ impl<'g> Element<'g> {
     /// Its id, name, actions, requirements and properties.
     #[must_use]
     pub fn label(self) -> &'g Label {
-        &self.layout.elements[self.id].label
+        &self.tables.elements[self.id].label
     }
 
     /// Whether it is an edge, as opposed to a vertex.
     #[must_use]
     pub fn is_edge(self) -> bool {
-        self.id >= self.layout.vertex_count
+        self.id >= self.tables.vertex_count
     }
 
     /// Whether coverage needs it. It does not need a start that the walk skips, or an
     /// edge whose weight is `"never"`.
     #[must_use]
     pub fn counts(self) -> bool {
-        self.layout.elements[self.id].counts
+        self.tables.elements[self.id].counts
     }
 
     /// The model that it belongs to.
     #[must_use]
     pub fn model(self) -> Part<'g> {
-        Part::new(self.layout, self.layout.elements[self.id].model)
+        self.tables.part(self.tables.elements[self.id].model)
     }
 
     /// A number of its own, below [`element_count`](crate::Graph::element_count).
@@ -126,24 +128,15 @@ impl<'g> Element<'g> {
         self.id
     }
 
-    /// Such as `e_Exit (e4)`.
-    pub(crate) fn title(self) -> String {
-        let id = self.id().escape_debug();
-        match self.name() {
-            name if name.is_empty() || name == self.id() => id.to_string(),
-            name => format!("{} ({id})", name.escape_debug()),
-        }
-    }
-
     /// Such as `login.json: model Login: edge e_Exit (e4)`, to begin a message with.
-    pub(crate) fn place(self) -> String {
-        format!("{}: {self}", self.model().place())
+    pub(crate) fn location(self) -> String {
+        self.tables.location(self.id)
     }
 }
 
 impl PartialEq for Element<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.id == other.id && std::ptr::eq(self.layout, other.layout)
+        self.id == other.id && std::ptr::eq(self.tables, other.tables)
     }
 }
 
@@ -152,8 +145,7 @@ impl Eq for Element<'_> {}
 /// Such as `edge e_Exit (e4)`.
 impl Display for Element<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = if self.is_edge() { "edge" } else { "vertex" };
-        write!(f, "{kind} {}", self.title())
+        f.write_str(&self.tables.describe(self.id))
     }
 }
 

@@ -2,31 +2,23 @@
 
 mod build;
 mod element;
-mod layout;
+mod tables;
 
 use std::fmt::{self, Debug};
 use std::path::Path;
 use std::sync::Arc;
 
+pub use build::Options;
 pub(crate) use build::{Entries, build};
 pub use element::{Element, Part};
-pub(crate) use layout::{ElementId, Layout, Link, LinkId, PLAN_SEED, Position, VertexId};
+pub(crate) use tables::{ElementId, Link, LinkId, PLAN_SEED, Position, Tables, VertexId};
 
-use crate::{Document, Error};
+use crate::document::Document;
+use crate::error::Error;
 
 /// One or more models, joined at their shared states. Cloning is cheap.
 #[derive(Clone)]
-pub struct Graph(pub(crate) Arc<Layout>);
-
-/// How to make a [`Graph`] of documents.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// Keeps the elements whose `blocked` property is true.
-    pub keep_blocked: bool,
-    /// The name of the element to start at, in place of the first model's start.
-    pub start: Option<String>,
-}
+pub struct Graph(pub(crate) Arc<Tables>);
 
 impl Graph {
     /// Reads the models of one file: JSON, yEd's GraphML, or DOT.
@@ -55,10 +47,12 @@ impl Graph {
     /// path names nothing, or a model's own actions fail. Other scripts and generator strings
     /// are not looked at until they are used; [`check`](crate::check) looks at all of them.
     pub fn new(documents: &[Document], options: &Options) -> Result<Self, Error> {
-        let (mut layout, flaws) = build(documents, options, Entries::Apart)?;
-        flaws.into_iter().next().map_or(Ok(()), Err)?;
-        layout.start = layout.set_up(PLAN_SEED)?;
-        Ok(Self(Arc::new(layout)))
+        let (mut tables, flaws) = build(documents, options, Entries::Apart)?;
+        if let Some(flaw) = flaws.into_iter().next() {
+            return Err(flaw);
+        }
+        tables.start = tables.set_up(PLAN_SEED)?;
+        Ok(Self(Arc::new(tables)))
     }
 
     /// The seed of the first document that has one.
@@ -69,7 +63,7 @@ impl Graph {
 
     /// The models, in load order.
     pub fn models(&self) -> impl ExactSizeIterator<Item = Part<'_>> {
-        (0..self.0.models.len()).map(|index| Part::new(&self.0, index))
+        (0..self.0.models.len()).map(|index| self.0.part(index))
     }
 
     /// The number of vertices and edges.

@@ -8,9 +8,12 @@ use std::ops::Range;
 use fugato_core::__private::{Erased, Spell, short_name};
 use fugato_core::{Commands, Draw, Generator, Key, Landmark, Model, fail};
 
-use super::charted::once;
-use super::{Charted, Move, Place, written};
-use crate::{Error, Graph, Route};
+use super::charted::{Charted, once};
+use super::place::Place;
+use super::{Move, written};
+use crate::error::Error;
+use crate::graph::Graph;
+use crate::route::Route;
 
 /// A command of the derived enum `C`, at an edge of its [graph](Charted).
 ///
@@ -46,24 +49,24 @@ fn stem(name: &str) -> String {
 }
 
 fn bind<C: Model>(graph: Graph) -> Result<Binding, Error> {
-    let (layout, stems) = (
+    let (tables, stems) = (
         &*graph.0,
         Vec::from_iter(C::NAMES.iter().map(|it| stem(it))),
     );
     let variant = |name: &str| stems.iter().position(|it| *it == stem(name));
-    let edges = (layout.vertex_count..layout.elements.len()).map(|id| layout.element(id));
-    let (mut mistakes, mut names, mut used) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
+    let edges = (tables.vertex_count..tables.elements.len()).map(|id| tables.element(id));
+    let (mut mistakes, mut reported, mut used) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
     for edge in edges.filter(|edge| !edge.name().is_empty()) {
-        match variant(edge.name()) {
-            Some(kind) => _ = used.insert(kind),
-            None if !edge.counts() || !names.insert(edge.name()) => {}
-            None => mistakes.push(format!("{} has no variant", edge.place())),
+        if let Some(kind) = variant(edge.name()) {
+            used.insert(kind);
+        } else if edge.counts() && reported.insert(edge.name()) {
+            mistakes.push(format!("{} has no variant", edge.location()));
         }
     }
     for (kind, name) in C::NAMES
         .iter()
         .enumerate()
-        .filter(|it| !used.contains(&it.0))
+        .filter(|(kind, _)| !used.contains(kind))
     {
         mistakes.push(match variant(name).filter(|&first| first != kind) {
             Some(first) => format!("variants {} and {name} are too alike", C::NAMES[first]),
@@ -76,10 +79,10 @@ fn bind<C: Model>(graph: Graph) -> Result<Binding, Error> {
             "{name} does not fit its graph\n  {mistakes}"
         )));
     }
-    let names = layout
+    let names = tables
         .links
         .iter()
-        .map(|link| Some(layout.element(link.edge?).name()));
+        .map(|link| Some(tables.element(link.edge?).name()));
     let variants = names
         .map(|name| variant(name.filter(|it| !it.is_empty())?))
         .collect();

@@ -11,7 +11,8 @@ use fugato_core::Commands;
 use fugato_core::quickcheck::{Arbitrary, Gen};
 
 use super::Move;
-use crate::{Error, Graph};
+use crate::error::Error;
+use crate::graph::Graph;
 
 /// A type that stands for a graph: a marker for [`Walk`], or a derived enum for
 /// [`Bound`](crate::Bound).

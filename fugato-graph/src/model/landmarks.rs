@@ -2,13 +2,15 @@
 
 use fugato_core::Landmark;
 
-use crate::{Element, Graph};
+use crate::graph::{Element, Graph};
 
 pub(super) fn of(graph: &Graph) -> Vec<Landmark> {
-    let layout = &*graph.0;
-    let mut visitors = vec![Vec::new(); layout.elements.len()];
-    for link in 0..layout.exits(layout.origin()).end {
-        (layout.links[link].elements()).for_each(|element| visitors[element].push(link));
+    let tables = &*graph.0;
+    let mut visitors = vec![Vec::new(); tables.elements.len()];
+    for link in 0..tables.exits(tables.root()).end {
+        for element in tables.links[link].elements() {
+            visitors[element].push(link);
+        }
     }
     let mut landmarks = Vec::new();
     for model in graph.models() {
@@ -16,18 +18,18 @@ pub(super) fn of(graph: &Graph) -> Vec<Landmark> {
             let kinds = elements.iter().flat_map(|element| &visitors[element.id]);
             landmarks.push(Landmark {
                 group,
-                name: match layout.models.len() {
+                name: match tables.models.len() {
                     1 => name,
                     _ => format!("{name} of {model}"),
                 },
                 kinds: kinds.copied().collect(),
             });
         };
-        for (group, wants_edges) in [("edges", true), ("vertices", false)] {
+        for (group, is_edge) in [("edges", true), ("vertices", false)] {
             let elements = model
                 .elements()
-                .filter(|it| it.counts() && it.is_edge() == wants_edges);
-            elements.for_each(|element| add(group, element.title(), &[element]));
+                .filter(|it| it.counts() && it.is_edge() == is_edge);
+            elements.for_each(|element| add(group, tables.title(element.id), &[element]));
         }
         for (tag, elements) in model.requirements() {
             add("requirements", tag.to_owned(), &elements);

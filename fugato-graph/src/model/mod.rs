@@ -15,9 +15,9 @@ use fugato_core::__private::Spell;
 use fugato_core::{Commands, Draw, Generator, Key, Landmark, Model, fail};
 pub use place::Place;
 
-use crate::graph::{Link, LinkId};
+use crate::graph::{Element, Graph, Link, LinkId};
 use crate::plan::Router;
-use crate::{Element, Graph, Route};
+use crate::route::Route;
 
 /// A second jump in a row is this many times rarer than a first.
 const SECOND_JUMP: u32 = 64;
@@ -49,8 +49,32 @@ impl Move {
         self.graph.0.element(self.link().to)
     }
 
+    fn new(graph: &Graph, link: LinkId) -> Self {
+        let graph = graph.clone();
+        Self { graph, link }
+    }
+
     fn link(&self) -> &Link {
         &self.graph.0.links[self.link]
+    }
+
+    /// A word that means this move where it can be made: its name if that is enough.
+    fn word(&self) -> String {
+        let exits = self.graph.0.exits(self.link().from);
+        let namesakes = exits.filter(|&link| Self::new(&self.graph, link).name() == self.name());
+        match !self.name().is_empty() && namesakes.count() == 1 {
+            true => self.name().to_owned(),
+            false => self.exact_word(),
+        }
+    }
+
+    fn exact_word(&self) -> String {
+        let element = self.edge().unwrap_or(self.target());
+        let enters_model = self.edge().is_none() || self.link().from == self.graph.0.root();
+        match enters_model && self.graph.0.models.len() > 1 {
+            true => format!("{}#{}", element.model().index() + 1, element.id()),
+            false => format!("#{}", element.id()),
+        }
     }
 }
 
@@ -59,7 +83,7 @@ impl Debug for Move {
         match self.edge() {
             Some(edge) if edge.name().is_empty() => write!(f, "{edge}"),
             Some(edge) => write!(f, "{}", edge.name().escape_debug()),
-            None if self.link().from == self.graph.0.origin() => f.write_str("start"),
+            None if self.link().from == self.graph.0.root() => f.write_str("start"),
             None => write!(f, "jump to {}", self.target().model()),
         }
     }
@@ -93,11 +117,15 @@ impl Route {
     /// If a script that ran in planning now runs out of time.
     #[must_use]
     pub fn commands(&self) -> Commands<Move> {
-        let start = self.graph.0.set_up(self.seed).map_err(|it| it.to_string());
-        let generator = start.map(|it| Generator::new().starting_from(Place::new(&self.graph, it)));
-        let commands =
-            generator.and_then(|it| it.following(self.kinds(), 0).map_err(|it| it.to_string()));
-        commands.unwrap_or_else(|error| panic!("{error}"))
+        let start = self
+            .graph
+            .0
+            .set_up(self.seed)
+            .unwrap_or_else(|error| panic!("{error}"));
+        let generator = Generator::new().starting_from(Place::new(&self.graph, start));
+        generator
+            .following(self.kinds(), 0)
+            .unwrap_or_else(|error| panic!("{error}"))
     }
 }
 
@@ -112,18 +140,18 @@ impl Model for Move {
     }
 
     fn kinds(place: &Place) -> usize {
-        let layout = place.layout();
-        layout.exits(layout.origin()).end
+        let tables = place.tables();
+        tables.exits(tables.root()).end
     }
 
     #[inline]
     fn offered(place: &Place) -> Range<usize> {
-        place.layout().exits(place.position.vertex)
+        place.tables().exits(place.position.vertex)
     }
 
     fn name(place: &Place, kind: usize) -> &str {
-        let edge = place.layout().links[kind].edge;
-        edge.map_or("", |edge| place.layout().element(edge).name())
+        let edge = place.tables().links[kind].edge;
+        edge.map_or("", |edge| place.tables().element(edge).name())
     }
 
     fn kind(&self) -> usize {
@@ -132,13 +160,13 @@ impl Model for Move {
 
     #[inline]
     fn run(place: &Place, kind: usize) -> bool {
-        let is_open = || place.layout().is_open(kind, &place.position.variables);
+        let is_open = || place.tables().is_open(kind, &place.position.variables);
         Self::offered(place).contains(&kind) && is_open().unwrap_or_else(|error| fail(error))
     }
 
     #[inline]
     fn freq(place: &Place, kind: usize) -> u32 {
-        let link = &place.layout().links[kind];
+        let link = &place.tables().links[kind];
         match link.edge.is_none() && place.has_jumped {
             true => link.freq / SECOND_JUMP,
             false => link.freq,
@@ -147,8 +175,7 @@ impl Model for Move {
 
     #[inline]
     fn args(place: &Place, kind: usize, _: &mut Draw) -> Self {
-        let graph = place.graph.clone();
-        Self { graph, link: kind }
+        Self::new(&place.graph, kind)
     }
 
     #[inline]
@@ -158,9 +185,9 @@ impl Model for Move {
 
     #[inline]
     fn next_state(&self, place: &mut Place) {
-        let layout = &*self.graph.0;
-        place.has_jumped = self.link().edge.is_none() && place.position.vertex != layout.origin();
-        (layout.advance(self.link, &mut place.position)).unwrap_or_else(|error| fail(error));
+        let tables = &*self.graph.0;
+        place.has_jumped = self.link().edge.is_none() && place.position.vertex != tables.root();
+        (tables.advance(self.link, &mut place.position)).unwrap_or_else(|error| fail(error));
     }
 
     fn key(place: &Place) -> Option<Key> {
@@ -168,7 +195,7 @@ impl Model for Move {
     }
 
     fn route(place: &Place, kind: usize) -> Option<Vec<usize>> {
-        let mut router = Router::new(place.layout(), 0).hasty();
+        let mut router = Router::quick(place.tables());
         let mut links = router.shortest(&place.position, kind).ok()??;
         links.pop();
         Some(links)

@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Debug};
 
-use crate::graph::{Layout, Position};
-use crate::{Element, Graph, Variable};
+use crate::graph::{Element, Graph, Position, Tables};
+use crate::script::Variable;
 
 /// Where a walk stands, with its script variables: the state of [`Move`](crate::Move).
 #[derive(Clone)]
@@ -23,15 +23,15 @@ impl Place {
         }
     }
 
-    pub(super) fn layout(&self) -> &Layout {
+    pub(super) fn tables(&self) -> &Tables {
         &self.graph.0
     }
 
     /// The vertex. There is none before the first move.
     #[must_use]
     pub fn vertex(&self) -> Option<Element<'_>> {
-        let (layout, vertex) = (self.layout(), self.position.vertex);
-        (vertex != layout.origin()).then(|| layout.element(vertex))
+        let (tables, vertex) = (self.tables(), self.position.vertex);
+        (vertex != tables.root()).then(|| tables.element(vertex))
     }
 
     /// The name of the vertex, or `""`.
@@ -43,8 +43,8 @@ impl Place {
     /// A variable of the vertex's model, or a shared one such as `"global.x"`.
     #[must_use]
     pub fn variable(&self, name: &str) -> Option<Variable> {
-        let model = self.layout().model_at(self.position.vertex);
-        let slot = self.layout().scripts.find(model, name)?;
+        let model = self.tables().model_at(self.position.vertex);
+        let slot = self.tables().scripts.find(model, name)?;
         self.position.variables.get(slot).public()
     }
 }
@@ -60,9 +60,9 @@ impl Eq for Place {}
 /// The vertex, and the variables that its model sees.
 impl Debug for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let layout = self.layout();
+        let tables = self.tables();
         let (model, mut fields) = (
-            layout.model_at(self.position.vertex),
+            tables.model_at(self.position.vertex),
             f.debug_struct("Place"),
         );
         let vertex = self.vertex().map(|it| {
@@ -73,10 +73,10 @@ impl Debug for Place {
             }
         });
         fields.field("at", &vertex.unwrap_or("the start"));
-        if layout.models.len() > 1 {
-            fields.field("model", &layout.part(model).name());
+        if tables.models.len() > 1 {
+            fields.field("model", &tables.part(model).name());
         }
-        for (name, value) in layout.scripts.visible(model, &self.position.variables) {
+        for (name, value) in tables.scripts.visible(model, &self.position.variables) {
             fields.field(&name, &format_args!("{value:#}"));
         }
         fields.finish()

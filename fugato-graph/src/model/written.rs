@@ -2,63 +2,26 @@
 
 use fugato_core::{Commands, Model};
 
-use super::{Move, Place};
-use crate::{Error, Graph};
-
-impl Move {
-    /// A word that means this move where it can be made: its name if that is enough.
-    pub(super) fn word(&self) -> String {
-        let rivals = self
-            .graph
-            .0
-            .exits(self.link().from)
-            .map(|link| self.sibling(link));
-        match self.edge() {
-            Some(edge)
-                if rivals.filter(|it| it.name() == edge.name()).count() == 1
-                    && !edge.name().is_empty() =>
-            {
-                edge.name().to_owned()
-            }
-            _ => self.exact_word(),
-        }
-    }
-
-    fn exact_word(&self) -> String {
-        let element = self.edge().unwrap_or(self.target());
-        let is_foreign = self.edge().is_none() || self.link().from == self.graph.0.origin();
-        match is_foreign && self.graph.0.models.len() > 1 {
-            true => format!("{}#{}", element.model().index() + 1, element.id()),
-            false => format!("#{}", element.id()),
-        }
-    }
-
-    fn sibling(&self, link: usize) -> Self {
-        let graph = self.graph.clone();
-        Self { graph, link }
-    }
-}
+use super::Move;
+use super::place::Place;
+use crate::error::Error;
+use crate::graph::Graph;
 
 /// Makes the move that a word means. `number` counts the words from 1.
 pub(super) fn read(place: &mut Place, number: usize, word: &str) -> Result<Move, Error> {
     let graph = place.graph.clone();
-    let (layout, offered) = (&*graph.0, Move::offered(place));
-    let moves = offered.map(|link| Move {
-        graph: graph.clone(),
-        link,
-    });
+    let (tables, offered) = (&*graph.0, Move::offered(place));
+    let moves = offered.map(|link| Move::new(&graph, link));
     let is_meant = |it: &Move| (it.name() == word && !word.is_empty()) || it.exact_word() == word;
     let mut open = Vec::new();
     for meant in moves.clone().filter(is_meant) {
-        open.extend(
-            layout
-                .is_open(meant.link, &place.position.variables)?
-                .then_some(meant),
-        );
+        if tables.is_open(meant.link, &place.position.variables)? {
+            open.push(meant);
+        }
     }
     let cause = match (open.pop(), moves.clone().find(is_meant)) {
         (Some(only), _) if open.is_empty() => {
-            layout.advance(only.link, &mut place.position)?;
+            tables.advance(only.link, &mut place.position)?;
             return Ok(only);
         }
         (Some(one), _) => format!(
@@ -66,9 +29,9 @@ pub(super) fn read(place: &mut Place, number: usize, word: &str) -> Result<Move,
             open[0].exact_word(),
             one.exact_word()
         ),
-        (None, Some(shut)) => format!(
+        (None, Some(refused)) => format!(
             "its {} is false",
-            layout.show_guard(shut.link, &place.position.variables)
+            tables.show_guard(refused.link, &place.position.variables)
         ),
         (None, None) => format!(
             "the moves there are {:?}",
@@ -78,7 +41,7 @@ pub(super) fn read(place: &mut Place, number: usize, word: &str) -> Result<Move,
     let here = place
         .vertex()
         .map_or("the start".into(), |it| it.to_string());
-    let origin = &layout.models[layout.model_at(place.position.vertex)].origin;
+    let origin = &tables.models[tables.model_at(place.position.vertex)].origin;
     Err(Error::Stuck(format!(
         "{origin}: move {number}, {word:?}, cannot follow {here}: {cause}"
     )))

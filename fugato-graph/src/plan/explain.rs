@@ -1,20 +1,26 @@
 //! Says what a walk cannot cover, and why.
 
-use super::errand::Errand;
-use super::router::{Obstacle, Router};
-use crate::Error;
-use crate::graph::{ElementId, Layout, LinkId, Position};
+use rustc_hash::FxHashMap;
+
+use super::remaining::Remaining;
+use super::route::{Obstacle, Router};
+use crate::error::Error;
+use crate::goal::QuotaId;
+use crate::graph::{ElementId, LinkId, Position, Tables};
 
 /// The most elements that a message lists.
 const LISTED: usize = 20;
 
 /// What walks from one position can visit.
 pub(crate) struct Reach<'a> {
-    layout: &'a Layout,
+    tables: &'a Tables,
     from: &'a Position,
-    router: &'a Router<'a>,
+    closed: &'a FxHashMap<LinkId, Obstacle>,
+    /// For each element, whether a path from the start visits it if guards are ignored.
     from_start: Vec<bool>,
+    /// The same for paths from this position.
     from_here: Vec<bool>,
+    /// The same for legal walks from this position.
     legally: Vec<bool>,
     /// For each element, a closed link that it is or lies behind.
     blockers: Vec<Option<LinkId>>,
@@ -22,69 +28,73 @@ pub(crate) struct Reach<'a> {
 
 impl<'a> Reach<'a> {
     pub fn new<'g: 'a>(router: &'a mut Router<'g>, from: &'a Position) -> Result<Self, Error> {
-        let (layout, taken) = (router.layout, router.survey(from)?);
-        let mut legally = layout.visited_by((0..taken.len()).filter(|&link| taken[link]));
-        let mut from_here = layout.visited_by(layout.downstream(from.vertex));
-        if from.vertex != layout.origin() {
+        let (tables, taken) = (router.searcher.tables, router.reachable_links(from)?);
+        let mut legally = tables.visited_by((0..taken.len()).filter(|&link| taken[link]));
+        let mut from_here = tables.visited_by(tables.downstream(from.vertex));
+        if from.vertex != tables.root() {
             (legally[from.vertex], from_here[from.vertex]) = (true, true);
         }
-        let mut closed = Vec::from_iter(router.closed.keys().map(|&link| (link, link)));
-        closed.sort_unstable_by(|a, b| b.cmp(a));
-        let mut blockers = vec![None; layout.elements.len()];
-        while let Some((link, blocker)) = closed.pop() {
-            for element in layout.links[link].elements() {
+        let closed = &router.searcher.closed;
+        // Each link that is still to be followed, with the closed link that it lies behind.
+        let mut stack = Vec::from_iter(closed.keys().map(|&link| (link, link)));
+        stack.sort_unstable_by(|a, b| b.cmp(a));
+        let mut blockers = vec![None; tables.elements.len()];
+        while let Some((link, blocker)) = stack.pop() {
+            for element in tables.links[link].elements() {
                 if !legally[element] && blockers[element].is_none() {
                     blockers[element] = Some(blocker);
-                    let onward = (element < layout.vertex_count).then(|| layout.exits(element));
-                    closed.extend(onward.into_iter().flatten().map(|link| (link, blocker)));
+                    if element < tables.vertex_count {
+                        stack.extend(tables.exits(element).map(|link| (link, blocker)));
+                    }
                 }
             }
         }
         Ok(Self {
-            layout,
+            tables,
             from,
-            from_start: layout.visited_by(layout.downstream(layout.origin())),
+            from_start: tables.visited_by(tables.downstream(tables.root())),
             from_here,
             legally,
             blockers,
-            router,
+            closed,
         })
     }
 
     /// Whether a script error is what keeps walks from an element.
     pub fn is_behind_a_fault(&self, element: ElementId) -> bool {
-        self.blockers[element].is_some_and(|link| self.router.closed[&link] == Obstacle::Script)
+        self.blockers[element].is_some_and(|link| self.closed[&link] == Obstacle::Script)
     }
 
     /// Whether a guard depends on shared variables, in a model that has to be entered anew.
     fn may_need_an_earlier_model(&self, link: LinkId) -> bool {
-        let (layout, origin) = (self.layout, self.layout.origin());
-        let is_shared = |guard| layout.scripts.depends_on_shared(guard);
-        self.from.vertex == origin
-            && layout.links[link].guard.is_some_and(is_shared)
-            && !(layout.downstream(layout.links[layout.exits(origin).start].to)).contains(&link)
+        let (tables, root) = (self.tables, self.tables.root());
+        let is_shared = |guard| tables.scripts.depends_on_shared(guard);
+        let first_start = tables.links[tables.first_entry()].to;
+        self.from.vertex == root
+            && tables.links[link].guard.is_some_and(is_shared)
+            && !tables.downstream(first_start).contains(&link)
     }
 
     /// Why no walk visits an element, unless one does.
     pub fn obstacle(&self, element: ElementId) -> Option<String> {
-        let layout = self.layout;
+        let tables = self.tables;
         if self.legally[element] {
             return None;
         }
         if !self.from_start[element] {
-            let is_loose =
-                element >= layout.vertex_count && layout.elements[element].link.is_none();
-            return Some(match is_loose {
+            let has_no_source =
+                element >= tables.vertex_count && tables.elements[element].link.is_none();
+            return Some(match has_no_source {
                 true => "it is unreachable: it has no source, and is not the start".into(),
                 false => "it is unreachable: no path leads to it from the start".into(),
             });
         }
-        let Some(link) = self.blockers[element].filter(|_| self.from_here[element]) else {
-            let here = layout.element(self.from.vertex);
+        let (Some(link), true) = (self.blockers[element], self.from_here[element]) else {
+            let here = tables.element(self.from.vertex);
             return Some(format!("there is no way back to it from {here}"));
         };
-        let guard = layout.show_guard(link, &self.from.variables);
-        let cause = match self.router.closed[&link] {
+        let guard = tables.show_guard(link, &self.from.variables);
+        let cause = match self.closed[&link] {
             Obstacle::TooManyStates => {
                 format!("there are too many states to find a route that opens its {guard}")
             }
@@ -96,55 +106,73 @@ impl<'a> Reach<'a> {
             Obstacle::Guard => "no route opens all the guards on the way to it".into(),
             Obstacle::Script => "a script fails there".into(),
         };
-        let typo = (layout.links[link].guard).and_then(|it| layout.scripts.never_set(it));
+        let typo = (tables.links[link].guard).and_then(|it| tables.scripts.never_set(it));
         let cause = cause + &typo.map(|it| format!(": {it}")).unwrap_or_default();
         Some(
-            match layout.links[link].edge.filter(|&edge| edge != element) {
-                Some(edge) => format!("it lies behind {}, and {cause}", layout.element(edge)),
+            match tables.links[link].edge.filter(|&edge| edge != element) {
+                Some(edge) => format!("it lies behind {}, and {cause}", tables.element(edge)),
                 None => cause,
             },
         )
     }
 }
 
-/// The error for an errand that cannot be finished from `from`. A script that fails on
+/// An element that a quota needs, and why a walk does not visit it.
+struct Miss {
+    quota: QuotaId,
+    element: ElementId,
+    reason: String,
+}
+
+/// The error for coverage that cannot be completed from `from`. A script that fails on
 /// the way is the likelier mistake, so its error comes first.
-pub(crate) fn out_of_reach(from: &Position, errand: &Errand<'_>) -> Error {
-    let (layout, goal) = (errand.layout, &errand.goal);
-    let mut router = Router::new(layout, 0);
+pub(crate) fn out_of_reach(from: &Position, remaining: &Remaining<'_>) -> Error {
+    let (tables, goal) = (remaining.tables, &remaining.goal);
+    let mut router = Router::new(tables, 0);
     let reach = match Reach::new(&mut router, from) {
         Ok(reach) => reach,
         Err(error) => return error,
     };
+    let items = || remaining.pending_items().map(|item| &goal.items[item]);
     let mut missed = Vec::new();
-    for want in errand.open_wants().map(|want| &goal.wants[want]) {
-        let obstacles = want
-            .elements
-            .iter()
-            .map(|&it| Some((it, reach.obstacle(it)?)));
-        let obstacles: Option<Vec<_>> = obstacles.collect();
-        missed.extend(obstacles.into_iter().flatten().map(|it| (want.quota, it)));
+    for item in items() {
+        let miss = |&element: &ElementId| {
+            Some(Miss {
+                quota: item.quota,
+                element,
+                reason: reach.obstacle(element)?,
+            })
+        };
+        // An item is out of reach only if all of its elements are.
+        if let Some(all) = item.elements.iter().map(miss).collect::<Option<Vec<_>>>() {
+            missed.extend(all);
+        }
     }
     if missed.is_empty() {
-        let reason = "no single walk was found that covers it along with the rest";
-        let wants = errand.open_wants().map(|want| &goal.wants[want]);
-        missed.extend(wants.map(|want| (want.quota, (want.elements[0], reason.to_owned()))));
+        missed.extend(items().map(|item| Miss {
+            quota: item.quota,
+            element: item.elements[0],
+            reason: "no single walk was found that covers it along with the rest".into(),
+        }));
     }
-    let Some(quota) = missed.first().map(|(quota, _)| &goal.quotas[*quota]) else {
-        let place = layout.element(errand.end.unwrap_or(from.vertex)).place();
-        return Error::OutOfReach(format!("{place}: no covering walk comes back here"));
+    let Some(quota) = missed.first().map(|miss| &goal.quotas[miss.quota]) else {
+        let location = tables.location(remaining.end.unwrap_or(from.vertex));
+        return Error::OutOfReach(format!("{location}: no covering walk comes back here"));
     };
     let mut message = format!(
         "{}: {} cannot be met",
-        layout.part(quota.model).place(),
+        tables.model_location(quota.model),
         quota.text
     );
-    missed.sort_by_key(|(_, (element, _))| *element);
-    missed.dedup_by_key(|(_, (element, _))| *element);
-    // Causes before their effects.
-    missed.sort_by_key(|(_, (_, reason))| reason.starts_with("it lies behind"));
-    for (_, (element, reason)) in missed.iter().take(LISTED) {
-        let element = layout.element(*element);
+    missed.sort_by_key(|miss| miss.element);
+    missed.dedup_by_key(|miss| miss.element);
+    // Causes come before their effects.
+    missed.sort_by_key(|miss| miss.reason.starts_with("it lies behind"));
+    for Miss {
+        element, reason, ..
+    } in missed.iter().take(LISTED)
+    {
+        let element = tables.element(*element);
         message += &match element.model().index() == quota.model {
             true => format!("\n  {element}: {reason}"),
             false => format!("\n  {element} of {}: {reason}", element.model()),
@@ -159,7 +187,7 @@ pub(crate) fn out_of_reach(from: &Position, errand: &Errand<'_>) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Graph;
+    use crate::graph::Graph;
 
     #[test]
     fn giving_up_on_one_guard_is_no_proof_about_another() -> Result<(), Error> {
@@ -170,7 +198,7 @@ mod tests {
             {"sourceVertexId": "a", "targetVertexId": "a", "guard": "n > 1000000",
              "actions": ["open = true"]}]}"#,
         )?;
-        let mut router = Router::new(&graph.0, 0).hasty();
+        let mut router = Router::quick(&graph.0);
         let reach = Reach::new(&mut router, &graph.0.start)?;
         let reason = reach.obstacle(1).unwrap_or_default();
         assert!(reason.contains("too many states"), "{reason}");

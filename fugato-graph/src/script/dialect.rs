@@ -6,8 +6,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Script;
-use super::outline::{Outline, SHARED};
+use super::outline::Outline;
+use super::source::Script;
+use super::tokens::SHARED;
 use super::usage::Usage;
 
 pub(super) fn needs_shared_scope(scripts: &[Script]) -> bool {
@@ -25,9 +26,10 @@ pub(super) fn needs_shared_scope(scripts: &[Script]) -> bool {
     };
     let their_variable = |script: &Script, name| {
         let scope = (!is_shared(script)).then_some(script.scope);
-        (scope, our_variable(script, name).1)
+        let (_, name) = our_variable(script, name);
+        (scope, name)
     };
-    for (script, usage) in usages.iter().filter(|(script, _)| !script.is_test) {
+    for (script, usage) in usages.iter().filter(|(script, _)| !script.is_guard) {
         ours.extend(usage.sets.iter().map(|name| our_variable(script, name)));
         theirs.extend(usage.sets.iter().map(|name| their_variable(script, name)));
     }
@@ -58,7 +60,8 @@ pub(super) fn needs_shared_scope(scripts: &[Script]) -> bool {
             if works_here && !works_there {
                 return false;
             }
-            let may_be_set = made_up.contains(&our_variable(script, name).0);
+            let (scope, _) = our_variable(script, name);
+            let may_be_set = made_up.contains(&scope);
             is_needed |= works_there && !works_here && !may_be_set;
         }
     }

@@ -14,7 +14,9 @@ use rquickjs::{
 use rquickjs::{IntoJs, Persistent, Runtime, Type};
 use rustc_hash::FxHashMap;
 
-use super::{SHARED_SCOPE, Script, ScriptId, Value};
+use super::source::{Script, ScriptId};
+use super::symbols::SHARED_SCOPE;
+use super::value::Value;
 
 /// The CPU time for one run of a script.
 pub(super) const TIME_LIMIT: Duration = Duration::from_secs(2);
@@ -40,33 +42,34 @@ pub(super) struct Engine {
     since: Rc<Cell<Option<ThreadTime>>>,
     /// What the running script has printed.
     printed: Rc<RefCell<String>>,
-    /// How often QuickJS has offered to stop, which it does every 10,000 calls or branches.
-    /// `None` takes up the next offer.
-    beats: Rc<Cell<Option<usize>>>,
+    /// How often QuickJS has polled the interrupt handler, which it does every 10,000 calls
+    /// or branches. `None` makes the next poll interrupt.
+    polls: Rc<Cell<Option<usize>>>,
 }
 
 /// What a script is run on.
 pub(super) struct Input {
     pub values: Vec<Value>,
-    pub luck: u32,
+    /// The seed of `Math.random`.
+    pub seed: u32,
     /// The objects, if the script may use any.
     pub heap: Option<Arc<String>>,
     /// The variables that `values` belong to, if more than the script names.
     pub names: Option<Vec<String>>,
-    /// Where to put the number of beats that the run takes, if they are to be counted.
-    pub beats: Option<Arc<AtomicUsize>>,
+    /// Where to put the number of polls that the run takes, if they are to be counted.
+    pub polls: Option<Arc<AtomicUsize>>,
     /// Whether it runs on the variables that were [loaded](Engine::load) instead.
     pub is_resident: bool,
 }
 
 impl Input {
-    pub fn resident(luck: u32) -> Self {
+    pub fn resident(seed: u32) -> Self {
         Self {
             values: Vec::new(),
-            luck,
+            seed,
             heap: None,
             names: None,
-            beats: None,
+            polls: None,
             is_resident: true,
         }
     }
@@ -74,13 +77,13 @@ impl Input {
 
 pub(super) enum Output {
     /// A guard's value, and what it printed.
-    Test(Value, String),
+    Guard(Value, String),
     /// The script was not run, or it made an object and has to be run again with the heap.
     Nothing,
     Action {
         values: Vec<Value>,
         heap: Option<String>,
-        /// New variables, and all that hold objects, by key.
+        /// New variables, and all that hold objects, by qualified name.
         others: Vec<(String, Value)>,
         printed: String,
     },
@@ -89,7 +92,7 @@ pub(super) enum Output {
 impl Output {
     pub fn take_printed(&mut self) -> String {
         match self {
-            Self::Test(_, printed) | Self::Action { printed, .. } => std::mem::take(printed),
+            Self::Guard(_, printed) | Self::Action { printed, .. } => std::mem::take(printed),
             Self::Nothing => String::new(),
         }
     }
@@ -99,18 +102,20 @@ impl Engine {
     pub fn new() -> Result<Self, String> {
         let since = Rc::new(Cell::new(None::<ThreadTime>));
         let printed = Rc::new(RefCell::new(String::new()));
-        let beats = Rc::new(Cell::new(Some(0_usize)));
+        let polls = Rc::new(Cell::new(Some(0_usize)));
         let start = || -> rquickjs::Result<_> {
             let runtime = Runtime::new()?;
             runtime.set_memory_limit(MEMORY_LIMIT);
-            let (since, beats) = (Rc::clone(&since), Rc::clone(&beats));
+            let (since, polls) = (Rc::clone(&since), Rc::clone(&polls));
             runtime.set_interrupt_handler(Some(Box::new(move || {
-                let before = beats.replace(Some(beats.get().map_or(0, |it| it.wrapping_add(1))));
-                if before.is_none() {
+                let Some(count) = polls.get() else {
+                    polls.set(Some(0));
                     return true;
-                }
-                since.set(since.get().or_else(|| Some(ThreadTime::now())));
-                since.get().is_some_and(|at| at.elapsed() > TIME_LIMIT)
+                };
+                polls.set(Some(count.wrapping_add(1)));
+                let start = since.get().unwrap_or_else(ThreadTime::now);
+                since.set(Some(start));
+                start.elapsed() > TIME_LIMIT
             })));
             runtime.set_max_stack_size(STACK_LIMIT);
             let context = Context::full(&runtime)?;
@@ -149,7 +154,7 @@ impl Engine {
             stack_top: stack_position(),
             since,
             printed,
-            beats,
+            polls,
         })
     }
 
@@ -177,16 +182,16 @@ impl Engine {
                 let Some(mut input) = input else {
                     return Ok(Output::Nothing);
                 };
-                let Some(beats) = input.beats.take() else {
-                    return call(&ctx, &function, script.is_test, input, &self.printed);
+                let Some(polls) = input.polls.take() else {
+                    return call(&ctx, &function, script.is_guard, input, &self.printed);
                 };
-                // Starting on a beat makes the count independent of earlier runs.
+                // Starting just after a poll makes the count independent of earlier runs.
                 let idle = self.idle.clone().restore(&ctx)?;
-                self.beats.set(None);
+                self.polls.set(None);
                 _ = idle.call::<_, ()>(()).catch(&ctx);
-                self.beats.set(Some(0));
-                let output = call(&ctx, &function, script.is_test, input, &self.printed);
-                beats.store(self.beats.get().unwrap_or(0), Ordering::Relaxed);
+                self.polls.set(Some(0));
+                let output = call(&ctx, &function, script.is_guard, input, &self.printed);
+                polls.store(self.polls.get().unwrap_or(0), Ordering::Relaxed);
                 output
             };
             run().catch(&ctx).map_err(|error| describe(&ctx, error))
@@ -200,10 +205,10 @@ impl Engine {
         result
     }
 
-    /// Takes in variables, by key, for [resident](Input::resident) runs to work on.
+    /// Takes in variables, by qualified name, for [resident](Input::resident) runs to work on.
     pub fn load(
         &mut self,
-        keys: Vec<String>,
+        names: Vec<String>,
         values: Vec<Value>,
         heap: &Value,
     ) -> Result<Output, String> {
@@ -213,7 +218,7 @@ impl Engine {
         };
         self.with_host(|ctx, host| {
             let load: Function = host.get("load")?;
-            load.call::<_, ()>((keys, primitives(ctx, &values)?, heap))?;
+            load.call::<_, ()>((names, primitives(ctx, &values)?, heap))?;
             Ok(Output::Nothing)
         })
     }
@@ -270,7 +275,7 @@ fn compile<'js>(prepare: Function<'js>, script: &Script) -> rquickjs::Result<Fun
         SHARED_SCOPE => "global".to_owned(),
         model => model.to_string(),
     };
-    prepare.call((source, script.is_test, script.declares, scope, names))
+    prepare.call((source, script.is_guard, script.declares, scope, names))
 }
 
 /// The values as an array, with holes for those that are unset or objects.
@@ -293,7 +298,7 @@ fn primitives<'js>(ctx: &Ctx<'js>, given: &[Value]) -> rquickjs::Result<Array<'j
 fn call<'js>(
     ctx: &Ctx<'js>,
     function: &Function<'js>,
-    is_test: bool,
+    is_guard: bool,
     input: Input,
     printed: &RefCell<String>,
 ) -> rquickjs::Result<Output> {
@@ -302,9 +307,9 @@ fn call<'js>(
         false => Some(primitives(ctx, &input.values)?),
     };
     let heap = input.heap.as_deref().map(String::as_str);
-    let arguments = (values, input.luck, heap, input.names);
-    if is_test {
-        return Ok(Output::Test(function.call(arguments)?, printed.take()));
+    let arguments = (values, input.seed, heap, input.names);
+    if is_guard {
+        return Ok(Output::Guard(function.call(arguments)?, printed.take()));
     }
     match function.call::<_, Option<Array>>(arguments)? {
         Some(result) => action_output(&result, printed.take()),

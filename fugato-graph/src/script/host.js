@@ -10,10 +10,10 @@
   const RealDate = Date, plain = Object.prototype, world = globalThis;
   const UNSET = Symbol();
 
-  let luck = 0;
+  let randomState = 0;
   Math.random = () => {
-    luck = (luck + 0x9e3779b9) | 0;
-    let x = imul(luck ^ (luck >>> 16), 0x21f0aaad);
+    randomState = (randomState + 0x9e3779b9) | 0;
+    let x = imul(randomState ^ (randomState >>> 16), 0x21f0aaad);
     x = imul(x ^ (x >>> 15), 0x735a2d97);
     return ((x ^ (x >>> 15)) >>> 0) / 2 ** 32;
   };
@@ -226,7 +226,7 @@
         else if (!isResident && i in values) home[slot.name] = values[i];
         else if (!slot.shared) reset(slot.name);
       }
-      luck = seed;
+      randomState = seed;
       try {
         const result = body();
         if (mayChangeBuiltIns) refuseChangesToBuiltIns(source);

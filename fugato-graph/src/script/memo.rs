@@ -1,4 +1,4 @@
-//! Remembers what each script did with each input, so that most runs skip the engine.
+//! Remembers what each script did with each input, so that most calls skip the engine.
 
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -8,13 +8,13 @@ use fugato_core::__private::chain;
 use rustc_hash::FxHashMap;
 
 use super::engine::{Input, Output};
-use super::meter::{Bill, Meter};
-use super::runner::Runner;
-use super::{HEAP, LUCK, Script, ScriptId, Scripts, Slot, Value, Variables};
+use super::meter::{Cost, MEMO_BYTES, Meter};
+use super::source::{Script, ScriptId};
+use super::supervisor::Supervisor;
+use super::symbols::Symbols;
+use super::value::{HEAP, RANDOM, Slot, Value, Variables};
 
-/// Roughly how many bytes of runs to remember for one graph on one thread.
-pub(super) const CAPACITY: usize = 32 << 20;
-/// How many runs can be found without the hash map, which is slow in a debug build.
+/// How many evaluations can be found without the hash map, which is slow in a debug build.
 const RECENT: usize = 1 << 10;
 
 thread_local! {
@@ -23,31 +23,42 @@ thread_local! {
 }
 
 pub(super) struct Memo {
-    pub runner: Runner,
+    pub supervisor: Supervisor,
     pub meter: Meter,
-    runs: Vec<Run>,
-    by_key: FxHashMap<u64, usize>,
-    /// By the low bits of a key, the run that is likely to be meant.
+    evaluations: Vec<Evaluation>,
+    by_hash: FxHashMap<u64, usize>,
+    /// By the low bits of a hash, the evaluation that is likely to be meant.
     recent: Box<[usize; RECENT]>,
     bytes: usize,
 }
 
-struct Run {
-    script: ScriptId,
-    inputs: Box<[Value]>,
-    effect: Effect,
-    printed: String,
-    bill: Bill,
+/// A script, and the variables to evaluate it on.
+#[derive(Clone, Copy)]
+pub(super) struct Call<'a> {
+    pub symbols: &'a Symbols,
+    pub id: ScriptId,
+    pub script: &'a Script,
+    pub variables: &'a Variables,
 }
 
-impl Run {
+/// What a script did with some inputs.
+pub(super) struct Evaluation {
+    script: ScriptId,
+    inputs: Box<[Value]>,
+    pub effect: Effect,
+    pub printed: String,
+    cost: Cost,
+}
+
+impl Evaluation {
+    /// This avoids iterators, which are slow in a debug build.
     #[inline]
-    fn is_of(&self, script: ScriptId, slots: &[Slot], variables: &Variables) -> bool {
+    fn answers(&self, call: &Call<'_>, slots: &[Slot]) -> bool {
         let (inputs, mut same) = (&*self.inputs, 0);
-        if self.script != script || inputs.len() != slots.len() {
+        if self.script != call.id || inputs.len() != slots.len() {
             return false;
         }
-        while same < slots.len() && inputs[same] == *variables.get(slots[same]) {
+        while same < slots.len() && inputs[same] == *call.variables.get(slots[same]) {
             same += 1;
         }
         same == slots.len()
@@ -58,36 +69,51 @@ pub(super) enum Effect {
     Gives(Value),
     Writes(Box<[(Slot, Value)]>),
     Fails(String),
+    /// The script made an object, and has to be evaluated again with the heap.
     NeedsHeap,
 }
 
-impl Memo {
-    #[inline]
-    pub fn with<T>(
-        owner: &Arc<()>,
-        task: impl FnOnce(&mut Self) -> Result<T, String>,
-    ) -> Result<T, String> {
-        MEMOS.with_borrow_mut(|memos| {
-            let is_ours = |(key, _): &(Weak<()>, _)| key.as_ptr() == Arc::as_ptr(owner);
-            if let [.., last] = memos.as_mut_slice()
-                && is_ours(last)
-            {
-                return task(&mut last.1);
+impl Effect {
+    pub fn apply(&self, variables: &mut Variables) -> Result<(), String> {
+        match self {
+            Self::Writes(writes) => {
+                for (slot, value) in writes {
+                    variables.set(*slot, value.clone());
+                }
+                Ok(())
             }
-            let index =
-                (memos.iter().position(is_ours)).unwrap_or_else(|| Self::open(memos, owner));
-            task(&mut memos[index].1)
+            Self::Fails(cause) => Err(cause.clone()),
+            Self::Gives(_) | Self::NeedsHeap => Ok(()),
+        }
+    }
+}
+
+impl Memo {
+    /// Runs a task on this thread's memo for `owner`.
+    #[inline]
+    pub fn with<T>(owner: &Arc<()>, task: impl FnOnce(&mut Self) -> T) -> T {
+        MEMOS.with_borrow_mut(|memos| {
+            let is_ours = |known: &Weak<()>| known.as_ptr() == Arc::as_ptr(owner);
+            if let [.., (known, memo)] = memos.as_mut_slice()
+                && is_ours(known)
+            {
+                return task(memo);
+            }
+            let index = memos.iter().position(|(known, _)| is_ours(known));
+            let index = index.unwrap_or_else(|| Self::add(memos, owner));
+            let (_, memo) = &mut memos[index];
+            task(memo)
         })
     }
 
     #[cold]
-    fn open(memos: &mut Vec<(Weak<()>, Self)>, owner: &Arc<()>) -> usize {
-        memos.retain(|(key, _)| key.strong_count() > 0);
+    fn add(memos: &mut Vec<(Weak<()>, Self)>, owner: &Arc<()>) -> usize {
+        memos.retain(|(known, _)| known.strong_count() > 0);
         let memo = Self {
-            runner: Runner::default(),
+            supervisor: Supervisor::default(),
             meter: Meter::default(),
-            runs: Vec::new(),
-            by_key: FxHashMap::default(),
+            evaluations: Vec::new(),
+            by_hash: FxHashMap::default(),
             recent: Box::new([0; RECENT]),
             bytes: 0,
         };
@@ -97,42 +123,18 @@ impl Memo {
 
     /// Lets a script's number be used for another.
     pub fn forget(&mut self, id: ScriptId) {
-        self.runner.forget(id);
-        // Its runs are the latest, since it is forgotten as soon as it has run.
-        while self.runs.pop_if(|run| run.script == id).is_some() {}
+        self.supervisor.forget(id);
+        // Its evaluations are the latest, since it is forgotten as soon as it has run.
+        while self.evaluations.last().is_some_and(|it| it.script == id) {
+            self.evaluations.pop();
+        }
     }
 
-    /// What a script does to these variables.
     #[inline]
-    pub fn effect(
-        &mut self,
-        scripts: &Scripts,
-        (id, script): (ScriptId, &Script),
-        variables: &Variables,
-    ) -> &Effect {
-        let run = self.find(scripts, (id, script), variables);
-        &self.runs[run].effect
-    }
-
-    /// What a script prints when it runs on these variables.
-    pub fn printed(
-        &mut self,
-        scripts: &Scripts,
-        (id, script): (ScriptId, &Script),
-        variables: &Variables,
-    ) -> &str {
-        let run = self.find(scripts, (id, script), variables);
-        &self.runs[run].printed
-    }
-
-    /// The index of a script's run on these variables.
-    #[inline]
-    fn find(
-        &mut self,
-        scripts: &Scripts,
-        (id, script): (ScriptId, &Script),
-        variables: &Variables,
-    ) -> usize {
+    pub fn evaluate(&mut self, call: Call<'_>) -> &Evaluation {
+        let Call {
+            script, variables, ..
+        } = call;
         let (slots, mut primitives) = (script.slots.as_slice(), 0);
         while primitives < slots.len()
             && !matches!(variables.get(slots[primitives]), Value::Object(_))
@@ -140,91 +142,83 @@ impl Memo {
             primitives += 1;
         }
         if !script.is_reflective && primitives == slots.len() {
-            let run = self.recall(scripts, (id, script), variables, slots, None);
-            if !matches!(self.runs[run].effect, Effect::NeedsHeap) {
-                return run;
+            let index = self.find_or_run(&call, slots, None);
+            if !matches!(self.evaluations[index].effect, Effect::NeedsHeap) {
+                return &self.evaluations[index];
             }
         }
-        // A function may use any variable.
-        let functions = matches!(variables.get(HEAP), Value::Text(heap) if heap.starts_with('f'));
-        let scope = (script.is_reflective || functions).then(|| scripts.scope(script.scope));
-        let (names, mut slots): (Option<Vec<_>>, Vec<_>) = match scope {
-            Some(scope) => {
-                let (names, slots) = scope.into_iter().unzip();
-                (Some(names), slots)
-            }
-            None => (None, script.slots[..script.names.len()].to_vec()),
-        };
-        // Luck never repeats, so a run that depends on it is seldom of use again.
-        slots.extend((names.is_some() || script.slots.contains(&LUCK)).then_some(LUCK));
-        slots.push(HEAP);
-        self.recall(scripts, (id, script), variables, &slots, names.as_deref())
-    }
-
-    /// The index of the run on `slots`, which is made if it is not known.
-    #[inline]
-    fn recall(
-        &mut self,
-        scripts: &Scripts,
-        (id, script): (ScriptId, &Script),
-        variables: &Variables,
-        slots: &[Slot],
-        names: Option<&[String]>,
-    ) -> usize {
-        let mut key = chain(id as u64, 0);
-        for &slot in slots {
-            key = variables.get(slot).digest(key);
-        }
-        let (runs, recent) = (
-            self.runs.as_slice(),
-            &mut self.recent[key as usize % RECENT],
-        );
-        let is_meant = |run: usize| run < runs.len() && runs[run].is_of(id, slots, variables);
-        let run = if is_meant(*recent) {
-            *recent
-        } else if let Some(&run) = self.by_key.get(&key).filter(|&&run| is_meant(run)) {
-            *recent = run;
-            run
+        // A function may use any variable. The host marks a heap that has one with an `f`.
+        let has_functions =
+            matches!(variables.get(HEAP), Value::Text(heap) if heap.starts_with('f'));
+        let (names, mut slots) = if script.is_reflective || has_functions {
+            let (names, slots): (Vec<_>, _) =
+                call.symbols.visible(script.scope).into_iter().unzip();
+            (Some(names), slots)
         } else {
-            let run = self.make(scripts, (id, script), variables, slots, names);
-            self.keep(key, run)
+            (None, script.slots[..script.names.len()].to_vec())
         };
-        self.meter.charge(key, &mut self.runs[run].bill);
-        run
+        // The random state never repeats, so it is an input only where it may be used.
+        if names.is_some() || script.slots.contains(&RANDOM) {
+            slots.push(RANDOM);
+        }
+        slots.push(HEAP);
+        let index = self.find_or_run(&call, &slots, names.as_deref());
+        &self.evaluations[index]
     }
 
-    fn make(
-        &mut self,
-        scripts: &Scripts,
-        (id, script): (ScriptId, &Script),
-        variables: &Variables,
-        slots: &[Slot],
-        names: Option<&[String]>,
-    ) -> Run {
+    /// The index of the evaluation whose inputs are `slots`. `names` names those, if they
+    /// are more than the script does.
+    #[inline]
+    fn find_or_run(&mut self, call: &Call<'_>, slots: &[Slot], names: Option<&[String]>) -> usize {
+        let mut hash = chain(call.id as u64, 0);
+        for &slot in slots {
+            hash = call.variables.get(slot).digest(hash);
+        }
+        let known = self.evaluations.as_slice();
+        let recent = &mut self.recent[hash as usize % RECENT];
+        let is_meant = |index: usize| index < known.len() && known[index].answers(call, slots);
+        let index = if is_meant(*recent) {
+            *recent
+        } else if let Some(&index) = self.by_hash.get(&hash).filter(|&&it| is_meant(it)) {
+            *recent = index;
+            index
+        } else {
+            let evaluation = self.run(call, slots, names);
+            self.remember(hash, evaluation)
+        };
+        self.meter.charge(hash, &mut self.evaluations[index].cost);
+        index
+    }
+
+    fn run(&mut self, call: &Call<'_>, slots: &[Slot], names: Option<&[String]>) -> Evaluation {
+        let Call {
+            id,
+            script,
+            variables,
+            ..
+        } = *call;
         let inputs: Box<[Value]> = slots.iter().map(|&it| variables.get(it).clone()).collect();
         let heap = (slots.last() == Some(&HEAP)).then(|| match variables.get(HEAP) {
             Value::Text(heap) => Arc::clone(heap),
             _ => Arc::default(),
         });
-        let mut objects = heap.as_ref().map_or(0, |heap| 1 + heap.len());
-        // With more names, the host's own work depends on what ran before.
-        let beats: Option<Arc<AtomicUsize>> = (script.loops && names.is_none()).then(Arc::default);
+        let mut heap_bytes = heap.as_ref().map_or(0, |heap| 1 + heap.len());
+        // With more names, the host's own work depends on what ran before, so none is counted.
+        let polls: Option<Arc<AtomicUsize>> = (script.loops && names.is_none()).then(Arc::default);
         let input = Input {
             values: inputs[..names.unwrap_or(&script.names).len()].to_vec(),
-            luck: variables.seed(id),
+            seed: variables.seed(id),
             is_resident: false,
             heap,
             names: names.map(Vec::from),
-            beats: beats.clone(),
+            polls: polls.clone(),
         };
-        let mut output = self.runner.run(id, script, Some(input));
+        let mut output = self.supervisor.run(id, script, Some(input));
         if let Ok(Output::Action { heap, .. }) = &output {
-            objects += heap.as_ref().map_or(0, String::len);
+            heap_bytes += heap.as_ref().map_or(0, String::len);
         }
         let printed = output.as_mut().map_or(String::new(), Output::take_printed);
-        let effect = output.map_or_else(Effect::Fails, |output| {
-            interpret(scripts, output, slots, variables)
-        });
+        let effect = output.map_or_else(Effect::Fails, |output| effect_of(output, call, slots));
         let size = |value: &Value| match value {
             Value::Text(text) | Value::Object(text) => 64 + text.len(),
             _ => 24,
@@ -235,33 +229,34 @@ impl Memo {
             Effect::Fails(cause) => cause.len(),
             Effect::NeedsHeap => 0,
         };
-        let beats = beats.map_or(0, |it| it.load(Ordering::Relaxed));
+        let polls = polls.map_or(0, |it| it.load(Ordering::Relaxed));
         let bytes = 128 + printed.len() + written + inputs.iter().map(size).sum::<usize>();
-        Run {
+        let cost = Cost::new(script.is_plain, heap_bytes, bytes, polls);
+        Evaluation {
             script: id,
             inputs,
             effect,
             printed,
-            bill: Bill::new(script.is_plain, objects, bytes, beats),
+            cost,
         }
     }
 
-    fn keep(&mut self, key: u64, run: Run) -> usize {
-        self.bytes += run.bill.bytes;
-        if self.bytes > CAPACITY {
-            self.runs.clear();
-            self.by_key.clear();
+    fn remember(&mut self, hash: u64, evaluation: Evaluation) -> usize {
+        self.bytes += evaluation.cost.bytes;
+        if self.bytes > MEMO_BYTES {
+            self.evaluations.clear();
+            self.by_hash.clear();
             self.bytes = 0;
         }
-        self.by_key.insert(key, self.runs.len());
-        self.runs.push(run);
-        self.runs.len() - 1
+        self.by_hash.insert(hash, self.evaluations.len());
+        self.evaluations.push(evaluation);
+        self.evaluations.len() - 1
     }
 }
 
-fn interpret(scripts: &Scripts, output: Output, slots: &[Slot], before: &Variables) -> Effect {
+fn effect_of(output: Output, call: &Call<'_>, slots: &[Slot]) -> Effect {
     let (values, heap, others) = match output {
-        Output::Test(value, _) => return Effect::Gives(value),
+        Output::Guard(value, _) => return Effect::Gives(value),
         Output::Nothing => return Effect::NeedsHeap,
         Output::Action {
             values,
@@ -270,9 +265,9 @@ fn interpret(scripts: &Scripts, output: Output, slots: &[Slot], before: &Variabl
             ..
         } => (values, heap, others),
     };
-    let changed = |(slot, value): &(Slot, Value)| before.get(*slot) != value;
-    let own = slots.iter().copied().zip(values).filter(changed);
+    let is_changed = |(slot, value): &(Slot, Value)| call.variables.get(*slot) != value;
+    let own = slots.iter().copied().zip(values).filter(is_changed);
     let heap = heap.map(|heap| (HEAP, Value::heap(heap)));
-    let others = (others.into_iter()).map(|(key, value)| (scripts.slot(key), value));
+    let others = (others.into_iter()).map(|(name, value)| (call.symbols.slot(name), value));
     Effect::Writes(own.chain(heap).chain(others).collect())
 }

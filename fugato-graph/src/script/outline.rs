@@ -3,6 +3,7 @@
 //! This is no JavaScript parser. Where the text is not plainly simple, it errs toward
 //! more names and fewer parts, which makes searches slower but never wrong.
 
+use super::tokens::{DECLARING, SHARED, is_letter};
 use super::usage::only_reads;
 
 /// Words that are never variables.
@@ -12,7 +13,6 @@ const RESERVED: &str = "arguments await break case catch class const continue de
     var void while with yield global globalThis";
 /// Words that can reach a variable without naming it.
 const REFLECTIVE: [&str; 6] = ["this", "globalThis", "eval", "Function", "with", "global"];
-pub(super) const DECLARING: [&str; 5] = ["var", "let", "const", "function", "class"];
 /// Words that tie a statement to the next.
 const JOINING: [&str; 2] = ["else", "do"];
 
@@ -20,19 +20,12 @@ const JOINING: [&str; 2] = ["else", "do"];
 const UNPLAIN_WORDS: [&str; 6] = ["for", "while", "do", "function", "class", "new"];
 const UNPLAIN_SIGNS: [&str; 8] = ["=>", "[", "`", "\\", "//", "/*", "<!--", "-->"];
 
-/// The prefix of a shared variable's name.
-pub(super) const SHARED: &str = "global.";
-
 pub(super) struct Outline<'a> {
     text: &'a str,
     /// The text with the contents of its strings blanked, if it is simple.
     code: String,
     /// Whether it is free of comments, regular expressions, templates and escapes.
     simple: bool,
-}
-
-pub(super) fn is_letter(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || c == '$' || !(c.is_ascii() || c.is_whitespace())
 }
 
 impl<'a> Outline<'a> {
@@ -149,8 +142,8 @@ impl<'a> Outline<'a> {
 
     /// The conditions that it joins with `&&`, or else the whole.
     pub fn clauses(&self) -> Vec<&'a str> {
-        let looser = self.split(&["||", "?", ",", ";", "\n", "=>"]).len() > 1;
-        match self.simple && !looser && !self.assigns() && !self.declares() {
+        let has_weaker_operator = self.split(&["||", "?", ",", ";", "\n", "=>"]).len() > 1;
+        match self.simple && !has_weaker_operator && !self.assigns() && !self.declares() {
             true => self.split(&["&&"]),
             false => vec![self.text],
         }
@@ -161,7 +154,7 @@ impl<'a> Outline<'a> {
         let others = ["&", "|", "?", ",", ";", "!=", "=>", "<<", ">>"];
         let is_lone = self.simple && !self.assigns() && self.split(&others).len() == 1;
         let sides = self.split(&["===", "==", "<=", ">=", "<", ">"]);
-        sides.try_into().ok().filter(|_| is_lone)
+        if is_lone { sides.try_into().ok() } else { None }
     }
 
     /// The parts between separators that stand outside all brackets.

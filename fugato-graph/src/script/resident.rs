@@ -6,8 +6,10 @@
 use std::cell::{OnceCell, RefCell};
 
 use super::engine::{Input, Output};
-use super::runner::Runner;
-use super::{HEAP, LUCK, ScriptId, Scripts, Value, Variables};
+use super::scripts::Scripts;
+use super::source::ScriptId;
+use super::supervisor::Supervisor;
+use super::value::{FIRST_NAMED, HEAP, RANDOM, Value, Variables};
 
 /// A checkpoint is due after one action for this many bytes in the last one. Checkpoints
 /// then take a fixed share of the time, however large the data grows.
@@ -16,7 +18,7 @@ const BYTES_PER_ACTION: usize = 16;
 pub(crate) struct Resident<'s> {
     scripts: &'s Scripts,
     /// `None` while no engine holds the variables, as after a failure.
-    runner: RefCell<Option<Runner>>,
+    supervisor: RefCell<Option<Supervisor>>,
     /// The variables at the last checkpoint.
     checkpoint: Variables,
     /// The actions since then, each with its seed. Running them again undoes a failed step.
@@ -30,7 +32,7 @@ impl<'s> Resident<'s> {
     pub fn new(scripts: &'s Scripts, variables: Variables) -> Self {
         Self {
             scripts,
-            runner: RefCell::new(None),
+            supervisor: RefCell::new(None),
             due: variables.text_size() / BYTES_PER_ACTION,
             checkpoint: variables,
             journal: Vec::new(),
@@ -39,54 +41,57 @@ impl<'s> Resident<'s> {
     }
 
     /// Runs a task on the engine. If it fails, the engine may be in any state, and is dropped.
-    fn with<T>(&self, task: impl FnOnce(&mut Runner) -> Result<T, String>) -> Result<T, String> {
-        let mut runner = self.runner.take().map_or_else(|| self.restore(), Ok)?;
-        let result = task(&mut runner)?;
-        self.runner.replace(Some(runner));
+    fn with<T>(
+        &self,
+        task: impl FnOnce(&mut Supervisor) -> Result<T, String>,
+    ) -> Result<T, String> {
+        let mut supervisor = self.supervisor.take().map_or_else(|| self.restore(), Ok)?;
+        let result = task(&mut supervisor)?;
+        self.supervisor.replace(Some(supervisor));
         Ok(result)
     }
 
-    fn restore(&self) -> Result<Runner, String> {
-        let keys = self.scripts.keys().by_slot.split_at(LUCK + 1).1.to_vec();
-        let values = (LUCK + 1..).take(keys.len());
+    fn restore(&self) -> Result<Supervisor, String> {
+        let names = self.scripts.symbols.names();
+        let values = (FIRST_NAMED..).take(names.len());
         let values = values.map(|slot| self.checkpoint.get(slot).clone());
         let (values, heap) = (values.collect(), self.checkpoint.get(HEAP).clone());
-        let mut runner = Runner::default();
-        runner.delegate(Box::new(move |engine| engine.load(keys, values, &heap)))?;
+        let mut supervisor = Supervisor::default();
+        supervisor.delegate(Box::new(move |engine| engine.load(names, values, &heap)))?;
         for &(id, seed) in &self.journal {
-            runner.run(id, &self.scripts[id], Some(Input::resident(seed)))?;
+            supervisor.run(id, &self.scripts[id], Some(Input::resident(seed)))?;
         }
-        Ok(runner)
+        Ok(supervisor)
     }
 
-    /// Runs a script in place, with `Math.random` seeded by `luck`.
-    fn run(&self, id: ScriptId, luck: &Variables) -> Result<Output, String> {
-        let input = Input::resident(luck.seed(id));
-        self.with(|runner| runner.run(id, &self.scripts[id], Some(input)))
+    /// Runs a script in place, with `Math.random` seeded by `random`.
+    fn run(&self, id: ScriptId, random: &Variables) -> Result<Output, String> {
+        let input = Input::resident(random.seed(id));
+        self.with(|supervisor| supervisor.run(id, &self.scripts[id], Some(input)))
     }
 
-    /// The value of a guard, and what it prints. Only the seed is taken from `luck`.
-    pub fn test(&self, id: ScriptId, luck: &Variables) -> Result<(bool, String), String> {
+    /// The value of a guard, and what it prints. Only the seed is taken from `random`.
+    pub fn test(&self, id: ScriptId, random: &Variables) -> Result<(bool, String), String> {
         if self.scripts.only_reads(id)
-            && let Output::Test(value, printed) = self.run(id, luck)?
+            && let Output::Guard(value, printed) = self.run(id, random)?
         {
             return Ok((value.truth()?, printed));
         }
         // What a guard changes must be dropped.
-        let copy = self.copy(luck)?;
+        let copy = self.copy(random)?;
         Ok((
             self.scripts.test(id, &copy)?,
             self.scripts.printed(id, &copy),
         ))
     }
 
-    /// Runs an action, and gives what it prints. Only the seed is taken from `luck`.
-    pub fn act(&mut self, id: ScriptId, luck: &Variables) -> Result<String, String> {
+    /// Runs an action, and gives what it prints. Only the seed is taken from `random`.
+    pub fn act(&mut self, id: ScriptId, random: &Variables) -> Result<String, String> {
         if let Some(Err(cause)) = self.copy.get() {
             return Err(cause.clone());
         }
-        let mut output = self.run(id, luck)?;
-        self.journal.push((id, luck.seed(id)));
+        let mut output = self.run(id, random)?;
+        self.journal.push((id, random.seed(id)));
         self.copy.take();
         Ok(output.take_printed())
     }
@@ -94,7 +99,7 @@ impl<'s> Resident<'s> {
     /// Takes back the latest actions.
     pub fn undo(&mut self, actions: usize) {
         self.journal.truncate(self.journal.len() - actions);
-        self.runner.take();
+        self.supervisor.take();
         self.copy.take();
     }
 
@@ -108,21 +113,22 @@ impl<'s> Resident<'s> {
         Ok(())
     }
 
-    /// The variables as they are now, with the seed of `luck`.
-    pub fn copy(&self, luck: &Variables) -> Result<Variables, String> {
+    /// The variables as they are now, with the seed of `random`.
+    pub fn copy(&self, random: &Variables) -> Result<Variables, String> {
         let save = || {
-            let output = self.with(|runner| runner.delegate(Box::new(|engine| engine.save())))?;
+            let output =
+                self.with(|supervisor| supervisor.delegate(Box::new(|engine| engine.save())))?;
             let mut variables = Variables::default();
             if let Output::Action { heap, others, .. } = output {
-                for (key, value) in others {
-                    variables.set(self.scripts.slot(key), value);
+                for (name, value) in others {
+                    variables.set(self.scripts.symbols.slot(name), value);
                 }
                 variables.set(HEAP, Value::heap(heap.unwrap_or_default()));
             }
             Ok(variables)
         };
         let mut variables = self.copy.get_or_init(save).clone()?;
-        variables.set(LUCK, luck.get(LUCK).clone());
+        variables.set(RANDOM, random.get(RANDOM).clone());
         Ok(variables)
     }
 }

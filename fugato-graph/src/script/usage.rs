@@ -1,13 +1,6 @@
 //! Which variables a script sets and which it needs, as far as its tokens show.
 
-use super::outline::{DECLARING, SHARED, is_letter};
-
-/// The signs of several characters that matter here, longest first.
-const SIGNS: [&str; 15] = [
-    "===", "!==", "||=", "??=", "<<=", ">>=", "...", "==", "!=", "<=", ">=", "=>", "++", "--", "+=",
-];
-/// What a regular expression can follow, and a division cannot.
-const BEFORE_PATTERN: [&str; 10] = ["", "(", "[", ",", "=", ":", ";", "!", "&", "|"];
+use super::tokens::{DECLARING, SHARED, is_letter, tokens};
 
 /// Variables are named as `x` or `global.x`.
 #[derive(Default)]
@@ -111,46 +104,6 @@ fn is_assigned(name: &str, after: &[&str]) -> bool {
         ["||=" | "??=" | "of" | "in", ..] => true,
         _ => matches!(past_list(after), ["]" | "}", "=", ..]),
     }
-}
-
-/// Dotted paths, signs and literals, without blanks and comments.
-fn tokens(text: &str) -> Vec<&str> {
-    let (mut tokens, mut rest) = (Vec::new(), text.trim_start());
-    while let Some(first) = rest.chars().next() {
-        let is_path = |c| is_letter(c) || c == '.';
-        let starts_pattern = first == '/' && BEFORE_PATTERN.contains(tokens.last().unwrap_or(&""));
-        let comment_end = [("//", "\n"), ("/*", "*/")]
-            .into_iter()
-            .find_map(|(start, end)| rest.starts_with(start).then_some(end));
-        let length = if let Some(end) = comment_end {
-            rest.find(end).map_or(rest.len(), |at| at + end.len())
-        } else if let Some(sign) = SIGNS.iter().find(|sign| rest.starts_with(**sign)) {
-            sign.len()
-        } else if matches!(first, '"' | '\'' | '`') || starts_pattern {
-            literal_length(rest, first)
-        } else if is_path(first) {
-            rest.find(|c| !is_path(c)).unwrap_or(rest.len())
-        } else {
-            first.len_utf8()
-        };
-        if comment_end.is_none() {
-            tokens.push(&rest[..length]);
-        }
-        rest = rest[length..].trim_start();
-    }
-    tokens
-}
-
-fn literal_length(text: &str, quote: char) -> usize {
-    let mut chars = text.char_indices().skip(1);
-    while let Some((at, c)) = chars.next() {
-        if c == quote {
-            return at + 1;
-        } else if c == '\\' {
-            chars.next();
-        }
-    }
-    text.len()
 }
 
 /// Methods that change neither their object nor their arguments.

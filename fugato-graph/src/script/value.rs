@@ -7,7 +7,15 @@ use std::sync::Arc;
 use fugato_core::__private::chain;
 use rustc_hash::FxBuildHasher;
 
-use super::{LUCK, ScriptId, Slot};
+/// The index of a variable.
+pub(crate) type Slot = usize;
+
+/// The slot for all arrays, objects and functions, as one text that keeps their aliasing.
+pub(super) const HEAP: Slot = 0;
+/// The slot for the state of `Math.random`. It changes with every step.
+pub(crate) const RANDOM: Slot = 1;
+/// The first slot of a variable that has a name.
+pub(super) const FIRST_NAMED: Slot = 2;
 
 /// The value of a script variable.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,12 +40,12 @@ pub(crate) enum Value {
     /// The bits of an `f64`.
     Number(u64),
     Text(Arc<String>),
-    /// How an object looks. The object itself is in the slot [`HEAP`](super::HEAP).
+    /// How an object looks. The object itself is in the slot [`HEAP`].
     Object(Arc<String>),
 }
 
 impl Value {
-    /// The value of the slot [`HEAP`](super::HEAP), for the engine's text of all objects.
+    /// The value of the slot [`HEAP`], for the engine's text of all objects.
     pub fn heap(text: String) -> Self {
         match text.is_empty() {
             true => Self::Unset,
@@ -108,8 +116,8 @@ impl Display for Value {
 /// The number of slots that are copied together.
 const PAGE: usize = 16;
 
-/// The value of every variable of every model. Copies share it until one writes, and then
-/// all pages but one: a search makes a copy for each action that it tries.
+/// The value of every variable of every model. A search makes a copy for each action that
+/// it tries, so copies share their pages, and a write copies only the page that it changes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Variables(Arc<[Arc<Page>]>);
 
@@ -144,9 +152,9 @@ impl Variables {
         self.0 = (0..pages).map(page).collect();
     }
 
-    /// The seed of `Math.random` for a run of a script on these variables.
-    pub fn seed(&self, script: ScriptId) -> u32 {
-        self.get(LUCK).digest(script as u64) as u32
+    /// The seed of `Math.random` for the script with this number, on these variables.
+    pub fn seed(&self, script: usize) -> u32 {
+        self.get(RANDOM).digest(script as u64) as u32
     }
 
     /// The bytes in all strings and objects.
@@ -163,7 +171,7 @@ impl Variables {
     }
 
     /// Whether `other` is a copy that has not been written to.
-    pub fn is(&self, other: &Self) -> bool {
+    pub fn is_copy_of(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 }

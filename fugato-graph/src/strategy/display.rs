@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Condition, Method, Stage, Strategy};
+use super::{Algorithm, Condition, Stage, Strategy};
 
-impl Method {
+impl Algorithm {
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Random => "random",
@@ -29,9 +29,9 @@ impl Display for Strategy {
 
 impl Display for Stage {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self.method {
-            Method::StreetSweeper => write!(f, "{}()", self.method.name()),
-            method => write!(f, "{}({})", method.name(), self.until),
+        match self.algorithm {
+            Algorithm::StreetSweeper => write!(f, "{}()", self.algorithm.name()),
+            algorithm => write!(f, "{}({})", algorithm.name(), self.until),
         }
     }
 }

@@ -14,12 +14,12 @@ pub struct Strategy {
 /// A generator, and when it hands over to the next.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Stage {
-    pub method: Method,
+    pub algorithm: Algorithm,
     pub until: Condition,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Method {
+pub(crate) enum Algorithm {
     Random,
     WeightedRandom,
     QuickRandom,
@@ -29,6 +29,15 @@ pub(crate) enum Method {
     /// Its condition is always `edge_coverage(100)`, and is not written.
     StreetSweeper,
     PredefinedPath,
+}
+
+impl Algorithm {
+    pub fn plans_a_tour(self) -> bool {
+        matches!(
+            self,
+            Self::AStar | Self::ShortestAllPaths | Self::Postman | Self::StreetSweeper
+        )
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,23 +4,23 @@ use std::fmt::Display;
 use std::str::FromStr;
 use std::time::Duration;
 
-use super::{Condition, Method, Stage, Strategy};
-use crate::Error;
+use super::{Algorithm, Condition, Stage, Strategy};
+use crate::error::Error;
 
 /// How deep `and` and `or` may be bracketed. It bounds every recursion over a condition.
 const MAX_DEPTH: usize = 64;
 /// The most characters of a generator string that a message repeats.
 const MAX_QUOTED: usize = 500;
 
-const METHODS: [Method; 8] = [
-    Method::Random,
-    Method::WeightedRandom,
-    Method::QuickRandom,
-    Method::AStar,
-    Method::ShortestAllPaths,
-    Method::Postman,
-    Method::StreetSweeper,
-    Method::PredefinedPath,
+const ALGORITHMS: [Algorithm; 8] = [
+    Algorithm::Random,
+    Algorithm::WeightedRandom,
+    Algorithm::QuickRandom,
+    Algorithm::AStar,
+    Algorithm::ShortestAllPaths,
+    Algorithm::Postman,
+    Algorithm::StreetSweeper,
+    Algorithm::PredefinedPath,
 ];
 
 /// Reads what follows the name of a condition.
@@ -58,7 +58,9 @@ impl FromStr for Strategy {
         let mut stages = Vec::new();
         loop {
             stages.push(parser.stage()?);
-            let _ = parser.eat(",") || parser.eat(";");
+            if matches!(parser.token(), "," | ";") {
+                parser.advance();
+            }
             if parser.token().is_empty() {
                 return Ok(Self { stages });
             }
@@ -96,7 +98,7 @@ struct Parser<'t> {
     rest: &'t str,
     depth: usize,
     /// The generator whose condition is being read.
-    method: Option<Method>,
+    algorithm: Option<Algorithm>,
 }
 
 impl<'t> Parser<'t> {
@@ -106,35 +108,39 @@ impl<'t> Parser<'t> {
             text,
             rest: text.trim_start(),
             depth: 0,
-            method: None,
+            algorithm: None,
         }
     }
 
     fn stage(&mut self) -> Result<Stage, Error> {
         let word = fold(self.token());
-        let method = METHODS.into_iter().find(|method| {
+        let algorithm = ALGORITHMS.into_iter().find(|algorithm| {
             // GraphWalker's class names add `Path`, as in `RandomPath`.
-            matches!(word.strip_prefix(&fold(method.name())), Some("" | "path"))
+            matches!(
+                word.strip_prefix(&fold(algorithm.name())),
+                Some("" | "path")
+            )
         });
-        let method = method.ok_or_else(|| self.unknown("generator", &METHODS.map(Method::name)))?;
-        self.method = Some(method);
+        let algorithm =
+            algorithm.ok_or_else(|| self.unknown("generator", &ALGORITHMS.map(Algorithm::name)))?;
+        self.algorithm = Some(algorithm);
         self.advance();
         self.expect("(", "`(`")?;
-        if method == Method::StreetSweeper {
+        if algorithm == Algorithm::StreetSweeper {
             self.expect(")", "`)`, since this generator takes no stop condition")?;
             let until = Condition::EdgeCoverage(100);
-            return Ok(Stage { method, until });
+            return Ok(Stage { algorithm, until });
         }
         let start = *self;
         let until = self.any()?;
         self.expect(")", "`and`, `or` or `)`")?;
-        if matches!(method, Method::Postman | Method::AStar) && !until.has_destination() {
+        if matches!(algorithm, Algorithm::Postman | Algorithm::AStar) && !until.has_destination() {
             return Err(start.error(format_args!(
                 "`{}` needs something to head for: a coverage or `reached_*` condition",
-                method.name()
+                algorithm.name()
             )));
         }
-        Ok(Stage { method, until })
+        Ok(Stage { algorithm, until })
     }
 
     fn any(&mut self) -> Result<Condition, Error> {
@@ -179,7 +185,9 @@ impl<'t> Parser<'t> {
         };
         self.advance();
         let condition = rest(self)?;
-        if condition == Condition::PredefinedPath && self.method != Some(Method::PredefinedPath) {
+        if condition == Condition::PredefinedPath
+            && self.algorithm != Some(Algorithm::PredefinedPath)
+        {
             return Err(start.error("`predefined_path` can only stop the generator of that name"));
         }
         Ok(condition)
@@ -248,7 +256,10 @@ impl<'t> Parser<'t> {
     }
 
     fn expect(&mut self, token: &str, what: impl Display) -> Result<(), Error> {
-        (self.eat(token).then_some(())).ok_or_else(|| self.expected(what))
+        match self.eat(token) {
+            true => Ok(()),
+            false => Err(self.expected(what)),
+        }
     }
 
     fn expected(&self, what: impl Display) -> Error {

@@ -2,73 +2,124 @@
 
 use std::collections::VecDeque;
 
-use super::pilot::{Pilot, Situation};
-use crate::Error;
-use crate::graph::{LinkId, Position};
-use crate::plan::{self, out_of_reach};
-use crate::strategy::Method;
+use fastrand::Rng;
+
+use super::state::State;
+use crate::error::Error;
+use crate::graph::{LinkId, Position, Tables};
+use crate::plan::{Nearby, Remaining, RouteResult, Router, out_of_reach, phase_budget, rollout};
 
 /// `quick_random` heads for one of this many nearest unvisited elements. Farther ones
-/// would only make the walk longer, and each search dearer.
+/// would only make the walk longer, and each search slower.
 const NEAREST: usize = 16;
 
-type Queue = VecDeque<LinkId>;
+/// The links that a walk is about to take.
+pub(super) type Queue = VecDeque<LinkId>;
 
-impl Pilot<'_> {
+/// What a generator sees of its walk.
+#[derive(Clone, Copy)]
+pub(super) struct WalkView<'a> {
+    pub state: &'a State<'a>,
+    pub visits: &'a [u64],
+    pub has_jumped: bool,
+}
+
+/// The generators that choose one move or one route at a time.
+pub(super) struct Generators<'g> {
+    tables: &'g Tables,
+    random: Rng,
+    pub router: Router<'g>,
+    nearby: Nearby,
+    /// What the walk must cover, leaving out conditions that time or length will meet.
+    pub remaining: Option<Remaining<'g>>,
+    /// The moves made since the last progress because there was no route to any.
+    pub moves_without_route: usize,
+    /// Scratch space for the links that a random move chooses among.
+    edges: Vec<LinkId>,
+    jumps: Vec<LinkId>,
+}
+
+impl<'g> Generators<'g> {
+    pub fn new(tables: &'g Tables, seed: u64) -> Self {
+        let mut random = Rng::with_seed(seed);
+        Self {
+            tables,
+            router: Router::new(tables, random.u64(..)),
+            random,
+            nearby: Nearby::default(),
+            remaining: None,
+            moves_without_route: 0,
+            edges: Vec::new(),
+            jumps: Vec::new(),
+        }
+    }
+
     /// `random` and `weighted_random`: one move.
     #[inline]
-    pub fn wander(
+    pub fn random_move(
         &mut self,
-        weighted: bool,
-        now: Situation<'_>,
+        is_weighted: bool,
+        now: WalkView<'_>,
         queue: &mut Queue,
     ) -> Result<(), Error> {
-        let (layout, (edges, jumps)) = (self.layout, &mut self.options);
+        let (tables, edges, jumps) = (self.tables, &mut self.edges, &mut self.jumps);
         edges.clear();
         jumps.clear();
-        for link in layout.exits(now.state.vertex()) {
-            if self.steering.as_ref().is_some_and(|it| it.is_trap(link)) {
+        for link in tables.exits(now.state.vertex()) {
+            if self.remaining.as_ref().is_some_and(|it| it.is_trap(link)) {
                 continue;
             }
-            if layout.links[link].edge.is_none() {
+            if tables.links[link].edge.is_none() {
                 jumps.push(link);
             } else if now.state.is_open(link)? {
                 edges.push(link);
             }
         }
+        // Taking an edge is as likely as each jump, but one jump follows another only if it must.
         while !jumps.is_empty() && (edges.is_empty() || !now.has_jumped) {
-            let choice = self
-                .random
-                .usize(..jumps.len() + usize::from(!edges.is_empty()));
+            let choices = jumps.len() + usize::from(!edges.is_empty());
+            let choice = self.random.usize(..choices);
             if choice == jumps.len() {
                 break;
             }
             let jump = jumps.swap_remove(choice);
-            if now.visits[layout.links[jump].to] == 0 || now.state.leads_on(jump)? {
+            if now.visits[tables.links[jump].to] == 0 || now.state.leads_on(jump)? {
                 queue.push_back(jump);
                 return Ok(());
             }
         }
-        let Some(&last) = edges.last() else {
+        if edges.is_empty() {
             return self.escape(&*now.state.position()?, queue);
-        };
-        queue.push_back(if weighted {
-            let mut ticket = self.random.f64();
-            let mut shares = edges.iter().zip(layout.shares(edges.iter().copied()));
-            let drawn = shares.find(|(_, share)| (ticket -= share, ticket < 0.0).1);
-            drawn.map_or(last, |(&link, _)| link)
-        } else {
-            edges[self.random.usize(..edges.len())]
+        }
+        queue.push_back(match is_weighted {
+            true => self.weighted_edge(),
+            false => edges[self.random.usize(..edges.len())],
         });
         Ok(())
     }
 
-    /// Finds a way on from a vertex where chance has none.
+    fn weighted_edge(&mut self) -> LinkId {
+        let mut rest = self.random.f64();
+        for (&link, share) in self
+            .edges
+            .iter()
+            .zip(self.tables.shares(self.edges.iter().copied()))
+        {
+            rest -= share;
+            if rest < 0.0 {
+                return link;
+            }
+        }
+        // Rounding has left the sum of the shares below 1.
+        self.edges[self.edges.len() - 1]
+    }
+
+    /// Finds a route from a vertex that has no move for a random walk.
     #[cold]
     fn escape(&mut self, from: &Position, queue: &mut Queue) -> Result<(), Error> {
-        let layout = self.layout;
-        let is_edge = |link: LinkId| layout.links[link].edge.is_some();
-        let route = match self.way_to_progress(from)? {
+        let tables = self.tables;
+        let is_edge = |link: LinkId| tables.links[link].edge.is_some();
+        let route = match self.route_to_progress(from)? {
             None => self.router.direct(from, &is_edge, &|_| false)?,
             route => route,
         };
@@ -76,143 +127,138 @@ impl Pilot<'_> {
             queue.extend(route);
             return Ok(());
         }
-        let mut message = format!(
-            "{}: the walk cannot go on",
-            layout.element(from.vertex).place()
-        );
-        let partners = layout.exits(from.vertex).filter(|&link| !is_edge(link));
+        let mut message = format!("{}: the walk cannot go on", tables.location(from.vertex));
+        let partners = tables.exits(from.vertex).filter(|&link| !is_edge(link));
         let vertices = [from.vertex]
             .into_iter()
-            .chain(partners.map(|it| layout.links[it].to));
+            .chain(partners.map(|it| tables.links[it].to));
         let mut exits = vertices
-            .flat_map(|it| layout.exits(it))
+            .flat_map(|it| tables.exits(it))
             .filter(|&it| is_edge(it))
             .peekable();
         if exits.peek().is_none() {
             message += ": no edge leaves it";
         }
         for link in exits.take(20) {
-            let edge = layout.element(layout.links[link].edge.unwrap_or_default());
+            let edge = tables.element(tables.links[link].edge.unwrap_or_default());
             message += &format!(
                 "\n  {edge}: {} is false",
-                layout.show_guard(link, &from.variables)
+                tables.show_guard(link, &from.variables)
             );
         }
         Err(Error::Stuck(message))
     }
 
     /// `quick_random`: a route to a random element, unvisited ones first.
-    pub fn hurry(&mut self, now: Situation<'_>, queue: &mut Queue) -> Result<(), Error> {
+    pub fn quick_random(&mut self, now: WalkView<'_>, queue: &mut Queue) -> Result<(), Error> {
         // A route needs a copy of the variables. Once they are large, only a goal or
         // something unvisited is worth that.
-        if now.state.is_large() && self.steering.is_none() && !self.has_unvisited(now) {
-            return self.wander(false, now, queue);
+        if now.state.is_large() && self.remaining.is_none() && !self.has_unvisited(now) {
+            return self.random_move(false, now, queue);
         }
-        let (layout, from, steering) = (self.layout, &*now.state.position()?, &self.steering);
-        let is_trap = |link| steering.as_ref().is_some_and(|it| it.is_trap(link));
-        let is_new = |link: LinkId| layout.links[link].elements().any(|it| now.visits[it] == 0);
+        let (tables, from, remaining) = (self.tables, &*now.state.position()?, &self.remaining);
+        let is_trap = |link| remaining.as_ref().is_some_and(|it| it.is_trap(link));
+        let is_new = |link: LinkId| tables.links[link].elements().any(|it| now.visits[it] == 0);
         let rank = self.random.usize(..NEAREST);
-        let mut route = self.router.nearby(from, rank, is_new, is_trap)?;
+        let mut route =
+            self.nearby
+                .route(&mut self.router.searcher, from, rank, is_new, is_trap)?;
         if route.is_none() {
-            route = self.router.resume().route(from, &is_new, &is_trap)?;
+            route = self.router.renew_budget().route(from, &is_new, &is_trap)?;
         }
         if route.is_none() {
-            route = self.way_to_progress(from)?;
+            route = self.route_to_progress(from)?;
         }
-        if let Some(target) = self
-            .random
-            .choice(layout.inner_links())
-            .filter(|_| route.is_none())
+        if let Some(target) = self.random.choice(tables.inner_links())
+            && route.is_none()
         {
-            route = self.router.resume().route(
-                from,
-                &|link| layout.are_alike(link, target),
-                &|_| false,
-            )?;
+            let is_target = |link| tables.are_alike(link, target);
+            route = self
+                .router
+                .renew_budget()
+                .route(from, &is_target, &|_| false)?;
         }
         match route {
             Some(route) => queue.extend(route),
-            None => self.wander(false, now, queue)?,
+            None => self.random_move(false, now, queue)?,
         }
         Ok(())
     }
 
     /// Whether a link that the router has not given up on leads from a visited vertex to an
     /// unvisited element.
-    fn has_unvisited(&self, now: Situation<'_>) -> bool {
-        self.layout.inner_links().any(|id| {
-            let link = &self.layout.links[id];
+    fn has_unvisited(&self, now: WalkView<'_>) -> bool {
+        self.tables.inner_links().any(|id| {
+            let link = &self.tables.links[id];
             now.visits[link.from] > 0
                 && link.elements().any(|it| now.visits[it] == 0)
-                && !self.router.closed.contains_key(&id)
+                && !self.router.searcher.closed.contains_key(&id)
         })
     }
 
-    /// `postman` and its kin: one tour for all the models that use them. Returns false if
-    /// they have nothing left to plan for.
-    pub fn plan(&mut self, now: Situation<'_>, queue: &mut Queue) -> Result<bool, Error> {
-        use Method::{AStar, Postman, ShortestAllPaths, StreetSweeper};
-        let planned = || {
-            let active = self.active();
-            active.filter(|it| matches!(it.1.0, AStar | Postman | ShortestAllPaths | StreetSweeper))
+    /// A route to something that a coverage goal needs, if there is such a goal.
+    pub fn route_to_progress(&mut self, from: &Position) -> RouteResult {
+        let Some(remaining) = self.remaining.as_ref().filter(|it| !it.is_covered()) else {
+            return Ok(None);
         };
-        let sweepers = planned()
-            .filter(|it| it.1.0 == StreetSweeper)
-            .map(|it| it.0);
-        let sweepers = Vec::from_iter(sweepers);
-        if self.has_planned {
-            sweepers.iter().for_each(|&it| self.stages.come_home(it));
-            return Ok(!sweepers.is_empty());
+        let (is_needed, is_trap) = (|it| remaining.needs(it), |it| remaining.is_trap(it));
+        // What was too hard to find from elsewhere may be easy from here. A walk that awaits
+        // data asks again and again, and tries that hard only the first time.
+        let (router, is_first) = (self.router.renew_budget(), self.moves_without_route == 0);
+        if is_first {
+            router.reconsider();
         }
-        let from = &*now.state.position()?;
-        let mut errand = self.stages.errand(planned().map(|it| &it.1.1));
-        errand.end = (!sweepers.is_empty()).then_some(from.vertex);
-        let (links, is_complete) = plan::tour(from, &errand)?;
-        if !is_complete {
-            let binding = planned()
-                .map(|it| &it.1.1)
-                .filter(|test| !test.is_bounded());
-            let mut rest = self.stages.errand(binding);
-            links.iter().for_each(|&link| rest.take(link));
-            rest.end = errand.end;
-            if !rest.is_covered() || rest.end.is_some() {
-                return Err(out_of_reach(from, &rest));
-            }
+        let mut route = router.route(from, &is_needed, &is_trap)?;
+        if route.is_none() && is_first && router.was_inconclusive {
+            let work = 2 * phase_budget(self.tables);
+            route = rollout(&mut router.searcher, from, &is_needed, &is_trap, work)?;
         }
-        queue.extend(links);
-        self.has_planned = true;
-        Ok(true)
+        route.map(Some).ok_or_else(|| out_of_reach(from, remaining))
     }
 
-    /// `predefined_path`: its next edge.
+    /// Fails if the walk is sure to make no more progress. Gives a route if it is hard to
+    /// find, and random numbers may carry the variables further away.
+    #[cold]
+    pub fn look_ahead(&mut self, from: &Position) -> RouteResult {
+        let Some(remaining) = self.remaining.as_ref().filter(|it| !it.is_covered()) else {
+            return Ok(None);
+        };
+        let router = self.router.renew_budget();
+        match router.route(from, &|it| remaining.needs(it), &|it| remaining.is_trap(it))? {
+            None if !router.was_inconclusive => Err(out_of_reach(from, remaining)),
+            Some(route) if router.was_hard && self.tables.scripts.is_random() => Ok(Some(route)),
+            _ => Ok(None),
+        }
+    }
+
+    /// `predefined_path`: the edge after the first `done` of a model's path.
     pub fn follow_path(
         &mut self,
         model: usize,
-        now: Situation<'_>,
+        done: usize,
+        now: WalkView<'_>,
         queue: &mut Queue,
     ) -> Result<(), Error> {
-        let (layout, vertex) = (self.layout, now.state.vertex());
-        let (path, done) = (
-            &layout.models[model].predefined_path,
-            self.stages.models[model].path,
-        );
+        let (tables, vertex) = (self.tables, now.state.vertex());
+        let path = &tables.models[model].predefined_path;
         let Some(&edge) = path.get(done) else {
-            let place = layout.part(model).place();
-            let message = format!("{place}: the predefined path ends before its condition holds");
+            let location = tables.model_location(model);
+            let message =
+                format!("{location}: the predefined path ends before its condition holds");
             return Err(Error::Stuck(message));
         };
         let refuse = |cause: String| {
-            let (place, number) = (layout.element(edge).place(), done + 1);
+            let (location, number) = (tables.location(edge), done + 1);
             Error::Stuck(format!(
-                "{place}: it is number {number} of the predefined path, but {cause}"
+                "{location}: it is number {number} of the predefined path, but {cause}"
             ))
         };
-        let elsewhere = || refuse(format!("does not leave {}", layout.element(vertex)));
-        let link = layout.elements[edge].link.ok_or_else(elsewhere)?;
-        let source = layout.links[link].from;
+        let elsewhere = || refuse(format!("does not leave {}", tables.element(vertex)));
+        let link = tables.elements[edge].link.ok_or_else(elsewhere)?;
+        let source = tables.links[link].from;
         if source == vertex {
             if !now.state.is_open(link)? {
-                let guard = layout.show_guard(link, &now.state.position()?.variables);
+                let guard = tables.show_guard(link, &now.state.position()?.variables);
                 return Err(refuse(format!("its {guard} is false")));
             }
             queue.push_back(link);
@@ -221,14 +267,14 @@ impl Pilot<'_> {
         let from = &*now.state.position()?;
         // Only the edges of its own model are predefined.
         let is_own = |it: LinkId| {
-            layout.links[it]
+            tables.links[it]
                 .edge
-                .is_some_and(|id| layout.elements[id].model == model)
+                .is_some_and(|id| tables.elements[id].model == model)
         };
         let route =
             self.router
-                .resume()
-                .route(from, &|it| layout.links[it].to == source, &is_own)?;
+                .renew_budget()
+                .route(from, &|it| tables.links[it].to == source, &is_own)?;
         queue.extend(route.ok_or_else(elsewhere)?);
         Ok(())
     }

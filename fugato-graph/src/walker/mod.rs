@@ -1,29 +1,30 @@
 //! A walk in progress, one step at a time.
 
 mod generators;
-mod pilot;
+mod scheduler;
 mod stages;
 mod state;
 
 use std::collections::VecDeque;
 use std::fmt::{self, Debug};
 
-use pilot::{Pilot, Situation};
+use generators::WalkView;
+use scheduler::Scheduler;
 use stages::Stages;
 use state::State;
 
-use crate::graph::{ElementId, Layout, LinkId, VertexId};
-use crate::plan::Errand;
-use crate::{Element, Error, Graph, Part};
+use crate::error::Error;
+use crate::graph::{Element, ElementId, Graph, LinkId, Part, Tables, VertexId};
+use crate::plan::Remaining;
 
 /// A walk of a [`Graph`]. As an iterator it gives each vertex and edge in turn, once its
 /// actions have run, and ends after an error.
 pub struct Walker<'g> {
-    layout: &'g Layout,
+    tables: &'g Tables,
     seed: u64,
     /// The links to take, unless the models' generators choose them.
     route: Option<&'g [LinkId]>,
-    pilot: Option<Pilot<'g>>,
+    scheduler: Option<Scheduler<'g>>,
     state: State<'g>,
     current: Option<ElementId>,
     /// While the walk stands on an edge, its target.
@@ -57,32 +58,34 @@ impl Graph {
 }
 
 /// Everything that the models' generator strings ask to be covered.
-pub(crate) fn own_errand(layout: &Layout) -> Result<Errand<'_>, Error> {
-    let stages = Stages::new(layout)?;
-    Ok(stages.errand(stages.tests()))
+pub(crate) fn coverage_of_generators(tables: &Tables) -> Result<Remaining<'_>, Error> {
+    let stages = Stages::new(tables)?;
+    Ok(stages.remaining(stages.predicates()))
 }
 
 impl<'g> Walker<'g> {
     pub(crate) fn new(
-        layout: &'g Layout,
+        tables: &'g Tables,
         seed: u64,
         route: Option<&'g [LinkId]>,
     ) -> Result<Self, Error> {
-        let state = State::new(layout, seed)?;
+        let state = State::new(tables, seed)?;
         let position = state.position()?.into_owned();
-        let pilot = route.is_none().then(|| Pilot::new(layout, &position, seed));
+        let scheduler = route
+            .is_none()
+            .then(|| Scheduler::new(tables, &position, seed));
         Ok(Self {
-            layout,
+            tables,
             seed,
             route,
-            pilot: pilot.transpose()?,
+            scheduler: scheduler.transpose()?,
             state,
             current: None,
             arrival: None,
             queue: route.into_iter().flatten().copied().collect(),
             has_jumped: false,
             steps: 0,
-            visits: vec![0; layout.elements.len()],
+            visits: vec![0; tables.elements.len()],
             is_broken: false,
         })
     }
@@ -95,39 +98,32 @@ impl<'g> Walker<'g> {
     #[inline]
     pub fn peek(&mut self) -> Result<Option<Element<'g>>, Error> {
         loop {
-            if let (Some(pilot), Some(here)) = (&mut self.pilot, self.current) {
-                if pilot.stages.are_due(self.steps) {
-                    let (ended, began) = pilot.stages.examine(here, self.steps);
-                    if ended {
-                        pilot.review();
-                    }
-                    if began {
-                        pilot.has_planned = false;
-                        self.queue.clear();
-                    }
+            if let (Some(scheduler), Some(here)) = (&mut self.scheduler, self.current) {
+                if scheduler.stages.are_due(self.steps) {
+                    scheduler.end_stages(here, self.steps, &mut self.queue);
                 }
-                if pilot.stages.are_finished() {
+                if scheduler.stages.are_finished() {
                     return Ok(None);
                 }
             }
             if let Some(next) = self.upcoming() {
-                return Ok(Some(self.layout.element(next)));
+                return Ok(Some(self.tables.element(next)));
             }
-            let Some(pilot) = &mut self.pilot else {
+            let Some(scheduler) = &mut self.scheduler else {
                 return Ok(None);
             };
-            let now = Situation {
+            let now = WalkView {
                 state: &self.state,
                 visits: &self.visits,
                 has_jumped: self.has_jumped,
             };
-            pilot.choose(now, &mut self.queue)?;
+            scheduler.choose(now, &mut self.queue)?;
         }
     }
 
     #[inline]
     fn upcoming(&self) -> Option<ElementId> {
-        let first = |&link: &LinkId| self.layout.links[link].elements().next();
+        let first = |&link: &LinkId| self.tables.links[link].elements().next();
         self.arrival.or_else(|| self.queue.front().and_then(first))
     }
 
@@ -139,23 +135,27 @@ impl<'g> Walker<'g> {
     #[inline]
     pub fn step(&mut self) -> Result<Option<Element<'g>>, Error> {
         let next = self.peek()?;
-        next.map(|next| self.visit(next.id).map(|()| next))
-            .transpose()
+        if let Some(next) = next {
+            self.visit(next.id)?;
+        }
+        Ok(next)
     }
 
     #[inline]
     fn visit(&mut self, element: ElementId) -> Result<(), Error> {
+        // A step onto the target of an edge only completes a link.
+        let link = match self.arrival {
+            Some(_) => None,
+            None => self.queue.front().map(|&link| &self.tables.links[link]),
+        };
         if self.state.may_print {
-            let link = self.queue.front().filter(|_| self.arrival.is_none());
-            self.state
-                .begin_output(link.and_then(|&link| self.layout.links[link].guard));
+            self.state.begin_output(link.and_then(|link| link.guard));
         }
         self.state.visit(element)?;
-        if self.arrival.take().is_none()
-            && let Some(link) = self.queue.pop_front()
-        {
-            let link = &self.layout.links[link];
-            self.has_jumped = link.edge.is_none() && link.from != self.layout.origin();
+        self.arrival = None;
+        if let Some(link) = link {
+            self.queue.pop_front();
+            self.has_jumped = link.edge.is_none() && link.from != self.tables.root();
             self.arrival = link.edge.map(|_| link.to);
         }
         if self.arrival.is_none() {
@@ -164,8 +164,8 @@ impl<'g> Walker<'g> {
         self.current = Some(element);
         self.steps += 1;
         self.visits[element] += 1;
-        if let Some(pilot) = &mut self.pilot {
-            pilot.visit(element);
+        if let Some(scheduler) = &mut self.scheduler {
+            scheduler.visit(element);
         }
         Ok(())
     }
@@ -176,29 +176,20 @@ impl<'g> Walker<'g> {
     ///
     /// If it cannot come next, or a script fails.
     pub fn take_step(&mut self, element: Element<'_>) -> Result<(), Error> {
-        let layout = self.layout;
-        let refuse = |cause: String| Err(Error::Stuck(format!("{}: {cause}", element.place())));
-        if element != layout.element(element.id) {
+        let tables = self.tables;
+        let refuse = |cause: String| Err(Error::Stuck(format!("{}: {cause}", element.location())));
+        if element != tables.element(element.id) {
             return refuse("it belongs to another graph".into());
         }
         if self.arrival != Some(element.id) {
-            let entry = layout.models[element.model().index()].entry;
-            let entry = entry.filter(|_| self.visits[element.id] == 0);
-            let own = layout.elements[element.id].link;
-            let own = own.filter(|&link| layout.links[link].from == self.state.vertex());
-            let mut links = own
-                .into_iter()
-                .chain(layout.exits(self.state.vertex()))
-                .chain(entry);
-            let link = links.find(|&link| layout.links[link].elements().next() == Some(element.id));
-            let Some(link) = link.filter(|_| self.arrival.is_none()) else {
+            let (None, Some(link)) = (self.arrival, self.link_to(element.id)) else {
                 let after = self
                     .current()
                     .map(|here| format!("it cannot follow {here}"));
                 return refuse(after.unwrap_or("a walk cannot start there".into()));
             };
             if !self.state.is_open(link)? {
-                let guard = layout.show_guard(link, &self.state.position()?.variables);
+                let guard = tables.show_guard(link, &self.state.position()?.variables);
                 return refuse(format!("its {guard} is false"));
             }
             self.forget_plans();
@@ -207,9 +198,23 @@ impl<'g> Walker<'g> {
         self.visit(element.id)
     }
 
+    /// A link from here whose first step is `element`. It may be one that no generator
+    /// chooses, or the entry to a model whose start is still unvisited.
+    fn link_to(&self, element: ElementId) -> Option<LinkId> {
+        let (tables, here) = (self.tables, self.state.vertex());
+        let data = &tables.elements[element];
+        let own = data.link.filter(|&link| tables.links[link].from == here);
+        let entry = match self.visits[element] {
+            0 => tables.models[data.model].entry,
+            _ => None,
+        };
+        let mut links = own.into_iter().chain(tables.exits(here)).chain(entry);
+        links.find(|&link| tables.links[link].elements().next() == Some(element))
+    }
+
     fn forget_plans(&mut self) {
-        if let Some(pilot) = &mut self.pilot {
-            pilot.start_over();
+        if let Some(scheduler) = &mut self.scheduler {
+            scheduler.forget_plans();
             self.queue.clear();
         }
     }
@@ -221,8 +226,8 @@ impl<'g> Walker<'g> {
     /// If the script fails. The variables stay as they were.
     pub fn run(&mut self, script: &str) -> Result<(), Error> {
         let has_changed = self.state.run(self.model().index(), script)?;
-        // The way into a model has no guard, and is offered only once.
-        let is_entry = |&link: &LinkId| self.layout.links[link].from == self.layout.origin();
+        // An entry stays in the queue: it has no guard, and is offered only once.
+        let is_entry = |&link: &LinkId| self.tables.links[link].from == self.tables.root();
         if has_changed && !self.queue.front().is_some_and(is_entry) {
             self.forget_plans();
         }
@@ -232,17 +237,16 @@ impl<'g> Walker<'g> {
     /// Says that [`run`](Self::run) may open guards that no route does. A walk whose goal
     /// lies behind one then moves at random, and fails after 1,000 moves without progress.
     pub fn await_data(&mut self) {
-        if let Some(pilot) = &mut self.pilot {
-            pilot.awaits_data = true;
+        if let Some(scheduler) = &mut self.scheduler {
+            scheduler.awaits_data = true;
         }
     }
 
     /// Gives up on the current model's stop condition.
     pub fn abandon_model(&mut self) {
         let model = self.model().index();
-        if let Some(pilot) = &mut self.pilot {
-            pilot.stages.abandon(model);
-            pilot.review();
+        if let Some(scheduler) = &mut self.scheduler {
+            scheduler.abandon(model);
         }
     }
 
@@ -252,8 +256,8 @@ impl<'g> Walker<'g> {
     ///
     /// If a model's actions fail.
     pub fn restart(&mut self) -> Result<(), Error> {
-        let awaits_data = self.pilot.as_ref().is_some_and(|it| it.awaits_data);
-        *self = Self::new(self.layout, self.seed, self.route)?;
+        let awaits_data = self.scheduler.as_ref().is_some_and(|it| it.awaits_data);
+        *self = Self::new(self.tables, self.seed, self.route)?;
         if awaits_data {
             self.await_data();
         }
@@ -272,21 +276,21 @@ impl<'g> Walker<'g> {
     /// The latest step.
     #[must_use]
     pub fn current(&self) -> Option<Element<'g>> {
-        self.current.map(|id| self.layout.element(id))
+        self.current.map(|id| self.tables.element(id))
     }
 
     /// The model of the latest step, or before any, of the first.
     #[must_use]
     pub fn model(&self) -> Part<'g> {
-        let first = || self.layout.part(self.layout.model_at(self.layout.origin()));
+        let first = || self.tables.part(self.tables.model_at(self.tables.root()));
         self.current().map_or_else(first, Element::model)
     }
 
     /// Whether a model's generator string has run to its end, as of the latest `peek`.
     #[must_use]
     pub fn has_finished(&self, model: Part<'_>) -> bool {
-        let stage = |pilot: &Pilot<'_>| pilot.stages.models[model.index()].current().is_none();
-        self.pilot.as_ref().is_some_and(stage)
+        (self.scheduler.as_ref())
+            .is_some_and(|it| it.stages.models[model.index()].current().is_none())
     }
 
     /// The variables of a model and then the shared ones, such as `global.x`, with their
@@ -298,7 +302,7 @@ impl<'g> Walker<'g> {
             Ok(position) => position,
             Err(error) => return vec![("error".into(), error.to_string())],
         };
-        let visible = (self.layout.scripts).visible(model.index(), &position.variables);
+        let visible = (self.tables.scripts).visible(model.index(), &position.variables);
         Vec::from_iter((visible.into_iter()).map(|(name, value)| (name, value.to_string())))
     }
 

@@ -3,93 +3,123 @@
 use std::rc::Rc;
 use std::time::Instant;
 
-use crate::Error;
-use crate::goal::{Goal, Tally, Test};
-use crate::graph::{ElementId, Layout};
-use crate::plan::Errand;
-use crate::strategy::Method;
+use crate::error::Error;
+use crate::goal::{Goal, Predicate, Tally};
+use crate::graph::{ElementId, Tables};
+use crate::plan::Remaining;
+use crate::strategy::Algorithm;
 
 pub(super) struct Stages<'g> {
-    layout: &'g Layout,
+    tables: &'g Tables,
     pub goal: Rc<Goal>,
     pub tally: Tally,
     pub models: Vec<Progress>,
     unfinished: usize,
-    /// The step from which some condition may have changed.
-    alarm: u64,
+    /// The step at which to check the conditions again. None can change before it.
+    next_check: u64,
     started: Instant,
 }
 
+pub(super) struct ResolvedStage {
+    pub algorithm: Algorithm,
+    pub until: Predicate,
+}
+
+#[derive(Default)]
+pub(super) struct Change {
+    pub any_ended: bool,
+    pub any_began: bool,
+}
+
+/// How far one model has come through its stages.
+#[derive(Default)]
 pub(super) struct Progress {
-    pub stages: Vec<(Method, Test)>,
-    pub stage: usize,
+    pub stages: Vec<ResolvedStage>,
+    stage: usize,
     /// How much of the predefined path has been walked.
     pub path: usize,
     /// Whether a closed tour has been walked to its end.
-    pub is_home: bool,
+    has_returned: bool,
 }
 
 impl Progress {
-    pub fn current(&self) -> Option<&(Method, Test)> {
+    fn uses(&self, algorithm: Algorithm) -> bool {
+        self.current().is_some_and(|it| it.algorithm == algorithm)
+    }
+
+    pub fn current(&self) -> Option<&ResolvedStage> {
         self.stages.get(self.stage)
     }
 }
 
 impl<'g> Stages<'g> {
-    pub fn new(layout: &'g Layout) -> Result<Self, Error> {
-        let (mut goal, mut models) = (Goal::new(layout), Vec::new());
-        for (index, model) in layout.models.iter().enumerate() {
-            let refuse =
-                |cause: &str| Error::Generator(format!("{}: {cause}", layout.part(index).place()));
-            let strategy = model.strategy.as_ref();
-            let strategy =
-                strategy.ok_or_else(|| refuse("it has no generator, and none was given"))?;
-            let strategy = strategy
-                .as_ref()
-                .map_err(|error| refuse(&error.to_string()))?;
+    pub fn new(tables: &'g Tables) -> Result<Self, Error> {
+        let (mut goal, mut models) = (Goal::new(tables), Vec::new());
+        for (index, model) in tables.models.iter().enumerate() {
+            let refuse = |cause: &str| {
+                Error::Generator(format!("{}: {cause}", tables.model_location(index)))
+            };
+            let strategy = match &model.strategy {
+                Some(Ok(strategy)) => strategy,
+                Some(Err(error)) => return Err(refuse(&error.to_string())),
+                None => return Err(refuse("it has no generator, and none was given")),
+            };
             let is_peer = |&other: &usize| {
-                let other = &layout.models[other];
+                let other = &tables.models[other];
                 other.document == model.document && other.strategy == model.strategy
             };
-            let peers = Vec::from_iter((0..layout.models.len()).filter(is_peer));
-            let has_path = (peers.iter()).any(|&it| !layout.models[it].predefined_path.is_empty());
+            let peers = Vec::from_iter((0..tables.models.len()).filter(is_peer));
+            let has_path = (peers.iter()).any(|&it| !tables.models[it].predefined_path.is_empty());
             let mut stages = Vec::new();
             for stage in &strategy.stages {
-                let test = goal.add(layout, &stage.until, index, &peers)?;
-                stages.push(match stage.method {
-                    Method::PredefinedPath if !has_path => {
+                let predicate = goal.add(tables, &stage.until, index, &peers)?;
+                let until = match stage.algorithm {
+                    Algorithm::PredefinedPath if !has_path => {
                         return Err(refuse("predefined_path needs predefinedPathEdgeIds"));
                     }
-                    Method::StreetSweeper => (stage.method, Test::All(vec![test, Test::PathEnd])),
-                    method => (method, test),
+                    Algorithm::StreetSweeper => Predicate::All(vec![predicate, Predicate::PathEnd]),
+                    _ => predicate,
+                };
+                stages.push(ResolvedStage {
+                    algorithm: stage.algorithm,
+                    until,
                 });
             }
             models.push(Progress {
                 stages,
-                stage: 0,
-                path: 0,
-                is_home: false,
+                ..Progress::default()
             });
         }
         Ok(Self {
-            layout,
+            tables,
             tally: goal.tally(),
             goal: Rc::new(goal),
             unfinished: models.len(),
             models,
             // Nothing holds before the first step.
-            alarm: 1,
+            next_check: 1,
             started: Instant::now(),
         })
     }
 
-    pub fn errand<'a>(&self, tests: impl IntoIterator<Item = &'a Test>) -> Errand<'g> {
-        Errand::new(self.layout, &self.goal, &self.tally, tests)
+    pub fn remaining<'a>(
+        &self,
+        predicates: impl IntoIterator<Item = &'a Predicate>,
+    ) -> Remaining<'g> {
+        Remaining::new(self.tables, &self.goal, &self.tally, predicates)
     }
 
-    pub fn tests(&self) -> impl Iterator<Item = &Test> {
+    /// As [`remaining`](Self::remaining), without the conditions that time or length will meet.
+    pub fn required<'a>(
+        &self,
+        predicates: impl IntoIterator<Item = &'a Predicate>,
+    ) -> Remaining<'g> {
+        self.remaining(predicates.into_iter().filter(|it| !it.is_bounded()))
+    }
+
+    pub fn predicates(&self) -> impl Iterator<Item = &Predicate> {
         let stages = self.models.iter().flat_map(|model| &model.stages);
-        stages.map(|(_, test)| test)
+        stages.map(|stage| &stage.until)
     }
 
     pub fn are_finished(&self) -> bool {
@@ -102,73 +132,82 @@ impl<'g> Stages<'g> {
         model.stage = model.stages.len();
     }
 
-    pub fn come_home(&mut self, model: usize) {
-        (self.models[model].is_home, self.alarm) = (true, 0);
+    pub fn mark_returned(&mut self, model: usize) {
+        self.models[model].has_returned = true;
+        self.next_check = 0;
     }
 
     #[inline]
     pub fn visit(&mut self, element: ElementId) {
         if self.goal.count(&mut self.tally, element) {
-            self.alarm = 0;
+            self.next_check = 0;
         }
-        let index = self.layout.elements[element].model;
+        let index = self.tables.elements[element].model;
         let model = &mut self.models[index];
-        if self.layout.models[index].predefined_path.get(model.path) == Some(&element)
-            && matches!(model.current(), Some((Method::PredefinedPath, _)))
+        if self.tables.models[index].predefined_path.get(model.path) == Some(&element)
+            && model.uses(Algorithm::PredefinedPath)
         {
-            (model.path, self.alarm) = (model.path + 1, 0);
+            model.path += 1;
+            self.next_check = 0;
         }
     }
 
     #[inline]
     pub fn are_due(&self, steps: u64) -> bool {
-        steps >= self.alarm
+        steps >= self.next_check
     }
 
-    /// Ends the stages whose conditions hold at `here`. Returns whether any ended, and
-    /// whether a new one began.
-    pub fn examine(&mut self, here: ElementId, steps: u64) -> (bool, bool) {
-        let (mut ended, mut began) = (false, false);
-        let on_vertex = here < self.layout.vertex_count;
-        self.alarm = if on_vertex { u64::MAX } else { steps + 1 };
+    /// Ends the stages whose conditions hold at `here`.
+    pub fn advance(&mut self, here: ElementId, steps: u64) -> Change {
+        let mut change = Change::default();
+        let on_vertex = here < self.tables.vertex_count;
+        self.next_check = if on_vertex { u64::MAX } else { steps + 1 };
         for index in 0..self.models.len() {
-            while let Some((_, test)) = self.models[index].current() {
-                if !test.holds(&|leaf| self.holds(index, leaf, on_vertex, steps)) {
-                    self.alarm = self.alarm.min(test.next_change(steps));
+            while let Some(ResolvedStage {
+                until: predicate, ..
+            }) = self.models[index].current()
+            {
+                if !predicate.holds(&|leaf| self.holds(index, leaf, on_vertex, steps)) {
+                    self.next_check = self.next_check.min(predicate.next_change(steps));
                     break;
                 }
                 let model = &mut self.models[index];
-                (model.stage, model.path, model.is_home) = (model.stage + 1, 0, false);
-                ended = true;
-                let Some((_, next)) = model.current() else {
+                model.stage += 1;
+                model.path = 0;
+                model.has_returned = false;
+                change.any_ended = true;
+                let Some(next) = model.current() else {
                     self.unfinished -= 1;
                     break;
                 };
-                began = true;
-                for id in next.quotas().filter(|&id| self.goal.quotas[id].is_arrival) {
+                change.any_began = true;
+                // A `reached_*` condition counts only the visits within its stage.
+                for id in next
+                    .until
+                    .quotas()
+                    .filter(|&id| self.goal.quotas[id].is_arrival)
+                {
                     let quota = &self.goal.quotas[id];
-                    self.tally.met[quota.wants.clone()].fill(false);
+                    self.tally.met[quota.items.clone()].fill(false);
                     self.tally.missing[id] = quota.need;
                 }
                 self.goal.count(&mut self.tally, here);
             }
         }
-        (ended, began)
+        change
     }
 
-    fn holds(&self, index: usize, leaf: &Test, on_vertex: bool, steps: u64) -> bool {
+    fn holds(&self, index: usize, leaf: &Predicate, on_vertex: bool, steps: u64) -> bool {
         let model = &self.models[index];
         match leaf {
-            Test::Quota(id) => {
+            Predicate::Quota(id) => {
                 self.tally.missing[*id] == 0 && (on_vertex || self.goal.quotas[*id].holds_on_edges)
             }
             _ if !on_vertex => false,
-            Test::Steps(least) => steps >= *least,
-            Test::Time(least) => self.started.elapsed() >= *least,
-            Test::PathEnd if matches!(model.current(), Some((Method::StreetSweeper, _))) => {
-                model.is_home
-            }
-            Test::PathEnd => model.path == self.layout.models[index].predefined_path.len(),
+            Predicate::Steps(least) => steps >= *least,
+            Predicate::Time(least) => self.started.elapsed() >= *least,
+            Predicate::PathEnd if model.uses(Algorithm::StreetSweeper) => model.has_returned,
+            Predicate::PathEnd => model.path == self.tables.models[index].predefined_path.len(),
             _ => false,
         }
     }

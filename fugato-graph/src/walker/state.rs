@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::Error;
-use crate::graph::{ElementId, Layout, LinkId, Position, VertexId};
+use crate::error::Error;
+use crate::graph::{ElementId, LinkId, Position, Tables, VertexId};
 use crate::script::{Resident, ScriptId, Scripts, Variables};
 
 /// Once strings and objects have grown by this many bytes, they move into an engine.
@@ -12,12 +12,14 @@ const GROWTH: usize = 2 << 10;
 const MEASURE_EVERY: usize = 32;
 
 pub(super) struct State<'g> {
-    layout: &'g Layout,
+    tables: &'g Tables,
     /// Its vertex is the latest one visited. While there is a `resident`, its variables
     /// are out of date, except for the seed of `Math.random`.
     position: Position,
     resident: Option<Resident<'g>>,
+    /// The bytes in strings and objects before the first step.
     first_size: usize,
+    /// The number of steps that have run actions.
     actions: usize,
     /// What scripts printed in the latest change.
     pub printed: String,
@@ -26,12 +28,12 @@ pub(super) struct State<'g> {
 }
 
 impl<'g> State<'g> {
-    /// The state at the origin, once every model's actions have run.
-    pub fn new(layout: &'g Layout, seed: u64) -> Result<Self, Error> {
-        let (mut printed, may_print) = (String::new(), layout.scripts.may_print());
-        let position = layout.set_up_printing(seed, may_print.then_some(&mut printed))?;
+    /// The state at the root, once every model's actions have run.
+    pub fn new(tables: &'g Tables, seed: u64) -> Result<Self, Error> {
+        let (mut printed, may_print) = (String::new(), tables.scripts.may_print());
+        let position = tables.set_up_printing(seed, may_print.then_some(&mut printed))?;
         Ok(Self {
-            layout,
+            tables,
             first_size: position.variables.text_size(),
             position,
             resident: None,
@@ -69,30 +71,32 @@ impl<'g> State<'g> {
     }
 
     fn cannot_copy(&self, cause: &str) -> Error {
-        let model = self.layout.part(self.layout.model_at(self.vertex()));
-        Error::Script(format!("{}: {cause}", model.place()))
+        let location = self
+            .tables
+            .model_location(self.tables.model_at(self.vertex()));
+        Error::Script(format!("{location}: {cause}"))
     }
 
     /// The error of a script that ran on the resident variables.
     fn fault(&self, element: ElementId, script: ScriptId, cause: &str) -> Error {
         let variables = self.position().map(|it| it.variables.clone());
-        let place = self.layout.element(element).place();
-        (self.layout).fault(place, script, &variables.unwrap_or_default(), cause)
+        let location = self.tables.location(element);
+        (self.tables).fault(location, script, &variables.unwrap_or_default(), cause)
     }
 
     #[inline]
     pub fn is_open(&self, link: LinkId) -> Result<bool, Error> {
         match self.resident {
-            None => self.layout.is_open(link, &self.position.variables),
+            None => self.tables.is_open(link, &self.position.variables),
             Some(_) => self.is_open_with(link, &self.position.variables),
         }
     }
 
     fn is_open_with(&self, link: LinkId, variables: &Variables) -> Result<bool, Error> {
         let Some(resident) = &self.resident else {
-            return self.layout.is_open(link, variables);
+            return self.tables.is_open(link, variables);
         };
-        let link = &self.layout.links[link];
+        let link = &self.tables.links[link];
         let (Some(guard), Some(edge)) = (link.guard, link.edge) else {
             return Ok(true);
         };
@@ -104,21 +108,21 @@ impl<'g> State<'g> {
 
     /// Whether some edge can be taken after a jump.
     pub fn leads_on(&self, jump: LinkId) -> Result<bool, Error> {
-        let (layout, target) = (self.layout, self.layout.links[jump].to);
-        let edges = || (layout.exits(target)).filter(|&it| layout.links[it].edge.is_some());
-        if self.is_large() && edges().any(|link| layout.links[link].guard.is_none()) {
+        let (tables, target) = (self.tables, self.tables.links[jump].to);
+        let edges = || (tables.exits(target)).filter(|&it| tables.links[it].edge.is_some());
+        if self.is_large() && edges().any(|link| tables.links[link].guard.is_none()) {
             return Ok(true);
         }
         // A jump that runs no action moves only the seed on, and so needs no copy.
-        let in_place = layout.elements[target].actions.is_empty();
+        let in_place = tables.elements[target].actions.is_empty();
         let there = match in_place {
-            true => layout.after(&self.position, &[jump])?,
-            false => layout.after(&*self.position()?, &[jump])?,
+            true => tables.after(&self.position, &[jump])?,
+            false => tables.after(&*self.position()?, &[jump])?,
         };
         for link in edges() {
             let is_open = match in_place {
                 true => self.is_open_with(link, &there.variables)?,
-                false => layout.is_open(link, &there.variables)?,
+                false => tables.is_open(link, &there.variables)?,
             };
             if is_open {
                 return Ok(true);
@@ -132,7 +136,7 @@ impl<'g> State<'g> {
         let variables = &self.position.variables;
         self.printed = match (guard, &self.resident) {
             (None, _) => String::new(),
-            (Some(guard), None) => self.layout.scripts.printed(guard, variables),
+            (Some(guard), None) => self.tables.scripts.printed(guard, variables),
             (Some(guard), Some(resident)) => resident.test(guard, variables).unwrap_or_default().1,
         };
     }
@@ -140,10 +144,10 @@ impl<'g> State<'g> {
     /// Runs the actions of an element. If one fails, the variables stay as they were.
     #[inline]
     pub fn visit(&mut self, element: ElementId) -> Result<(), Error> {
-        let (layout, scripts) = (self.layout, &self.layout.scripts);
-        let actions = &layout.elements[element].actions;
+        let (tables, scripts) = (self.tables, &self.tables.scripts);
+        let actions = &tables.elements[element].actions;
         if actions.is_empty() {
-            scripts.stir(&mut self.position.variables, element as u64);
+            scripts.advance_random(&mut self.position.variables, element as u64);
             return Ok(());
         }
         self.actions += 1;
@@ -152,15 +156,13 @@ impl<'g> State<'g> {
         }
         let can_fail_halfway = actions.len() > 1 || scripts.is_random();
         let before = can_fail_halfway.then(|| self.position.variables.clone());
-        scripts.stir(&mut self.position.variables, element as u64);
+        scripts.advance_random(&mut self.position.variables, element as u64);
         let result = if self.is_large() {
             self.act_in_place(element)
         } else {
             let variables = &mut self.position.variables;
             let printed = self.may_print.then_some(&mut self.printed);
-            layout.run(actions, variables, printed, || {
-                layout.element(element).place()
-            })
+            tables.run(actions, variables, printed, || tables.location(element))
         };
         if result.is_err() {
             self.printed.clear();
@@ -172,19 +174,19 @@ impl<'g> State<'g> {
     }
 
     fn act_in_place(&mut self, element: ElementId) -> Result<(), Error> {
-        let (layout, luck) = (self.layout, &mut self.position.variables);
+        let (tables, random) = (self.tables, &mut self.position.variables);
         let Some(resident) = &mut self.resident else {
             return Ok(());
         };
-        for (done, &action) in layout.elements[element].actions.iter().enumerate() {
-            match resident.act(action, luck) {
+        for (done, &action) in tables.elements[element].actions.iter().enumerate() {
+            match resident.act(action, random) {
                 Ok(printed) => self.printed += &printed,
                 Err(cause) => {
                     resident.undo(done);
                     return Err(self.fault(element, action, &cause));
                 }
             }
-            layout.scripts.stir(luck, 0);
+            tables.scripts.advance_random(random, 0);
         }
         Ok(())
     }
@@ -197,7 +199,7 @@ impl<'g> State<'g> {
             return resident.check().map_err(|cause| self.cannot_copy(&cause));
         }
         if variables.text_size() > self.first_size + GROWTH {
-            self.resident = Some(Resident::new(&self.layout.scripts, variables.clone()));
+            self.resident = Some(Resident::new(&self.tables.scripts, variables.clone()));
         }
         Ok(())
     }
@@ -207,14 +209,18 @@ impl<'g> State<'g> {
         self.printed.clear();
         let before = self.position()?.variables.clone();
         let mut after = before.clone();
-        let result = self.layout.scripts.act_once(model, script, &mut after);
+        let result = self.tables.scripts.act_once(model, script, &mut after);
         self.printed = result.map_err(|cause| {
-            let (place, script) = (self.layout.part(model).place(), crate::error::clip(script));
-            Error::Script(format!("{place}: action `{script}`: {cause}"))
+            let (location, script) = (
+                self.tables.model_location(model),
+                crate::error::clip(script),
+            );
+            Error::Script(format!("{location}: action `{script}`: {cause}"))
         })?;
         self.may_print |= Scripts::mentions_printing(script);
         let has_changed = before != after;
-        (self.position.variables, self.resident) = (after, None);
+        self.position.variables = after;
+        self.resident = None;
         Ok(has_changed)
     }
 }

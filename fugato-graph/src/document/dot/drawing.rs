@@ -8,8 +8,7 @@ use tree_sitter::Node as Syntax;
 
 use super::syntax::{self, children};
 use super::text::Text;
-use crate::Error;
-use crate::document::file::error_at;
+use crate::error::{Error, error_at};
 
 const MAX_DEPTH: usize = 64;
 const MAX_EDGES: usize = 1_000_000;

@@ -11,11 +11,10 @@ use std::path::Path;
 
 use self::drawing::{Arrow, Drawing, Node};
 use self::text::Text;
-use super::file::error_at;
 use super::label::{self, Dialect, Kind, Parts};
 use super::names::Identifiers;
 use super::{Document, Edge, Label, Model, Properties, Vertex};
-use crate::Error;
+use crate::error::{Error, error_at};
 
 /// For the labels and the ends of all elements. A default repeats its text for each.
 const MAX_TEXT_MEBIBYTES: usize = 64;
@@ -39,14 +38,12 @@ impl Document {
                 ..Model::default()
             },
         };
-        drawing
-            .nodes
-            .iter()
-            .try_for_each(|it| reader.add_vertex(it))?;
-        drawing
-            .arrows
-            .iter()
-            .try_for_each(|it| reader.add_edge(it))?;
+        for node in &drawing.nodes {
+            reader.add_vertex(node)?;
+        }
+        for arrow in &drawing.arrows {
+            reader.add_edge(arrow)?;
+        }
         reader.refuse_several_models()?;
         reader.set_start()?;
         Ok(Self {
@@ -160,10 +157,10 @@ impl Reader<'_> {
     /// Drops a node that only marks the start edge. Any other start is a vertex.
     fn set_start(&mut self) -> Result<(), Error> {
         let Drawing { nodes, arrows, .. } = self.drawing;
-        let mut degrees = vec![(0, 0); nodes.len()];
+        let (mut arrows_in, mut arrows_out) = (vec![0; nodes.len()], vec![0; nodes.len()]);
         for arrow in arrows {
-            degrees[arrow.to].0 += 1;
-            degrees[arrow.from].1 += 1;
+            arrows_in[arrow.to] += 1;
+            arrows_out[arrow.from] += 1;
         }
         let vertices = &self.model.vertices;
         let is_marker = |index: usize| {
@@ -172,7 +169,7 @@ impl Reader<'_> {
                 shared_state,
             } = &vertices[index];
             let is_bare = label.requirements.is_empty() && label.properties.is_empty();
-            degrees[index] == (0, 1) && is_bare && shared_state.is_empty()
+            arrows_in[index] == 0 && arrows_out[index] == 1 && is_bare && shared_state.is_empty()
         };
         let is_named_start =
             |&index: &usize| vertices[index].label.name.eq_ignore_ascii_case("start");
@@ -195,13 +192,13 @@ impl Reader<'_> {
             }
         };
         let start_edge = arrows.iter().position(|arrow| arrow.from == start);
-        match start_edge.filter(|_| is_marker(start)) {
-            Some(edge) => {
+        match start_edge {
+            Some(edge) if is_marker(start) => {
                 self.model.vertices.remove(start);
                 self.model.edges[edge].source.clear();
                 self.model.start = self.model.edges[edge].label.id.clone();
             }
-            None => self.model.start = vertices[start].label.id.clone(),
+            _ => self.model.start = vertices[start].label.id.clone(),
         }
         Ok(())
     }

@@ -4,8 +4,7 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
-use crate::Error;
-use crate::document::file::error_at;
+use crate::error::{Error, error_at};
 
 const MAX_MEBIBYTES: usize = 16;
 

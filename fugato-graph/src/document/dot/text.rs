@@ -76,8 +76,13 @@ fn unquoted(text: &str) -> String {
 /// An unknown escape keeps its backslash, which a script may need.
 fn unescaped(label: &str, names: &[(char, &str)], limit: usize) -> String {
     let (mut text, mut characters) = (String::new(), label.chars());
-    while let Some(character) = characters.next().filter(|_| text.len() <= limit) {
-        let escaped = (character == '\\').then(|| characters.next()).flatten();
+    while text.len() <= limit
+        && let Some(character) = characters.next()
+    {
+        let escaped = match character {
+            '\\' => characters.next(),
+            _ => None,
+        };
         match escaped {
             None | Some('\\') => text.push(character),
             Some('n' | 'l' | 'r') => text.push('\n'),

@@ -1,6 +1,6 @@
 //! Draws models in Graphviz's DOT.
 
-use crate::Document;
+use crate::document::Document;
 use crate::document::diagram::Diagram;
 use crate::document::names::Identifiers;
 

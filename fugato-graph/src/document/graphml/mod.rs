@@ -12,11 +12,9 @@ use serde_json::Number;
 
 use self::keys::Keys;
 use self::xml::children;
-use super::file::error_at;
 use super::label::{self, Dialect, Kind, Parts};
 use super::{Document, Edge, Label, Model, Vertex};
-use crate::Error;
-use crate::error::clip;
+use crate::error::{Error, clip, error_at};
 
 impl Document {
     /// Reads yEd's GraphML as one model with no generator. Errors call the text `origin`,
@@ -28,7 +26,7 @@ impl Document {
             origin,
             keys: Keys::new(tree.root_element()),
             roles: HashMap::new(),
-            has_start: false,
+
             model: Model {
                 name: name.display().to_string(),
                 ..Model::default()
@@ -57,17 +55,15 @@ struct Reader<'a> {
     keys: Keys<'a>,
     /// By id.
     roles: HashMap<&'a str, Role>,
-    /// Whether the edge that leaves `Start` has been read.
-    has_start: bool,
     model: Model,
 }
 
 impl<'a> Reader<'a> {
     fn read(&mut self, root: Node<'a, '_>) -> Result<(), Error> {
         let mut graphs = children(root, "graph");
-        let graph = graphs.next().filter(|_| root.has_tag_name("graphml"));
-        let cause = "not a model file: it has no <graph> in a <graphml>";
-        let graph = graph.ok_or_else(|| self.error(root, cause))?;
+        let (true, Some(graph)) = (root.has_tag_name("graphml"), graphs.next()) else {
+            return Err(self.error(root, "not a model file: it has no <graph> in a <graphml>"));
+        };
         if let Some(second) = graphs.next() {
             return Err(self.error(second, "a second graph; a file holds one model"));
         }
@@ -85,14 +81,19 @@ impl<'a> Reader<'a> {
             if self.roles.insert(id, role).is_some() {
                 return Err(self.error(node, "another node has the same id"));
             }
-            if role == Role::Start && start.replace(node).is_some() {
-                return Err(self.error(node, "a second Start vertex"));
+            if role == Role::Start {
+                if start.is_some() {
+                    return Err(self.error(node, "a second Start vertex"));
+                }
+                start = Some(node);
             }
         }
         edges.into_iter().try_for_each(|it| self.add_edge(it))?;
-        match start.filter(|_| !self.has_start) {
-            Some(start) => Err(self.error(start, "no edge leaves the Start vertex")),
-            None => Ok(()),
+        match start {
+            Some(start) if self.model.start.is_empty() => {
+                Err(self.error(start, "no edge leaves the Start vertex"))
+            }
+            _ => Ok(()),
         }
     }
 
@@ -144,7 +145,7 @@ impl<'a> Reader<'a> {
         };
         let source = self.end(edge, "source")?;
         if source.is_none() {
-            if std::mem::replace(&mut self.has_start, true) {
+            if !self.model.start.is_empty() {
                 return Err(self.error(edge, "a second edge leaves the Start vertex"));
             }
             self.model.start = self.attribute(edge, "id")?.into();

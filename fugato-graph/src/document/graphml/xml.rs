@@ -2,8 +2,7 @@
 
 use roxmltree::{Error as XmlError, Node, ParsingOptions};
 
-use crate::Error;
-use crate::document::file::error_at;
+use crate::error::{Error, error_at};
 
 const MAX_DEPTH: usize = 100;
 const MAX_NODES: u32 = 10_000_000;

@@ -1,6 +1,7 @@
 //! Finds where names and actions end in DOT's labels, which are often plain prose.
 
-use super::{Kind, Part, script};
+use super::part::{Kind, Part};
+use super::script;
 
 /// These tell the action in `e_Add / n++` from the prose in `coin / unlock`.
 const SCRIPT_SIGNS: [&str; 5] = [";", "=", "(", "++", "--"];

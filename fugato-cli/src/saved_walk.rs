@@ -11,7 +11,7 @@ use serde::Deserialize;
 use crate::failure::Failure;
 use crate::steps::model_name;
 
-pub struct Recording {
+pub struct SavedWalk {
     origin: String,
     text: String,
 }
@@ -35,7 +35,7 @@ pub struct Step<'g> {
     candidates: Vec<Element<'g>>,
 }
 
-impl Recording {
+impl SavedWalk {
     pub fn read(path: &Path) -> Result<Self, Failure> {
         let (origin, text) = (path.display().to_string(), read_text(path)?);
         if text.trim().is_empty() {
@@ -74,9 +74,9 @@ impl Recording {
         })
     }
 
-    pub fn player<'g>(&self, graph: &'g Graph, seed: u64) -> Result<Player<'_, 'g>, Failure> {
-        Ok(Player {
-            recording: self,
+    pub fn replayer<'g>(&self, graph: &'g Graph, seed: u64) -> Result<Replayer<'_, 'g>, Failure> {
+        Ok(Replayer {
+            saved: self,
             graph,
             seed,
             walker: graph.manual_walker(seed)?,
@@ -89,28 +89,29 @@ impl Recording {
     }
 }
 
-/// Takes the steps of a recording, starting afresh with each of its walks.
-pub struct Player<'r, 'g> {
-    recording: &'r Recording,
+/// Takes the steps of a file, starting afresh with each of its walks.
+pub struct Replayer<'r, 'g> {
+    saved: &'r SavedWalk,
     graph: &'g Graph,
     seed: u64,
     walker: Walker<'g>,
-    /// That of the last step.
-    walk: Option<Option<u64>>,
+    /// The number of the walk that the last step belongs to, if the file is of a suite.
+    walk: Option<u64>,
 }
 
-impl<'g> Player<'_, 'g> {
+impl<'g> Replayer<'_, 'g> {
     /// Has `take` move the walker to the element that `step` means.
-    pub fn play(
+    pub fn replay(
         &mut self,
         step: &Step<'g>,
         mut take: impl FnMut(&mut Walker<'g>, Element<'g>) -> Result<(), Error>,
     ) -> Result<(), Failure> {
-        if (self.walk.replace(step.walk)).is_some_and(|last| last != step.walk) {
+        if step.walk != self.walk {
+            self.walk = step.walk;
             self.walker = self.graph.manual_walker(self.seed)?;
         }
         let taken = step.take(|element| take(&mut self.walker, element));
-        taken.map_err(|cause| self.recording.failure(step.line, cause))
+        taken.map_err(|cause| self.saved.failure(step.line, cause))
     }
 }
 

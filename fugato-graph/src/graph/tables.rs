@@ -1,12 +1,12 @@
 //! The tables of a graph, and what one move does.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::{Element, Part};
 use crate::document::{Label, Weight};
-use crate::error::clip;
+use crate::error::{Error, clip};
 use crate::script::{ScriptId, Scripts, Variables};
-use crate::{Error, Strategy};
+use crate::strategy::Strategy;
 
 /// Vertices are numbered first, so a vertex has one number as both.
 pub(crate) type ElementId = usize;
@@ -17,20 +17,20 @@ pub(crate) type LinkId = usize;
 pub(crate) const PLAN_SEED: u64 = 0;
 
 #[derive(Default)]
-pub(crate) struct Layout {
+pub(crate) struct Tables {
     pub models: Vec<ModelData>,
     pub elements: Vec<ElementData>,
     pub vertex_count: usize,
     /// Sorted by source. After the last vertex's come the entries, and then the links
     /// that no generator chooses.
     pub links: Vec<Link>,
-    /// For each vertex and for the origin, where its links begin.
+    /// For each vertex and for the root, where its links begin.
     pub first_link: Vec<LinkId>,
     /// For each vertex, its strongly connected component. Links lead to no higher one.
     pub components: Vec<usize>,
     pub scripts: Scripts,
     pub seed: Option<u64>,
-    /// The origin, as set up with [`PLAN_SEED`].
+    /// The root, as set up with [`PLAN_SEED`].
     pub start: Position,
 }
 
@@ -72,8 +72,8 @@ pub(crate) struct ElementData {
     pub link: Option<LinkId>,
 }
 
-/// A way to the next vertex: an edge, a jump between shared states, or an entry from
-/// the origin, which is where a walk stands before its first step.
+/// A move to the next vertex: an edge, a jump between shared states, or an entry from
+/// the root.
 #[derive(Clone, Copy)]
 pub(crate) struct Link {
     pub from: VertexId,
@@ -109,31 +109,68 @@ pub(crate) struct Position {
     pub variables: Variables,
 }
 
-impl Layout {
-    pub fn origin(&self) -> VertexId {
+impl Tables {
+    /// An extra vertex, where a walk stands before its first step.
+    pub fn root(&self) -> VertexId {
         self.vertex_count
     }
 
-    pub fn element(&self, id: ElementId) -> Element<'_> {
-        Element { layout: self, id }
+    /// The link that a walk begins with.
+    pub fn first_entry(&self) -> LinkId {
+        self.exits(self.root()).start
     }
 
-    pub fn part(&self, index: usize) -> Part<'_> {
-        Part::new(self, index)
-    }
-
-    /// The model of a vertex, or for the origin that of the first start.
+    /// The model of a vertex, or for the root that of the first start.
     pub fn model_at(&self, vertex: VertexId) -> usize {
-        let start = || self.links[self.exits(vertex).start].to;
-        self.elements[if vertex == self.origin() {
-            start()
-        } else {
-            vertex
-        }]
-        .model
+        match vertex == self.root() {
+            true => self.elements[self.links[self.first_entry()].to].model,
+            false => self.elements[vertex].model,
+        }
     }
 
-    /// The links from a vertex. From the origin: the first start, and every later one
+    /// Such as `model Login`, or `model 2` if it has no name.
+    pub fn describe_model(&self, model: usize) -> String {
+        match self.models[model].name.as_str() {
+            "" => format!("model {}", model + 1),
+            name => format!("model {}", name.escape_debug()),
+        }
+    }
+
+    /// Such as `e_Exit (e4)`.
+    pub fn title(&self, element: ElementId) -> String {
+        let Label { id, name, .. } = &self.elements[element].label;
+        match name.is_empty() || name == id {
+            true => id.escape_debug().to_string(),
+            false => format!("{} ({})", name.escape_debug(), id.escape_debug()),
+        }
+    }
+
+    /// Such as `edge e_Exit (e4)`.
+    pub fn describe(&self, element: ElementId) -> String {
+        let kind = if element < self.vertex_count {
+            "vertex"
+        } else {
+            "edge"
+        };
+        format!("{kind} {}", self.title(element))
+    }
+
+    /// Such as `login.json: model Login`, to begin a message with.
+    pub fn model_location(&self, model: usize) -> String {
+        format!(
+            "{}: {}",
+            self.models[model].origin,
+            self.describe_model(model)
+        )
+    }
+
+    /// Such as `login.json: model Login: edge e_Exit (e4)`.
+    pub fn location(&self, element: ElementId) -> String {
+        let model = self.model_location(self.elements[element].model);
+        format!("{model}: {}", self.describe(element))
+    }
+
+    /// The links from a vertex. From the root: the first start, and every later one
     /// that no walk from an earlier one reaches.
     #[inline]
     pub fn exits(&self, vertex: VertexId) -> Range<LinkId> {
@@ -152,7 +189,7 @@ impl Layout {
             ..
         } = self.links[link];
         let all = self.exits(to);
-        if edge.is_some() || acts || from == self.origin() {
+        if edge.is_some() || acts || from == self.root() {
             return [all, 0..0];
         }
         // Edges come first, and then jumps in the order of their targets.
@@ -176,7 +213,7 @@ impl Layout {
 
     /// The links between vertices.
     pub fn inner_links(&self) -> Range<LinkId> {
-        0..self.first_link[self.origin()]
+        0..self.first_link[self.root()]
     }
 
     /// Whether there is no way back after this link.
@@ -191,14 +228,15 @@ impl Layout {
         self.downstream_of([from])
     }
 
-    pub fn downstream_of(&self, roots: impl IntoIterator<Item = VertexId>) -> Vec<LinkId> {
+    pub fn downstream_of(&self, sources: impl IntoIterator<Item = VertexId>) -> Vec<LinkId> {
         let mut seen = vec![false; self.vertex_count + 1];
-        let (mut roots, mut links, mut next) = (roots.into_iter(), Vec::<LinkId>::new(), 0..);
-        while let Some(vertex) =
-            (roots.next()).or_else(|| Some(self.links[*links.get(next.next()?)?].to))
-        {
-            if !std::mem::replace(&mut seen[vertex], true) {
+        let mut queue = VecDeque::from_iter(sources);
+        let mut links = Vec::new();
+        while let Some(vertex) = queue.pop_front() {
+            if !seen[vertex] {
+                seen[vertex] = true;
                 links.extend(self.exits(vertex));
+                queue.extend(self.links[self.exits(vertex)].iter().map(|link| link.to));
             }
         }
         links
@@ -217,7 +255,7 @@ impl Layout {
         edges.count()
     }
 
-    /// The position at the origin, once every model's actions have run.
+    /// The position at the root, once every model's actions have run.
     pub fn set_up(&self, seed: u64) -> Result<Position, Error> {
         self.set_up_printing(seed, None)
     }
@@ -229,17 +267,17 @@ impl Layout {
         mut printed: Option<&mut String>,
     ) -> Result<Position, Error> {
         let mut variables = Variables::default();
-        self.scripts.stir(&mut variables, seed);
+        self.scripts.advance_random(&mut variables, seed);
         for (index, model) in self.models.iter().enumerate() {
-            let place = || self.part(index).place();
+            let location = || self.model_location(index);
             self.run(
                 &model.actions,
                 &mut variables,
                 printed.as_deref_mut(),
-                place,
+                location,
             )?;
         }
-        let vertex = self.origin();
+        let vertex = self.root();
         Ok(Position { vertex, variables })
     }
 
@@ -249,8 +287,7 @@ impl Layout {
         let (Some(guard), Some(edge)) = (link.guard, link.edge) else {
             return Ok(true);
         };
-        let blame =
-            |cause: String| self.fault(self.element(edge).place(), guard, variables, &cause);
+        let blame = |cause: String| self.fault(self.location(edge), guard, variables, &cause);
         self.scripts.test(guard, variables).map_err(blame)
     }
 
@@ -259,12 +296,22 @@ impl Layout {
         (self.links[link].guard).map_or(&[], |guard| &self.scripts[guard].clauses)
     }
 
+    /// Those of a link's clauses that are false.
+    pub fn false_clauses(
+        &self,
+        link: LinkId,
+        variables: &Variables,
+    ) -> impl Iterator<Item = ScriptId> {
+        let clauses = self.clauses(link).iter().copied();
+        clauses.filter(|&clause| !self.scripts.allows(clause, variables))
+    }
+
     /// Runs the actions of an element.
     #[inline]
     pub fn visit(&self, element: ElementId, variables: &mut Variables) -> Result<(), Error> {
-        self.scripts.stir(variables, element as u64);
-        let place = || self.element(element).place();
-        self.run(&self.elements[element].actions, variables, None, place)
+        self.scripts.advance_random(variables, element as u64);
+        let location = || self.location(element);
+        self.run(&self.elements[element].actions, variables, None, location)
     }
 
     /// Takes a link, without a look at its guard.
@@ -297,32 +344,32 @@ impl Layout {
         actions: &[ScriptId],
         variables: &mut Variables,
         mut printed: Option<&mut String>,
-        place: impl Fn() -> String,
+        location: impl Fn() -> String,
     ) -> Result<(), Error> {
         for &action in actions {
             if let Some(printed) = &mut printed {
                 printed.push_str(&self.scripts.printed(action, variables));
             }
             if let Err(cause) = self.scripts.act(action, variables) {
-                return Err(self.fault(place(), action, variables, &cause));
+                return Err(self.fault(location(), action, variables, &cause));
             }
             // The same action twice in a row must not draw the same numbers.
-            self.scripts.stir(variables, 0);
+            self.scripts.advance_random(variables, 0);
         }
         Ok(())
     }
 
     #[cold]
-    pub fn fault(&self, place: String, id: ScriptId, at: &Variables, cause: &str) -> Error {
+    pub fn fault(&self, location: String, id: ScriptId, at: &Variables, cause: &str) -> Error {
         let script = &self.scripts[id];
-        let role = if script.is_test { "guard" } else { "action" };
+        let role = if script.is_guard { "guard" } else { "action" };
         let (text, inputs) = (clip(&script.text), self.scripts.inputs(id, at));
         let cause = clip(cause);
         // A script that only refuses would have its reason shown twice.
         if text.starts_with("throw ") && text.contains(&cause) {
-            return Error::Script(format!("{place}: {cause}"));
+            return Error::Script(format!("{location}: {cause}"));
         }
-        Error::Script(format!("{place}: {role} `{text}`: {cause}{inputs}"))
+        Error::Script(format!("{location}: {role} `{text}`: {cause}{inputs}"))
     }
 
     /// Such as ``guard `n < 5` (n = 6)``.

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::clock::ThreadClock;
 use super::engine::{Engine, Input, Output, TIME_LIMIT, too_slow};
-use super::{Script, ScriptId};
+use super::source::{Script, ScriptId};
 
 /// How long the engine has, past the limit, to stop a script by itself.
 const GRACE: Duration = Duration::from_millis(500);
@@ -20,10 +20,10 @@ const GRACE: Duration = Duration::from_millis(500);
 const POLL: Duration = Duration::from_millis(50);
 /// Room for a script's own limit, whatever `RUST_MIN_STACK` says.
 const STACK_SIZE: usize = 2 << 20;
-/// How long to watch for a message before sleeping. Waking costs more than most scripts.
+/// How long to spin for a message before sleeping. Waking costs more than most scripts.
 const SPIN: Duration = Duration::from_micros(100);
-/// The messages to sleep for after watching in vain, as on a busy machine.
-const REST: u32 = 32;
+/// After spinning in vain, as on a busy machine, this many waits go without it.
+const WAITS_WITHOUT_SPIN: u32 = 32;
 
 const STOPPED: &str = "the script engine has stopped";
 
@@ -31,15 +31,15 @@ type Outcome = Result<Output, String>;
 type Job = Box<dyn FnOnce(&mut Engine) -> Outcome + Send>;
 
 #[derive(Default)]
-pub(super) struct Runner {
+pub(super) struct Supervisor {
     /// For plain scripts, which are most, and cost less than a change of thread.
     engine: Option<Engine>,
     worker: Option<Worker>,
-    /// A search would otherwise wait for these again and again.
+    /// The scripts that have run out of time. A search would wait for them again and again.
     endless: FxHashSet<ScriptId>,
 }
 
-impl Runner {
+impl Supervisor {
     /// Runs a script, or with no input only compiles it.
     pub fn run(&mut self, id: ScriptId, script: &Script, input: Option<Input>) -> Outcome {
         if self.endless.contains(&id) {
@@ -138,16 +138,19 @@ impl Worker {
 
 struct Inbox<T> {
     messages: Receiver<T>,
-    rest: u32,
+    waits_until_spin: u32,
 }
 
 impl<T> Inbox<T> {
     fn new(messages: Receiver<T>) -> Self {
-        Self { messages, rest: 0 }
+        Self {
+            messages,
+            waits_until_spin: 0,
+        }
     }
 
     fn receive(&mut self, timeout: Duration) -> Result<T, RecvTimeoutError> {
-        if self.rest == 0 {
+        if self.waits_until_spin == 0 {
             let start = Instant::now();
             while start.elapsed() < SPIN {
                 match self.messages.try_recv() {
@@ -155,9 +158,9 @@ impl<T> Inbox<T> {
                     Err(_) => std::hint::spin_loop(),
                 }
             }
-            self.rest = REST;
+            self.waits_until_spin = WAITS_WITHOUT_SPIN;
         }
-        self.rest -= 1;
+        self.waits_until_spin -= 1;
         self.messages.recv_timeout(timeout)
     }
 }

@@ -4,51 +4,55 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashSet;
 
 use super::flow::{Arc, cheapest_flow};
-use crate::Error;
-use crate::graph::{Layout, LinkId, VertexId};
+use crate::error::Error;
+use crate::graph::{LinkId, VertexId};
+use crate::plan::remaining::Remaining;
 
-/// The costs of a jump, an edge and a new walk. Each outweighs any likely number of the
-/// one before.
-const COSTS: [i64; 3] = [1, 1 << 16, 1 << 42];
+// Each of these costs outweighs any likely number of the one before.
+const JUMP_COST: i64 = 1;
+const EDGE_COST: i64 = 1 << 16;
+const WALK_COST: i64 = 1 << 42;
 /// The most edges and jumps in a plan.
 const MAX_LENGTH: i64 = 20_000_000;
 
-pub(super) struct Trails {
+pub(super) struct Solution {
     /// The fewest walks from the start, and of those the shortest.
     pub walks: Vec<Vec<LinkId>>,
     /// Circuits that touch no walk. There are none if every link is required.
-    pub strays: Vec<LinkId>,
+    pub circuits: Vec<LinkId>,
 }
 
-/// Covers those of the `required` links that `start` leads to.
-pub(super) fn trails(
-    layout: &Layout,
-    start: VertexId,
-    end: Option<VertexId>,
-    required: &[LinkId],
-) -> Result<Trails, Error> {
-    let links = layout.downstream(start);
+/// Covers those of the required links that `start` leads to.
+pub(super) fn solve(start: VertexId, remaining: &Remaining<'_>) -> Result<Solution, Error> {
+    let (tables, required) = (remaining.tables, remaining.required_links());
+    let links = tables.downstream(start);
     let arc = |&link: &LinkId| {
-        let link = &layout.links[link];
-        let (from, to) = (link.from, link.to);
-        let cost = COSTS[usize::from(link.edge.is_some())];
-        Arc { from, to, cost }
+        let link = &tables.links[link];
+        Arc {
+            from: link.from,
+            to: link.to,
+            cost: link.edge.map_or(JUMP_COST, |_| EDGE_COST),
+        }
     };
     let mut arcs: Vec<_> = links.iter().map(arc).collect();
     // Every walk ends in one more node, from which the next begins again.
-    let finish = layout.vertex_count;
+    let finish = tables.vertex_count;
     let mut stops: Vec<_> = arcs.iter().map(|arc| arc.to).chain([start]).collect();
     stops.sort_unstable();
     stops.dedup();
     arcs.extend(stops.into_iter().map(|from| Arc {
         from,
         to: finish,
-        cost: COSTS[2] * i64::from(end.is_some_and(|end| end != from)),
+        cost: if remaining.may_end_at(from) {
+            0
+        } else {
+            WALK_COST
+        },
     }));
     arcs.push(Arc {
         from: finish,
         to: start,
-        cost: COSTS[2],
+        cost: WALK_COST,
     });
 
     let is_required = |link| i64::from(required.binary_search(link).is_ok());
@@ -61,13 +65,15 @@ pub(super) fn trails(
         excess[arc.from] -= count;
     }
     let repeats = cheapest_flow(&arcs, excess);
-    (counts.iter_mut().zip(repeats)).for_each(|(count, repeats)| *count += repeats);
+    for (count, repeats) in counts.iter_mut().zip(repeats) {
+        *count += repeats;
+    }
     join_by_jumps(&arcs[..links.len()], &mut counts, start, finish);
     let length: i64 = counts.iter().sum();
     if length > MAX_LENGTH {
         return Err(Error::OutOfReach(format!(
             "{}: the shortest tour has about {length} edges, and the limit is {MAX_LENGTH}",
-            layout.models[0].origin
+            tables.models[0].origin
         )));
     }
 
@@ -77,11 +83,16 @@ pub(super) fn trails(
     }
     let trail = euler(&arcs, &mut unused, start);
     let walks = trail.split(|&arc| arc == arcs.len() - 1);
-    let real =
-        |trail: &[usize]| Vec::from_iter(trail.iter().filter_map(|&it| links.get(it)).copied());
-    Ok(Trails {
-        walks: walks.map(real).collect(),
-        strays: Vec::from_iter((0..finish).flat_map(|it| real(&euler(&arcs, &mut unused, it)))),
+    // The arcs to and from `finish` stand for no link.
+    let links_of =
+        |arcs: &[usize]| Vec::from_iter(arcs.iter().filter_map(|&it| links.get(it)).copied());
+    let mut circuits = Vec::new();
+    for vertex in 0..finish {
+        circuits.extend(links_of(&euler(&arcs, &mut unused, vertex)));
+    }
+    Ok(Solution {
+        walks: walks.map(links_of).collect(),
+        circuits,
     })
 }
 
@@ -90,21 +101,21 @@ pub(super) fn trails(
 fn join_by_jumps(arcs: &[Arc], counts: &mut [i64], start: VertexId, vertices: usize) {
     let (mut circuits, mut is_used) = (UnionFind::new(vertices), vec![false; vertices]);
     is_used[start] = true;
-    for (arc, _) in arcs.iter().zip(&*counts).filter(|it| *it.1 > 0) {
+    for (arc, _) in arcs.iter().zip(&*counts).filter(|(_, count)| **count > 0) {
         circuits.union(arc.from, arc.to);
         (is_used[arc.from], is_used[arc.to]) = (true, true);
     }
-    let jumps = || {
-        arcs.iter()
-            .zip(0_usize..)
-            .filter(|it| it.0.cost == COSTS[0])
-    };
-    let joining = jumps()
-        .filter(|(it, _)| is_used[it.from] && is_used[it.to] && circuits.union(it.from, it.to));
-    let joining =
-        FxHashSet::from_iter(joining.flat_map(|(it, _)| [(it.from, it.to), (it.to, it.from)]));
-    for (arc, index) in jumps() {
-        counts[index] += i64::from(joining.contains(&(arc.from, arc.to)));
+    let mut joining = FxHashSet::default();
+    for &Arc { from, to, cost } in arcs {
+        if cost == JUMP_COST && is_used[from] && is_used[to] && !circuits.equiv(from, to) {
+            circuits.union(from, to);
+            joining.extend([(from, to), (to, from)]);
+        }
+    }
+    for (arc, count) in arcs.iter().zip(counts) {
+        if arc.cost == JUMP_COST && joining.contains(&(arc.from, arc.to)) {
+            *count += 1;
+        }
     }
 }
 

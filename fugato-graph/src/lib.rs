@@ -10,7 +10,6 @@ pub mod document;
 
 mod check;
 mod error;
-mod exact_json;
 mod goal;
 mod graph;
 mod model;
@@ -23,8 +22,6 @@ mod walker;
 pub use check::check;
 pub use document::Document;
 pub use error::Error;
-#[doc(hidden)]
-pub use exact_json::read_json as __read_json;
 pub use graph::{Element, Graph, Options, Part};
 pub use model::{Bound, Charted, Located, Move, Place, Walk};
 pub use route::Route;

@@ -1,5 +1,6 @@
 //! The walk that the service holds, and what each call does to it.
 
+use fugato_graph::document::parse_json;
 use fugato_graph::{Error, Graph, Walker};
 use serde_json::{Value, json};
 
@@ -72,8 +73,7 @@ impl<'g> Walk<'g> {
                 self.statistics.step(element);
                 let mut members = String::new();
                 self.format.members(&self.walker, element, &mut members);
-                let json = format!("{{{members}}}");
-                fugato_graph::__read_json(json.as_bytes()).map_err(|it| it.to_string())
+                parse_json(&format!("{{{members}}}")).map_err(|it| it.to_string())
             }
             Ok(None) => Err("the walk has ended; restart begins it again".into()),
             Err(error) => {

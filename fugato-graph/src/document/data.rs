@@ -103,6 +103,54 @@ pub enum Weight {
     Never,
 }
 
+impl Weight {
+    /// The probability of each of some edges that leave one vertex. Those without a weight
+    /// share what the others leave, and the whole is scaled to 1.
+    ///
+    /// ```
+    /// use fugato_graph::document::Weight::{self, Chance, Never, Rest};
+    ///
+    /// let shares = Weight::shares([Chance(0.5), Rest, Rest, Never].into_iter());
+    /// assert_eq!(Vec::from_iter(shares), [0.5, 0.25, 0.25, 0.0]);
+    /// ```
+    pub fn shares(weights: impl Iterator<Item = Self> + Clone) -> impl Iterator<Item = f64> {
+        let given = |weight| match weight {
+            Self::Chance(chance) if chance > 0.0 => Some(chance),
+            Self::Never => Some(0.0),
+            Self::Chance(_) | Self::Rest => None,
+        };
+        let (mut sum, mut without) = (0.0_f64, 0.0);
+        for weight in weights.clone() {
+            match given(weight) {
+                Some(chance) => sum += chance,
+                None => without += 1.0,
+            }
+        }
+        let rest = if without > 0.0 {
+            (1.0 - sum).max(0.0)
+        } else {
+            0.0
+        };
+        // Weights that miss 1 only by rounding stay exactly as they are written.
+        let total = sum + rest;
+        let scale = if total == 0.0 || (total - 1.0).abs() <= 1e-9 {
+            1.0
+        } else {
+            total
+        };
+        weights.map(move |weight| given(weight).unwrap_or(rest / without) / scale)
+    }
+
+    /// The weight that a file means by some text, if it is valid.
+    pub(super) fn parse(text: &str) -> Option<Self> {
+        match text.parse::<f64>() {
+            Ok(0.0) => Some(Self::Rest),
+            Ok(chance) if chance > 0.0 && chance.is_finite() => Some(Self::Chance(chance)),
+            _ => text.eq_ignore_ascii_case("never").then_some(Self::Never),
+        }
+    }
+}
+
 impl Document {
     /// Gives every model this generator string.
     #[must_use]

@@ -5,12 +5,12 @@ use std::mem::take;
 
 use json_comments::CommentSettings;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::Value;
 
 use super::lenient::{self, Id};
 use super::{Document, Edge, Label, Model, Properties, Vertex, Weight};
 use crate::error::{Error, error_at};
-use crate::exact_json::read_json;
 
 impl Document {
     /// Reads GraphWalker's JSON: an object with `models`, or one bare model. Errors call
@@ -47,6 +47,27 @@ impl Document {
         }
         Ok(document)
     }
+}
+
+/// Parses strict JSON, and reads each float as the nearest to what is written.
+///
+/// serde_json does that only with a feature, which Cargo would turn on for the user's
+/// crate too.
+///
+/// # Errors
+///
+/// If the text is not JSON. The message ends with the line and the column.
+pub fn parse_json(text: &str) -> Result<Value, Error> {
+    read_json(text.as_bytes()).map_err(|error| Error::File(error.to_string()))
+}
+
+fn read_json<T: DeserializeOwned>(json: &[u8]) -> Result<T, serde_json_lenient::Error> {
+    let mut input = serde_json_lenient::Deserializer::from_slice(json);
+    input.set_allow_comments(false);
+    input.set_ignore_trailing_commas(false);
+    let value = T::deserialize(&mut input)?;
+    input.end()?;
+    Ok(value)
 }
 
 /// Blanks out comments, leaving every other byte and every line break in its place.

@@ -42,15 +42,13 @@ pub(super) fn properties<'de, D: Deserializer<'de>>(input: D) -> Result<Properti
 
 pub(super) fn weight<'de, D: Deserializer<'de>>(input: D) -> Result<Weight, D::Error> {
     let rule = "\"weight\" must be a number that is not negative, or \"never\"";
-    match Value::deserialize(input)? {
-        Value::Null => Ok(Weight::Rest),
-        Value::String(word) if word.eq_ignore_ascii_case("never") => Ok(Weight::Never),
-        value => match number(&value).and_then(|number| number.as_f64()) {
-            Some(0.0) => Ok(Weight::Rest),
-            Some(chance) if chance > 0.0 => Ok(Weight::Chance(chance)),
-            _ => Err(wrong(rule, &value)),
-        },
-    }
+    let value = Value::deserialize(input)?;
+    let weight = match &value {
+        Value::Null => Some(Weight::Rest),
+        Value::String(text) => Weight::parse(text.trim()),
+        other => Weight::parse(&other.to_string()),
+    };
+    weight.ok_or_else(|| wrong(rule, &value))
 }
 
 pub(super) fn dependency<'de, D: Deserializer<'de>>(input: D) -> Result<u32, D::Error> {

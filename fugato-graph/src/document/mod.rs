@@ -17,5 +17,6 @@ mod write;
 
 pub use data::{Document, Edge, Label, Model, Properties, Vertex, Weight};
 pub use file::{Format, read_text};
+pub use json::parse_json;
 pub use names::{methods, requirements};
 pub use template::Template;

@@ -47,7 +47,7 @@ pub(crate) enum Entries {
     InTurn,
 }
 
-/// The tables of some documents, and its flaws.
+/// The tables of some documents, and their flaws.
 pub(crate) fn build(
     documents: &[Document],
     options: &Options,

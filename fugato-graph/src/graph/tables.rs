@@ -383,18 +383,7 @@ impl Tables {
 
     /// For each of some links from one vertex, its share under `weighted_random`.
     pub fn shares(&self, links: impl Iterator<Item = LinkId> + Clone) -> impl Iterator<Item = f64> {
-        let chance = |link: LinkId| match self.elements[self.links[link].edge?].weight {
-            Weight::Chance(chance) => Some(chance),
-            Weight::Rest | Weight::Never => None,
-        };
-        let (mut given, mut others) = (0.0, 0.0_f64);
-        for link in links.clone() {
-            match chance(link) {
-                Some(chance) => given += chance,
-                None => others += 1.0,
-            }
-        }
-        let rest = if others > 0.0 { 1.0 - given } else { 0.0_f64 }.max(0.0);
-        links.map(move |link| chance(link).unwrap_or(rest / others) / (given + rest))
+        let weight = |edge: ElementId| self.elements[edge].weight;
+        Weight::shares(links.map(move |link| self.links[link].edge.map_or(Weight::Rest, weight)))
     }
 }

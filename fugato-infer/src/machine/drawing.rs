@@ -112,20 +112,8 @@ pub(crate) struct Drawn<'a> {
     pub start: &'a Label,
 }
 
-/// As in any graph: edges without a weight share what is left, and the whole is scaled to 1.
 fn chances(edges: &[&document::Edge]) -> Vec<f64> {
-    let weights = edges.iter().map(|edge| match edge.weight {
-        Weight::Chance(chance) if chance > 0.0 => Some(chance),
-        _ => None,
-    });
-    let given = weights.clone().flatten().sum::<f64>();
-    let others = weights.clone().filter(Option::is_none).count();
-    let rest = if others > 0 { 1.0 - given } else { 0.0 }.max(0.0);
-    // Rounding is no reason to change the weights of a file that is as it was written.
-    let total = Some(given + rest).filter(|it| (it - 1.0).abs() > 1e-9);
-    let chance =
-        |weight: Option<f64>| weight.unwrap_or(rest / others as f64) / total.unwrap_or(1.0);
-    weights.map(chance).collect()
+    Weight::shares(edges.iter().map(|edge| edge.weight)).collect()
 }
 
 /// The part of a model that its start leads to.

@@ -200,7 +200,7 @@ fn is_state_line(text: &str) -> bool {
 }
 
 fn parse(line: &str) -> Result<Value, String> {
-    match fugato_graph::__read_json(line.as_bytes()) {
+    match fugato_graph::document::parse_json(line) {
         Ok(record @ Value::Object(_)) => Ok(record),
         Ok(_) => Err("expected one JSON object to a line, not another value".into()),
         Err(error) => {

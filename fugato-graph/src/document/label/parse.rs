@@ -129,7 +129,7 @@ impl<'t> Parser<'t> {
             }
             Part::Weight => {
                 let rule = "a weight must be a number that is not negative, or `never`";
-                self.parts.weight = self.value(opening, weight)?.ok_or(rule)?;
+                self.parts.weight = self.value(opening, Weight::parse)?.ok_or(rule)?;
             }
             Part::Dependency => {
                 let rule = "a dependency must be a whole number from 0 to 100";
@@ -228,13 +228,5 @@ impl<'t> Parser<'t> {
         let taken = &self.rest()[..length];
         self.offset += length;
         taken
-    }
-}
-
-fn weight(text: &str) -> Option<Weight> {
-    match text.parse::<f64>() {
-        Ok(0.0) => Some(Weight::Rest),
-        Ok(chance) if chance > 0.0 && chance.is_finite() => Some(Weight::Chance(chance)),
-        _ => text.eq_ignore_ascii_case("never").then_some(Weight::Never),
     }
 }

@@ -1,5 +1,6 @@
 //! The flags that name model files, and the reading of those files.
 
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
 use clap::builder::BoolishValueParser;
@@ -23,7 +24,8 @@ pub fn seed(flag: i64, graph: Option<&Graph>) -> Option<u64> {
 
 /// A seed that is short enough to type.
 pub fn random_seed() -> u64 {
-    fastrand::u32(1..).into()
+    // The standard library seeds each `RandomState` from the operating system.
+    1 + RandomState::new().hash_one(()) % u64::from(u32::MAX)
 }
 
 #[derive(Args)]

@@ -2,14 +2,15 @@
 //!
 //! `graphs [FOLDER]`, where the folder has GraphWalker's own JSON files.
 
-#[path = "../../../fugato-graph/tests/support/generated.rs"]
+#[path = "../../../fugato-graph/tests/graph/support/generated.rs"]
 mod generated;
 
 use std::hint::black_box;
 use std::path::Path;
 use std::time::Instant;
 
-use fastrand::Rng;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 use fugato_graph::Document;
 use fugato_graph::document::Model;
 use generated::{application, document, graph, guard_free_bound, plain, planted, ring};
@@ -73,7 +74,7 @@ fn guarded(name: &str, make: impl Fn(u64) -> Document) {
 }
 
 fn large_shapes() -> Vec<(&'static str, Model)> {
-    let random = &mut Rng::with_seed(1);
+    let random = &mut Xoshiro256PlusPlus::seed_from_u64(1);
     let side = 170;
     let grid = (0..side * side).flat_map(|at| {
         let (right, down) = (
@@ -84,11 +85,11 @@ fn large_shapes() -> Vec<(&'static str, Model)> {
     });
     let grid = Vec::from_iter(
         grid.enumerate()
-            .filter(|it| it.0 % 4 < 2 || random.u32(..4) > 0),
+            .filter(|it| it.0 % 4 < 2 || random.random_range(0..4) > 0),
     );
     let line = (0..40_000).flat_map(|at| [(at, at + 1), (at + 1, at)]);
     let local = (0..20_000)
-        .map(|_| random.usize(..39_990))
+        .map(|_| random.random_range(0..39_990))
         .map(|at| (at, at + 2 + at % 7));
     let line = Vec::from_iter(line.chain(local));
     let tree = (1..60_000).map(|at| ((at - 1) / 3, at));

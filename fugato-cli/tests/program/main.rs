@@ -10,6 +10,7 @@ mod other;
 mod replay;
 mod scripts;
 mod secrets;
+mod skeleton;
 mod view;
 
 use std::path::Path;

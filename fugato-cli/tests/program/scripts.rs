@@ -71,6 +71,15 @@ fn online_prints_to_stderr_for_each_step() {
     );
 }
 
+/// QuickJS cannot interrupt this built-in, so it runs on until its process ends.
+#[test]
+fn a_script_that_runs_too_long_ends_the_walk() {
+    let file = looping("random(length(9))", "Array(2**32 - 1).join('')");
+    let run = Run::of(command("offline -g").arg(file.path()));
+    run.assert_fails(2, "edge e_Turn");
+    run.assert_fails(2, "it ran for over 2 s");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_suspended_walk_goes_on() {

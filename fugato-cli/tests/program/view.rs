@@ -1,6 +1,8 @@
 use std::collections::HashSet;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -111,10 +113,10 @@ fn coordinates_are_used_only_if_each_vertex_has_its_own() {
 
 #[test]
 fn a_layout_repeats_and_keeps_captions_apart() {
-    let mut random = fastrand::Rng::with_seed(1);
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     for _ in 0..40 {
-        let (vertices, edges) = (random.usize(1..9), random.usize(..16));
-        let mut end = || random.usize(..vertices);
+        let (vertices, edges) = (random.random_range(1..9), random.random_range(0..16));
+        let mut end = || random.random_range(0..vertices);
         let model = model(vertices, (0..edges).map(|_| (end(), end())));
         let [page, again] = [(); 2].map(|()| view(&model).success());
         assert!(between(&page, "<main>", "</main>") == between(&again, "<main>", "</main>"));

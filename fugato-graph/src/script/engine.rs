@@ -18,8 +18,6 @@ use super::source::{Script, ScriptId};
 use super::symbols::SHARED_SCOPE;
 use super::value::Value;
 
-/// The CPU time for one run of a script.
-pub(super) const TIME_LIMIT: Duration = Duration::from_secs(2);
 const MEMORY_LIMIT: usize = 64 << 20;
 /// A quarter of a test thread's stack.
 const STACK_LIMIT: usize = 512 << 10;
@@ -40,6 +38,7 @@ pub(super) struct Engine {
     stack_top: usize,
     /// The CPU time at which the running script was first seen to take a while.
     since: Rc<Cell<Option<ThreadTime>>>,
+    time_limit: Duration,
     /// What the running script has printed.
     printed: Rc<RefCell<String>>,
     /// How often QuickJS has polled the interrupt handler, which it does every 10,000 calls
@@ -99,7 +98,7 @@ impl Output {
 }
 
 impl Engine {
-    pub fn new() -> Result<Self, String> {
+    pub fn new(time_limit: Duration) -> Result<Self, String> {
         let since = Rc::new(Cell::new(None::<ThreadTime>));
         let printed = Rc::new(RefCell::new(String::new()));
         let polls = Rc::new(Cell::new(Some(0_usize)));
@@ -115,7 +114,7 @@ impl Engine {
                 polls.set(Some(count.wrapping_add(1)));
                 let start = since.get().unwrap_or_else(ThreadTime::now);
                 since.set(Some(start));
-                start.elapsed() > TIME_LIMIT
+                start.elapsed() > time_limit
             })));
             runtime.set_max_stack_size(STACK_LIMIT);
             let context = Context::full(&runtime)?;
@@ -153,6 +152,7 @@ impl Engine {
             context,
             stack_top: stack_position(),
             since,
+            time_limit,
             printed,
             polls,
         })
@@ -199,8 +199,8 @@ impl Engine {
         if result.is_err() {
             self.printed.take();
         }
-        if result.is_err() && (self.since.get()).is_some_and(|at| at.elapsed() > TIME_LIMIT) {
-            return Err(too_slow());
+        if result.is_err() && (self.since.get()).is_some_and(|at| at.elapsed() > self.time_limit) {
+            return Err(too_slow(self.time_limit));
         }
         result
     }
@@ -250,7 +250,7 @@ impl Engine {
     fn follow_stack(&mut self) -> Result<(), String> {
         match (self.stack_top + STACK_LIMIT).checked_sub(stack_position()) {
             Some(limit @ 1..=MAX_STACK_LIMIT) => self.context.runtime().set_max_stack_size(limit),
-            _ => *self = Self::new()?,
+            _ => *self = Self::new(self.time_limit)?,
         }
         Ok(())
     }
@@ -260,8 +260,8 @@ impl Engine {
     }
 }
 
-pub(super) fn too_slow() -> String {
-    format!("it ran for over {} s of CPU time", TIME_LIMIT.as_secs())
+pub(super) fn too_slow(limit: Duration) -> String {
+    format!("it ran for over {} s of CPU time", limit.as_secs_f64())
 }
 
 fn stack_position() -> usize {

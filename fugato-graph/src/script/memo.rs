@@ -4,7 +4,6 @@ use std::cell::RefCell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 
-use fugato_core::__private::chain;
 use rustc_hash::FxHashMap;
 
 use super::engine::{Input, Output};
@@ -170,7 +169,7 @@ impl Memo {
     /// are more than the script does.
     #[inline]
     fn find_or_run(&mut self, call: &Call<'_>, slots: &[Slot], names: Option<&[String]>) -> usize {
-        let mut hash = chain(call.id as u64, 0);
+        let mut hash = Value::Number(call.id as u64).digest(0);
         for &slot in slots {
             hash = call.variables.get(slot).digest(hash);
         }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use fugato_core::__private::chain;
 use rustc_hash::FxHashMap;
 
 use super::dependencies::Dependencies;
@@ -172,7 +171,7 @@ impl Scripts {
     #[inline]
     pub fn advance_random(&self, variables: &mut Variables, word: u64) {
         if self.is_random {
-            let state = chain(variables.get(RANDOM).digest(0), word);
+            let state = variables.get(RANDOM).digest(word);
             variables.set(RANDOM, Value::Number(state));
         }
     }

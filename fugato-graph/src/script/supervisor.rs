@@ -11,11 +11,11 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashSet;
 
 use super::clock::ThreadClock;
-use super::engine::{Engine, Input, Output, TIME_LIMIT, too_slow};
+use super::engine::{Engine, Input, Output, too_slow};
 use super::source::{Script, ScriptId};
 
-/// How long the engine has, past the limit, to stop a script by itself.
-const GRACE: Duration = Duration::from_millis(500);
+/// The CPU time for one run of a script.
+const TIME_LIMIT: Duration = Duration::from_secs(2);
 /// How often to read the clock of a thread that has not answered.
 const POLL: Duration = Duration::from_millis(50);
 /// Room for a script's own limit, whatever `RUST_MIN_STACK` says.
@@ -30,8 +30,8 @@ const STOPPED: &str = "the script engine has stopped";
 type Outcome = Result<Output, String>;
 type Job = Box<dyn FnOnce(&mut Engine) -> Outcome + Send>;
 
-#[derive(Default)]
 pub(super) struct Supervisor {
+    time_limit: Duration,
     /// For plain scripts, which are most, and cost less than a change of thread.
     engine: Option<Engine>,
     worker: Option<Worker>,
@@ -39,25 +39,39 @@ pub(super) struct Supervisor {
     endless: FxHashSet<ScriptId>,
 }
 
+impl Default for Supervisor {
+    fn default() -> Self {
+        Self {
+            time_limit: TIME_LIMIT,
+            engine: None,
+            worker: None,
+            endless: FxHashSet::default(),
+        }
+    }
+}
+
 impl Supervisor {
     /// Runs a script, or with no input only compiles it.
     pub fn run(&mut self, id: ScriptId, script: &Script, input: Option<Input>) -> Outcome {
         if self.endless.contains(&id) {
-            return Err(too_slow());
+            return Err(too_slow(self.time_limit));
         }
         // An operator on an object calls its `toString`.
         let has_objects = |input: &Input| input.heap.is_some() || input.is_resident;
         let outcome = if script.is_plain && !input.as_ref().is_some_and(has_objects) {
             let engine = match &mut self.engine {
                 Some(engine) => engine,
-                none => none.insert(Engine::new()?),
+                none => none.insert(Engine::new(self.time_limit)?),
             };
             engine.run(id, script, input)
         } else {
             let script = script.clone();
             self.delegate(Box::new(move |engine| engine.run(id, &script, input)))
         };
-        if outcome.as_ref().is_err_and(|cause| *cause == too_slow()) {
+        if outcome
+            .as_ref()
+            .is_err_and(|cause| *cause == too_slow(self.time_limit))
+        {
             self.endless.insert(id);
         }
         outcome
@@ -65,10 +79,13 @@ impl Supervisor {
 
     /// Runs a job on the other thread's engine.
     pub fn delegate(&mut self, job: Job) -> Outcome {
-        let mut worker = self.worker.take().map_or_else(Worker::start, Ok)?;
+        let mut worker = self
+            .worker
+            .take()
+            .map_or_else(|| Worker::start(self.time_limit), Ok)?;
         // If the thread is gone, the next line says so.
         _ = worker.jobs.send(job);
-        let outcome = worker.wait()?;
+        let outcome = worker.wait(self.time_limit)?;
         self.worker = Some(worker);
         outcome
     }
@@ -94,12 +111,12 @@ struct Worker {
 }
 
 impl Worker {
-    fn start() -> Result<Self, String> {
+    fn start(time_limit: Duration) -> Result<Self, String> {
         let ((jobs, inbox), (outbox, outcomes)) = (mpsc::channel::<Job>(), mpsc::channel());
         let (clock_outbox, clocks) = mpsc::channel();
         let serve = move || {
             _ = clock_outbox.send(ThreadClock::current());
-            let (mut engine, mut inbox) = (Engine::new(), Inbox::new(inbox));
+            let (mut engine, mut inbox) = (Engine::new(time_limit), Inbox::new(inbox));
             while let Ok(job) = inbox.receive(Duration::MAX) {
                 _ = outbox.send(engine.as_mut().map_err(|it| it.clone()).and_then(job));
             }
@@ -117,9 +134,10 @@ impl Worker {
     }
 
     /// Waits for the outcome of a job, until the thread has used up its CPU time.
-    fn wait(&mut self) -> Result<Outcome, String> {
+    fn wait(&mut self, time_limit: Duration) -> Result<Outcome, String> {
         let (mut used, mut last) = (Duration::ZERO, None);
-        while used < TIME_LIMIT + GRACE {
+        // The engine gets a quarter longer, to stop the script by itself.
+        while used < time_limit + time_limit / 4 {
             match self.outcomes.receive(POLL) {
                 Ok(outcome) => return Ok(outcome),
                 Err(RecvTimeoutError::Disconnected) => return Err(STOPPED.into()),
@@ -132,7 +150,7 @@ impl Worker {
                 .map_or(POLL, |(now, last)| now.saturating_sub(last).min(POLL));
             last = now;
         }
-        Err(too_slow())
+        Err(too_slow(time_limit))
     }
 }
 
@@ -162,5 +180,53 @@ impl<T> Inbox<T> {
         }
         self.waits_until_spin -= 1;
         self.messages.recv_timeout(timeout)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::script::symbols::Symbols;
+
+    /// QuickJS looks at the time in none of these, or far too seldom. They run on until the
+    /// process ends, so this test belongs in a program that ends soon.
+    #[test]
+    fn the_time_limit_holds_within_built_ins() {
+        let scripts = [
+            "Array(2**32 - 1).join('')",
+            "Array(2**32 - 1).sort()",
+            "Array(2**32 - 1).flat()",
+            "Array(2**32 - 1).copyWithin(0, 1)",
+            "[].concat(Array(2**32 - 1))",
+            "[].reverse.call({ length: 2**53 })",
+            "[].shift.call({ length: 2**53 })",
+            "JSON.stringify({}, Array(2**32 - 1))",
+            "'a'.repeat(4e6).indexOf('a'.repeat(2e6) + 'b')",
+            "/(a+)+b/.test('a'.repeat(99))",
+            "x = 3n ** 300000n; for (;;) '' + x * x",
+            "a = Array(2**32 - 1); a == ''",
+        ];
+        let refuse = |text: &str| {
+            let mut supervisor = Supervisor {
+                time_limit: Duration::from_millis(100),
+                ..Supervisor::default()
+            };
+            let script = Script::new(&Symbols::default(), 0, false, text);
+            let input = Input {
+                is_resident: false,
+                ..Input::resident(0)
+            };
+            let cause = supervisor.run(0, &script, Some(input)).err();
+            assert_eq!(
+                cause.as_deref(),
+                Some("it ran for over 0.1 s of CPU time"),
+                "{text}"
+            );
+        };
+        thread::scope(|scope| {
+            for text in scripts {
+                scope.spawn(move || refuse(text));
+            }
+        });
     }
 }

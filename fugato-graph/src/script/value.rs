@@ -1,11 +1,9 @@
 //! The values of script variables, held outside the engine so that they can be copied.
 
 use std::fmt::{self, Display};
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use fugato_core::__private::chain;
-use rustc_hash::FxBuildHasher;
+use xxhash_rust::xxh64::xxh64;
 
 /// The index of a variable.
 pub(crate) type Slot = usize;
@@ -78,9 +76,9 @@ impl Value {
             Self::Null => 3,
             Self::Bool(truth) => 4 + u64::from(*truth),
             Self::Number(bits) => *bits,
-            Self::Text(text) | Self::Object(text) => FxBuildHasher.hash_one(text) | 8,
+            Self::Text(text) | Self::Object(text) => return xxh64(text.as_bytes(), hash),
         };
-        chain(hash, word)
+        xxh64(&word.to_le_bytes(), hash)
     }
 
     pub fn public(&self) -> Option<Variable> {

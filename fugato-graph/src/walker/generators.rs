@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use fastrand::Rng;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 
 use super::state::State;
 use crate::error::Error;
@@ -27,7 +28,7 @@ pub(super) struct WalkView<'a> {
 /// The generators that choose one move or one route at a time.
 pub(super) struct Generators<'g> {
     tables: &'g Tables,
-    random: Rng,
+    random: Xoshiro256PlusPlus,
     pub router: Router<'g>,
     nearby: Nearby,
     /// What the walk must cover, leaving out conditions that time or length will meet.
@@ -41,10 +42,10 @@ pub(super) struct Generators<'g> {
 
 impl<'g> Generators<'g> {
     pub fn new(tables: &'g Tables, seed: u64) -> Self {
-        let mut random = Rng::with_seed(seed);
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
         Self {
             tables,
-            router: Router::new(tables, random.u64(..)),
+            router: Router::new(tables, random.random::<u64>()),
             random,
             nearby: Nearby::default(),
             remaining: None,
@@ -78,7 +79,7 @@ impl<'g> Generators<'g> {
         // Taking an edge is as likely as each jump, but one jump follows another only if it must.
         while !jumps.is_empty() && (edges.is_empty() || !now.has_jumped) {
             let choices = jumps.len() + usize::from(!edges.is_empty());
-            let choice = self.random.usize(..choices);
+            let choice = self.random.random_range(0..choices);
             if choice == jumps.len() {
                 break;
             }
@@ -93,13 +94,13 @@ impl<'g> Generators<'g> {
         }
         queue.push_back(match is_weighted {
             true => self.weighted_edge(),
-            false => edges[self.random.usize(..edges.len())],
+            false => edges[self.random.random_range(0..edges.len())],
         });
         Ok(())
     }
 
     fn weighted_edge(&mut self) -> LinkId {
-        let mut rest = self.random.f64();
+        let mut rest = self.random.random::<f64>();
         for (&link, share) in self
             .edges
             .iter()
@@ -159,7 +160,7 @@ impl<'g> Generators<'g> {
         let (tables, from, remaining) = (self.tables, &*now.state.position()?, &self.remaining);
         let is_trap = |link| remaining.as_ref().is_some_and(|it| it.is_trap(link));
         let is_new = |link: LinkId| tables.links[link].elements().any(|it| now.visits[it] == 0);
-        let rank = self.random.usize(..NEAREST);
+        let rank = self.random.random_range(0..NEAREST);
         let mut route =
             self.nearby
                 .route(&mut self.router.searcher, from, rank, is_new, is_trap)?;
@@ -169,9 +170,8 @@ impl<'g> Generators<'g> {
         if route.is_none() {
             route = self.route_to_progress(from)?;
         }
-        if let Some(target) = self.random.choice(tables.inner_links())
-            && route.is_none()
-        {
+        if route.is_none() && !tables.inner_links().is_empty() {
+            let target = self.random.random_range(tables.inner_links());
             let is_target = |link| tables.are_alike(link, target);
             route = self
                 .router

@@ -1,10 +1,11 @@
 //! Graph models under `Check`: random walks, typed commands, and a tour that fails.
 
 #[allow(dead_code, reason = "other binaries use the rest")]
-#[path = "../../../../fugato-graph/tests/support/generated.rs"]
+#[path = "../../../../fugato-graph/tests/graph/support/generated.rs"]
 mod generated;
 
-use fastrand::Rng;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{SeedableRng};
 use fugato::{Check, Model};
 use fugato_graph::{Bound, Charted, Error, Graph, Move};
 use generated::{application, document, graph, ring};
@@ -23,7 +24,7 @@ enum Meter<const EDGES: usize> {
 
 impl<const EDGES: usize> Charted for Meter<EDGES> {
     fn graph() -> Result<Graph, Error> {
-        let mut model = ring(&mut Rng::with_seed(7), EDGES / 3, EDGES);
+        let mut model = ring(&mut Xoshiro256PlusPlus::seed_from_u64(7), EDGES / 3, EDGES);
         for (edge, name) in model.edges.iter_mut().zip(["Add", "Read"].iter().cycle()) {
             edge.label.name = (*name).to_owned();
         }
@@ -60,7 +61,7 @@ fn walks(name: &str, graph: &Graph) {
 pub fn table() {
     println!("\n| graph | 100 walks | find and shrink |\n| --- | ---: | ---: |");
     for edges in [300, 3000] {
-        let model = ring(&mut Rng::with_seed(7), edges / 3, edges);
+        let model = ring(&mut Xoshiro256PlusPlus::seed_from_u64(7), edges / 3, edges);
         walks(&format!("{edges} edges"), &graph(&document(vec![model])));
     }
     walks("300 edges, 60 guards", &graph(&application(77)));

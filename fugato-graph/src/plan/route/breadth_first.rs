@@ -2,6 +2,9 @@
 
 use std::collections::VecDeque;
 
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
 use super::search::{RouteResult, Searcher};
 use crate::graph::{LinkId, Position, Tables, VertexId};
 use crate::plan::tree::SearchTree;
@@ -45,7 +48,7 @@ impl Nearby {
             }
             let [exits, more] = tree.exits(tables, index, vertex);
             // The order of the file must not decide among equally near links.
-            let first = searcher.random.usize(exits.start..=exits.end);
+            let first = searcher.random.random_range(exits.start..=exits.end);
             for link in [first..exits.end, exits.start..first, more]
                 .into_iter()
                 .flatten()
@@ -80,7 +83,9 @@ impl Nearby {
             depths[node.position.vertex] = usize::MAX;
         }
         self.depths = depths;
-        let chosen = found.get(rank).or_else(|| searcher.random.choice(&found));
+        let chosen = found
+            .get(rank)
+            .or_else(|| found.choose(&mut searcher.random));
         Ok(chosen.map(|&(node, link)| [tree.path_to(node), vec![link]].concat()))
     }
 }

@@ -3,7 +3,8 @@
 //! A search visits every state near its start. A rollout visits few, but gets far. Scripts
 //! draw the same random numbers on the same walk, so a successful rollout can be followed.
 
-use fastrand::Rng;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 
 use super::search::{LinkFilter, Obstacle, RouteResult, Searcher};
 use crate::graph::Position;
@@ -24,7 +25,7 @@ pub(crate) fn rollout(
 ) -> RouteResult {
     let work_done = |searcher: &Searcher<'_>| searcher.links_tried + searcher.budget.used();
     let deadline = work_done(searcher) + work;
-    let mut random = Rng::with_seed(searcher.links_tried as u64);
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(searcher.links_tried as u64);
     let mut length = FIRST_LENGTH;
     while work_done(searcher) < deadline {
         let (mut position, mut links) = (from.clone(), Vec::new());
@@ -34,7 +35,7 @@ pub(crate) fn rollout(
             if exits.is_empty() || work_done(searcher) >= deadline {
                 break;
             }
-            let link = random.usize(exits);
+            let link = random.random_range(exits);
             let may_be_open = matches!(
                 searcher.closed.get(&link),
                 None | Some(Obstacle::TooManyStates)

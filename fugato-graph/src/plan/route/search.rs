@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use fastrand::Rng;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, SeedableRng};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::abstraction::Abstraction;
@@ -72,7 +73,7 @@ struct Node {
 /// What a series of searches shares.
 pub(crate) struct Searcher<'g> {
     pub tables: &'g Tables,
-    pub random: Rng,
+    pub random: Xoshiro256PlusPlus,
     /// The links that cannot be taken from here on. It holds for one walk going forward.
     pub closed: FxHashMap<LinkId, Obstacle>,
     /// The links to avoid where that is possible.
@@ -89,7 +90,7 @@ impl<'g> Searcher<'g> {
     pub fn new(tables: &'g Tables, seed: u64) -> Self {
         Self {
             tables,
-            random: Rng::with_seed(seed),
+            random: Xoshiro256PlusPlus::seed_from_u64(seed),
             closed: FxHashMap::default(),
             penalised: FxHashSet::default(),
             faults: None,
@@ -236,7 +237,7 @@ impl<'g> Searcher<'g> {
                     *known = cost;
                 }
                 // Among nodes of equal cost, goals come first, and then chance decides.
-                let tie_break = u32::from(!is_goal) << 31 | self.random.u32(..1 << 31);
+                let tie_break = u32::from(!is_goal) << 31 | self.random.next_u32() >> 1;
                 let child = tree.add(
                     index,
                     link,

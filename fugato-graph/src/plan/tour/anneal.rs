@@ -1,5 +1,8 @@
 //! Simulated annealing, to shorten a legal tour or to make a short one legal.
 
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
 use super::moves::Annealer;
 use super::simulate::{Simulator, violations};
 use crate::error::Error;
@@ -99,13 +102,12 @@ fn propose_repair(
     candidate: &mut Vec<LinkId>,
 ) -> Option<u64> {
     let random = &mut annealer.random;
-    let violation = *random.choice(violated)?;
-    let cut = match random.bool() {
-        true => Some(violation.saturating_sub(random.usize(..12))),
+    let violation = *violated.choose(random)?;
+    let cut = match random.random::<bool>() {
+        true => Some(violation.saturating_sub(random.random_range(0..12))),
         false => None,
     };
-    if random.u32(..DETOUR_RARITY) == 0 {
-        let violation = *random.choice(violated)?;
+    if random.random_range(0..DETOUR_RARITY) == 0 {
         return annealer.propose_detour(violation, candidate);
     }
     annealer.propose(2 * VIOLATION_COST, cut, candidate)

@@ -1,5 +1,7 @@
 //! Builds a first legal tour greedily, and builds it again when it locks itself out.
 
+use rand::RngExt;
+
 use super::anneal::legalise;
 use super::simulate::covering_length;
 use crate::error::Error;
@@ -304,7 +306,7 @@ impl<'g> Builder<'_, 'g> {
             && let Some(lockout) = lockouts.pop()
         {
             // The last chance may be too late for other links that the cause locks out.
-            let earlier = self.router.searcher.random.usize(..=lockout.index);
+            let earlier = self.router.searcher.random.random_range(0..=lockout.index);
             for index in [lockout.index, earlier] {
                 let (prefix, rest) = tour.links.split_at(index);
                 let other = self.attempt(prefix, &[&[lockout.missed], rest].concat())?;

@@ -6,7 +6,9 @@
 
 use std::ops::Range;
 
-use fastrand::Rng;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
 
 use super::paths::{NO_PATH, Paths};
 use crate::goal::ItemId;
@@ -19,7 +21,7 @@ const MOVE_WORK: usize = 6;
 pub(super) struct Annealer<'a, 'g> {
     remaining: &'a Remaining<'g>,
     paths: Paths<'g>,
-    pub random: Rng,
+    pub random: Xoshiro256PlusPlus,
     essential: Vec<bool>,
     /// The work so far, counted in links looked at.
     pub work: usize,
@@ -42,7 +44,7 @@ impl<'a, 'g> Annealer<'a, 'g> {
         Self {
             remaining,
             paths: Paths::new(tables),
-            random: Rng::with_seed(0),
+            random: Xoshiro256PlusPlus::seed_from_u64(0),
             essential: remaining.essentials(),
             work: 0,
             tour: Vec::new(),
@@ -60,7 +62,7 @@ impl<'a, 'g> Annealer<'a, 'g> {
 
     /// How much more than the present tour the next may cost, by the Metropolis rule.
     pub fn draw_slack(&mut self, temperature: f64) -> u64 {
-        (-temperature * (1.0 - self.random.f64()).ln() * Link::EDGE_COST as f64) as u64
+        (-temperature * (1.0 - self.random.random::<f64>()).ln() * Link::EDGE_COST as f64) as u64
     }
 
     /// Makes `tour` the present one, and leaves the old one in its buffer.
@@ -103,7 +105,7 @@ impl<'a, 'g> Annealer<'a, 'g> {
         let items = &self.remaining.goal.by_element[element];
         for &item in items {
             let is_last_use = self.uses[item] <= 1 && self.remaining.is_pending(item);
-            if is_last_use && (self.essential[item] || self.random.bool()) {
+            if is_last_use && (self.essential[item] || self.random.random::<bool>()) {
                 return false;
             }
         }
@@ -118,7 +120,7 @@ impl<'a, 'g> Annealer<'a, 'g> {
     /// It sometimes refuses at random, so that gaps vary in length.
     fn try_cut_link(&mut self, index: usize, stop: Option<usize>) -> bool {
         let edge = self.remaining.tables.links[self.tour[index]].edge;
-        self.random.u32(..12) > 0
+        self.random.random_range(0..12) > 0
             && edge.is_none_or(|edge| self.try_cut_visit(edge))
             && stop.is_none_or(|stop| self.try_cut_visit(self.stops[stop]))
     }
@@ -146,13 +148,11 @@ impl<'a, 'g> Annealer<'a, 'g> {
     /// A stop that is a link or two past `vertex`, or else the end of the tour.
     fn stop_near(&mut self, mut vertex: VertexId) -> usize {
         let tables = self.remaining.tables;
-        while self.random.u32(..5) < 2
-            && let Some(link) = self.random.choice(tables.exits(vertex))
-        {
-            vertex = tables.links[link].to;
+        while !tables.exits(vertex).is_empty() && self.random.random_range(0..5) < 2 {
+            vertex = tables.links[self.random.random_range(tables.exits(vertex))].to;
         }
-        match self.random.choice(&self.occurrences[vertex]) {
-            Some(&stop) if self.random.u32(..16) > 0 => stop,
+        match self.occurrences[vertex].choose(&mut self.random) {
+            Some(&stop) if self.random.random_range(0..16) > 0 => stop,
             _ => self.tour.len(),
         }
     }
@@ -167,10 +167,14 @@ impl<'a, 'g> Annealer<'a, 'g> {
     ) -> Option<u64> {
         self.work += MOVE_WORK;
         let length = self.tour.len();
-        let stop = stop.unwrap_or_else(|| self.random.usize(..=length));
+        let stop = stop.unwrap_or_else(|| self.random.random_range(0..=length));
         let first = self.gap(stop, true, &[]);
         let mut gaps = [first.clone(), first.clone(), first];
-        let count = if self.random.u32(..8) == 0 { 1 } else { 3 };
+        let count = if self.random.random_range(0..8) == 0 {
+            1
+        } else {
+            3
+        };
         for index in 1..count {
             let stop = self.stop_near(self.stops[gaps[index - 1].start]);
             gaps[index] = self.gap(stop, false, &gaps[..index]);
@@ -194,7 +198,7 @@ impl<'a, 'g> Annealer<'a, 'g> {
             all => all,
         };
 
-        let guarded = self.random.bool();
+        let guarded = self.random.random::<bool>();
         let own = |piece: &Range<usize>| self.costs[piece.end] - self.costs[piece.start];
         let mut cost: u64 = pieces.iter().map(own).sum();
         for pair in pieces.windows(2) {
@@ -228,12 +232,12 @@ impl<'a, 'g> Annealer<'a, 'g> {
             slots.any(|slot| guard.slots.contains(slot))
         };
         let helpful = Vec::from_iter(self.tour.iter().copied().filter(affects_guard));
-        let link = *self.random.choice(&helpful)?;
+        let link = *helpful.choose(&mut self.random)?;
         let Link { from, to, .. } = tables.links[link];
         let stops = &self.occurrences[from];
         let earlier = &stops[..stops.partition_point(|&stop| stop <= index)];
-        let stop = *self.random.choice(earlier).unwrap_or(&index);
-        let (here, guarded) = (self.stops[stop], self.random.bool());
+        let stop = *earlier.choose(&mut self.random).unwrap_or(&index);
+        let (here, guarded) = (self.stops[stop], self.random.random::<bool>());
         let mut cost = self.cost() + tables.links[link].cost();
         for (from, to) in [(here, from), (to, here)] {
             let leg = self.paths.cost(from, to, guarded, &mut self.work);

@@ -1,8 +1,10 @@
 //! Models made from a seed, of the size and kind that users bring.
 
-use fastrand::Rng;
 use fugato_graph::document::{Edge, Label, Model, Vertex};
 use fugato_graph::{Document, Graph, Options};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
 
 pub fn label(id: String) -> Label {
     Label {
@@ -32,10 +34,13 @@ pub fn plain(vertices: usize, edges: impl IntoIterator<Item = (usize, usize)>) -
 }
 
 /// A ring with random chords.
-pub fn ring(random: &mut Rng, vertices: usize, edges: usize) -> Model {
+pub fn ring(random: &mut Xoshiro256PlusPlus, vertices: usize, edges: usize) -> Model {
     let edge = |index| match index < vertices {
         true => (index, (index + 1) % vertices),
-        false => (random.usize(..vertices), random.usize(..vertices)),
+        false => (
+            random.random_range(0..vertices),
+            random.random_range(0..vertices),
+        ),
     };
     plain(vertices, (0..edges).map(edge))
 }
@@ -61,13 +66,13 @@ pub fn guard_free_bound(document: &Document) -> usize {
 }
 
 /// 20 models of 15 edges, joined in a tree, with 40 flags, 20 counters and 8 shared flags.
-fn skeleton(random: &mut Rng) -> Vec<Model> {
+fn skeleton(random: &mut Xoshiro256PlusPlus) -> Vec<Model> {
     let mut models: Vec<_> = (0..20).map(|_| ring(random, 6, 15)).collect();
     for index in 0..models.len() {
         models[index].name = format!("M{index}");
         models[index].actions = vec!["a = false; b = false; n = 0;".into()];
         if index > 0 {
-            let (parent, place) = (random.usize(..index), 1 + random.usize(..5));
+            let (parent, place) = (random.random_range(0..index), 1 + random.random_range(0..5));
             let door = format!("Door{parent}_{place}");
             models[parent].vertices[place]
                 .shared_state
@@ -83,7 +88,7 @@ fn skeleton(random: &mut Rng) -> Vec<Model> {
 /// 60 guards of up to three clauses, on variables that edges set and reset. The edges
 /// that set one may be guarded by the shared flags of earlier models.
 pub fn application(seed: u64) -> Document {
-    let mut random = Rng::with_seed(seed);
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let mut models = skeleton(&mut random);
     for (index, model) in models.iter_mut().enumerate() {
         let mut actions =
@@ -99,15 +104,25 @@ pub fn application(seed: u64) -> Document {
             chords.next();
         }
         for edge in chords {
-            let not = |random: &mut Rng| if random.u32(..4) == 0 { "!" } else { "" };
+            let not = |random: &mut Xoshiro256PlusPlus| {
+                if random.random_range(0..4) == 0 {
+                    "!"
+                } else {
+                    ""
+                }
+            };
             let mut clauses = [
                 format!("{}a", not(&mut random)),
                 format!("{}b", not(&mut random)),
-                format!("n {} {}", [">=", "=="][random.usize(..2)], random.u32(1..4)),
-                format!("{}global.g{}", not(&mut random), random.u32(..8)),
+                format!(
+                    "n {} {}",
+                    [">=", "=="][random.random_range(0..2)],
+                    random.random_range(1..4)
+                ),
+                format!("{}global.g{}", not(&mut random), random.random_range(0..8)),
             ];
-            random.shuffle(&mut clauses);
-            model.edges[edge].guard = clauses[..random.usize(1..4)].join(" && ");
+            clauses.shuffle(&mut random);
+            model.edges[edge].guard = clauses[..random.random_range(1..4)].join(" && ");
         }
     }
     document(models)
@@ -116,12 +131,16 @@ pub fn application(seed: u64) -> Document {
 /// 60 guards that a random covering walk happens to pass. They may cut the graph, and
 /// many can never open again once they close. Also gives that walk's number of edges.
 pub fn planted(seed: u64) -> (Document, usize) {
-    let mut random = Rng::with_seed(seed);
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let mut document = document(skeleton(&mut random));
     for edge in document.models.iter_mut().flat_map(|it| &mut it.edges) {
-        let shared = format!("global.g{} = {}", random.u32(..8), random.bool());
+        let shared = format!(
+            "global.g{} = {}",
+            random.random_range(0..8),
+            random.random::<bool>()
+        );
         let actions = ["a = true", "b = !b", "n++", &shared];
-        let action = actions.get(random.usize(..10));
+        let action = actions.get(random.random_range(0..10));
         edge.label.actions.extend(action.map(|&it| it.to_owned()));
     }
     let free = graph(
@@ -141,7 +160,7 @@ pub fn planted(seed: u64) -> (Document, usize) {
             .flat_map(|it| it.elements())
             .filter(|it| it.is_edge()),
     );
-    random.shuffle(&mut edges);
+    edges.shuffle(&mut random);
     for edge in edges.into_iter().take(60) {
         let visits = &seen[edge.index()];
         let clause = |index: usize| {
@@ -156,9 +175,13 @@ pub fn planted(seed: u64) -> (Document, usize) {
                     .then(|| format!("{name} == {first}")),
             }
         };
-        let mut clauses = Vec::from_iter((0..3).chain([3 + random.usize(..8)]).filter_map(clause));
-        random.shuffle(&mut clauses);
-        clauses.truncate(random.usize(1..3));
+        let mut clauses = Vec::from_iter(
+            (0..3)
+                .chain([3 + random.random_range(0..8)])
+                .filter_map(clause),
+        );
+        clauses.shuffle(&mut random);
+        clauses.truncate(random.random_range(1..3));
         let own = &mut document.models[edge.model().index()].edges;
         let own = own.iter_mut().find(|it| it.label.id == edge.id()).unwrap();
         own.guard = clauses.join(" && ");

@@ -1,10 +1,8 @@
 //! Scripts that are dear to run, or have no end of states. Without a bound on their work,
 //! these tests take hours.
 
-mod support;
-
+use crate::support::{ALL, assert_has, failure, one, walk};
 use fugato_graph::{Document, Options, check};
-use support::{ALL, assert_has, failure, one, walk};
 
 fn generators() -> [String; 3] {
     ["random", "quick_random", "postman"].map(|it| format!("{it}({ALL})"))
@@ -73,7 +71,7 @@ fn a_sum_of_random_numbers_is_reached_before_it_drifts_away() {
     ]);
     assert_eq!(findings(&table), "");
     for generator in generators() {
-        let graph = support::with(&table, &generator);
+        let graph = crate::support::with(&table, &generator);
         for seed in 0..5 {
             graph.walker(seed).unwrap().for_each(|it| _ = it.unwrap());
         }
@@ -85,7 +83,7 @@ fn a_rare_draw_is_not_called_impossible() {
     let lottery = one(&["a -> a e_Wait", "a -> a e_Win [Math.random() < 0.001]"]);
     assert_eq!(findings(&lottery), "");
     for generator in generators() {
-        let graph = support::with(&lottery, &generator);
+        let graph = crate::support::with(&lottery, &generator);
         graph.walker(1).unwrap().for_each(|it| _ = it.unwrap());
     }
 }

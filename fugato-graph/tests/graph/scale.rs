@@ -1,11 +1,9 @@
 //! Models with too many states, or too many elements, for a search to look at all of them.
 
-mod support;
-
+use crate::support::generated::{document, graph, plain};
+use crate::support::{ALL, model, one, referee, walk};
 use fugato_graph::document::Model;
 use fugato_graph::{Document, Options, check};
-use support::generated::{document, graph, plain};
-use support::{ALL, model, one, referee, walk};
 
 fn model_of(name: &str, lines: &[String]) -> Model {
     model(name, &Vec::from_iter(lines.iter().map(String::as_str)))

@@ -1,10 +1,8 @@
 //! What scripts do over a whole walk: print, share variables and let their data grow.
 
-mod support;
-
+use crate::support::generated::document;
+use crate::support::{ALL, assert_has, model, one, walk, with};
 use fugato_graph::{Document, Options, Walker, check};
-use support::generated::document;
-use support::{ALL, assert_has, model, one, walk, with};
 
 /// The variables that the first model sees at the end of a walk.
 fn last_variables(document: &Document, generator: &str) -> String {

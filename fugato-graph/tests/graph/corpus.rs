@@ -1,11 +1,9 @@
 //! GraphWalker's own files, against the expected results that come with them.
 
-mod support;
-
 use std::path::PathBuf;
 
+use crate::support::{ALL, referee, walk};
 use fugato_graph::{Document, Error, Graph, Options, check};
-use support::{ALL, referee, walk};
 
 fn path(file: &str) -> PathBuf {
     [
@@ -64,7 +62,7 @@ fn each_valid_file_is_covered_in_the_fewest_edges() {
     assert_eq!(valid.len(), 19);
     for (file, _, reachable, fewest) in valid {
         let document = Document::read(path(&file)).unwrap();
-        let graph = support::with(&document, &format!("postman({ALL})"));
+        let graph = crate::support::with(&document, &format!("postman({ALL})"));
         let steps = Vec::from_iter(graph.walker(1).unwrap().map(Result::unwrap));
         assert_eq!(
             Some(steps.iter().filter(|it| it.is_edge()).count()),
@@ -140,7 +138,7 @@ fn corpus_graphml_files_tour_or_say_why_not() {
         });
         match expected {
             Ok(expected) => assert_eq!(edges, Ok(expected), "{name}"),
-            Err(cause) => support::assert_has(&edges.unwrap_err().to_string(), &[cause]),
+            Err(cause) => crate::support::assert_has(&edges.unwrap_err().to_string(), &[cause]),
         }
     }
 }

@@ -3,7 +3,7 @@ use std::fs;
 use fugato_graph::Document;
 use fugato_graph::document::{Format, Weight};
 
-use crate::parse;
+use super::parse;
 
 fn complaint(text: &str) -> String {
     Document::from_json(text, "m.json").unwrap_err().to_string()

@@ -10,13 +10,13 @@ macro_rules! todo {
     };
 }
 
-#[path = "expected/hostile.rs"]
-mod skeleton;
+#[path = "../expected/hostile.rs"]
+mod written;
 
 #[test]
 fn source_writes_the_skeleton_compiled_here() {
     let mut source = Command::new(env!("CARGO_BIN_EXE_fugato"));
     source.args(["source", "-i", "tests/models/hostile.json"]);
     let written = String::from_utf8(source.output().unwrap().stdout).unwrap();
-    assert_eq!(written, include_str!("expected/hostile.rs"));
+    assert_eq!(written, include_str!("../expected/hostile.rs"));
 }

@@ -3,7 +3,7 @@
 use fugato_graph::document::{Edge, Model, Weight};
 use fugato_graph::{Document, Graph, Options};
 
-use crate::parse;
+use super::parse;
 
 fn read(text: &str) -> Model {
     let mut document = Document::from_dot(text, "m.dot").unwrap();

@@ -1,13 +1,11 @@
 //! Generators and stop conditions.
 
-mod support;
-
 use std::collections::BTreeSet;
 
+use crate::support::generated::{application, document, graph};
+use crate::support::{ALL, assert_has, failure, model, one, walk, with};
 use fugato_graph::document::Weight;
 use fugato_graph::{Document, Graph, Options};
-use support::generated::{application, document, graph};
-use support::{ALL, assert_has, failure, model, one, walk, with};
 
 const COVERING: [&str; 5] = [
     "random",
@@ -221,7 +219,7 @@ fn every_generator_covers_an_application() {
     for generator in ["random", "quick_random"] {
         let graph = with(&document, &format!("{generator}({ALL})"));
         let steps = graph.walker(1).unwrap().map(Result::unwrap);
-        assert_eq!(support::referee::replay(&document, steps).len(), 300);
+        assert_eq!(crate::support::referee::replay(&document, steps).len(), 300);
     }
 }
 

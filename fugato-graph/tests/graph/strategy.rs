@@ -1,7 +1,9 @@
 //! The language of generator strings.
 
-use fastrand::Rng;
 use fugato_graph::{Error, Strategy};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::IteratorRandom;
+use rand::{RngExt, SeedableRng};
 
 fn canonical(text: &str) -> String {
     text.parse::<Strategy>().unwrap().to_string()
@@ -160,17 +162,17 @@ fn nesting_is_limited() {
 }
 
 /// A random condition: with only the brackets that precedence needs, and canonically.
-fn condition(rng: &mut Rng, depth: u32, and: bool) -> (String, String) {
-    if depth == 0 || rng.u8(..4) == 0 {
-        let steps = rng.u8(..);
-        let name = ["length", "Length", "LEN_GTH "][rng.usize(..3)];
+fn condition(rng: &mut Xoshiro256PlusPlus, depth: u32, and: bool) -> (String, String) {
+    if depth == 0 || rng.random_range(0..4) == 0 {
+        let steps = rng.random::<u8>();
+        let name = ["length", "Length", "LEN_GTH "][rng.random_range(0..3)];
         return (format!("{name}({steps})"), format!("length({steps})"));
     }
     let (mut loose, mut exact) = (Vec::new(), Vec::new());
-    for _ in 0..rng.u8(2..4) {
+    for _ in 0..rng.random_range(2..4) {
         let (mut written, mut meant) = condition(rng, depth - 1, !and);
         let compound = meant.contains(' ');
-        if compound && and || rng.u8(..5) == 0 {
+        if compound && and || rng.random_range(0..5) == 0 {
             written = format!("( {written})");
         }
         if compound {
@@ -184,7 +186,7 @@ fn condition(rng: &mut Rng, depth: u32, and: bool) -> (String, String) {
         false => [" or ", " OR ", "||"],
     };
     (
-        loose.join(operators[rng.usize(..3)]),
+        loose.join(operators[rng.random_range(0..3)]),
         exact.join(operators[0]),
     )
 }
@@ -192,7 +194,11 @@ fn condition(rng: &mut Rng, depth: u32, and: bool) -> (String, String) {
 #[test]
 fn random_conditions_parse_to_the_tree_they_were_written_from() {
     for seed in 0..500 {
-        let (written, meant) = condition(&mut Rng::with_seed(seed), 4, seed % 2 == 0);
+        let (written, meant) = condition(
+            &mut Xoshiro256PlusPlus::seed_from_u64(seed),
+            4,
+            seed % 2 == 0,
+        );
         let parsed: Strategy = format!("random({written})").parse().unwrap();
         assert_eq!(parsed.to_string(), format!("random({meant})"), "{written}");
         assert_eq!(parsed.to_string().parse(), Ok(parsed));
@@ -202,12 +208,13 @@ fn random_conditions_parse_to_the_tree_they_were_written_from() {
 #[test]
 fn a_damaged_string_is_refused_or_survives_a_round_trip() {
     let whole = "a_star(reached_edge(é) && (length(30) or never)); random(time_duration(1.5))";
-    let (mut rng, mut accepted) = (Rng::with_seed(1), 0);
+    let (mut rng, mut accepted) = (Xoshiro256PlusPlus::seed_from_u64(1), 0);
     for _ in 0..5000 {
         let mut text: Vec<char> = whole.chars().collect();
-        let place = rng.usize(..text.len());
-        let damage = rng.choice("()&|,_-.9eé\u{a0}→".chars().collect::<Vec<_>>());
-        text.splice(place..place + rng.usize(..2), damage.filter(|_| rng.bool()));
+        let place = rng.random_range(0..text.len());
+        let damage = "()&|,_-.9eé\u{a0}→".chars().choose(&mut rng);
+        let damage = if rng.random() { damage } else { None };
+        text.splice(place..place + rng.random_range(0..2), damage);
         match String::from_iter(text).parse::<Strategy>() {
             Ok(parsed) => {
                 accepted += 1;

@@ -1,6 +1,6 @@
 use fugato_graph::document::{Template, methods, requirements};
 
-use crate::parse;
+use super::parse;
 
 const DOOR: &str = r#"{"name": "Door", "generator": "Random( never )",
     "vertices": [{"id": "a", "name": "v_Shut"}, {"id": "b", "name": "v_Open"}],

@@ -1,9 +1,11 @@
 //! The language of GraphML labels.
 
-use fastrand::Rng;
 use fugato_graph::document::{Edge, Model, Weight};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::{IndexedRandom, SliceRandom};
+use rand::{RngExt, SeedableRng};
 
-use crate::graphml::{edge, file, node, read};
+use super::graphml::{edge, file, node, read};
 
 const BLANKS: [&str; 6] = [
     " ",
@@ -44,30 +46,31 @@ fn on_vertex(label: &str) -> Result<Model, String> {
     read(&file("", &[node("a", label)]))
 }
 
-fn maybe<T: Copy>(random: &mut Rng, choices: &[T]) -> Option<T> {
-    random.choice(choices).copied().filter(|_| random.bool())
+fn maybe<T: Copy>(random: &mut Xoshiro256PlusPlus, choices: &[T]) -> Option<T> {
+    let choice = choices.choose(random).copied();
+    if random.random() { choice } else { None }
 }
 
 /// Joins the parts in any order. A name comes first if it could pass for the end of the
 /// actions or of a tag.
-fn write(random: &mut Rng, name: Option<&str>, parts: &[Option<String>]) -> String {
+fn write(random: &mut Xoshiro256PlusPlus, name: Option<&str>, parts: &[Option<String>]) -> String {
     let mut parts = Vec::from_iter(parts.iter().flatten().map(String::as_str));
-    random.shuffle(&mut parts);
+    parts.shuffle(random);
     if let Some(name) = name {
-        let place = random.usize(..=parts.len());
+        let place = random.random_range(0..=parts.len());
         let is_unclear = name.contains(';') || place > 0 && parts[place - 1].starts_with("REQTAG");
         parts.insert(if is_unclear { 0 } else { place }, name);
     }
     let spaced = parts
         .iter()
-        .flat_map(|part| [part, random.choice(BLANKS).unwrap()]);
+        .flat_map(|part| [part, *BLANKS.choose(random).unwrap()]);
     spaced.collect()
 }
 
 #[test]
 fn parts_are_read_back_in_any_order() {
     for seed in 0..2000 {
-        let random = &mut Rng::with_seed(seed);
+        let random = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
         let (name, guard) = (maybe(random, &NAMES), maybe(random, &GUARDS));
         let (actions, tags) = (maybe(random, &ACTIONS), maybe(random, &TAGS));
         let weight = maybe(
@@ -76,7 +79,7 @@ fn parts_are_read_back_in_any_order() {
         );
         let (dependency, shared) = (maybe(random, &[65, 100]), maybe(random, &NAMES[..2]));
         let blocked = maybe(random, &["BLOCKED"]).map(String::from);
-        let (sign, comma) = [(":", ", "), (" = ", " ,\n")][random.usize(..2)];
+        let (sign, comma) = [(":", ", "), (" = ", " ,\n")][random.random_range(0..2)];
         let reqtag = tags.map(|tags| format!("REQTAG{sign}{}", tags.join(comma)));
 
         let parts = [
@@ -117,9 +120,11 @@ fn parts_are_read_back_in_any_order() {
 fn any_text_is_read_or_blamed_at_a_place() {
     let pieces = "[|]|/|*|;|\\|'|\"|`|\n| |é|𝒳|,|:|=|.|1|a|INIT|SHARED|REQTAG|BLOCKED|weight";
     let pieces = Vec::from_iter(pieces.split('|'));
-    let mut random = Rng::with_seed(1);
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     for _ in 0..10_000 {
-        let text = String::from_iter((0..random.u8(..9)).map(|_| *random.choice(&pieces).unwrap()));
+        let text = String::from_iter(
+            (0..random.random_range(0..9)).map(|_| *pieces.choose(&mut random).unwrap()),
+        );
         for error in [on_edge(&text).err(), on_vertex(&text).err()]
             .into_iter()
             .flatten()

@@ -1,11 +1,9 @@
 //! The findings of `check`.
 
-mod support;
-
+use crate::support::generated::application;
+use crate::support::{assert_has, one};
 use fugato_graph::document::Weight;
 use fugato_graph::{Document, Options, check};
-use support::generated::application;
-use support::{assert_has, one};
 
 fn findings(document: Document) -> Vec<String> {
     check(&[document], &Options::default())
@@ -129,14 +127,17 @@ fn a_model_that_no_jump_reaches_sees_what_earlier_ones_set() {
             &format!("b -> a e_Set / {action}"),
         ];
         let second = ["c -> c e_Use [global.n == 1]", "c -> c e_Stay"];
-        let mut models = vec![support::model("A", &first), support::model("B", &second)];
+        let mut models = vec![
+            crate::support::model("A", &first),
+            crate::support::model("B", &second),
+        ];
         (models[0].start, models[1].start) = ("a".into(), "c".into());
-        support::generated::document(models)
+        crate::support::generated::document(models)
     };
     assert_eq!(findings(project("global.n = 1")), [""; 0]);
     only(project("global.n = 2"), &["e_Use", "no route opens"]);
 
-    let graph = support::with(&project("global.n = 1"), "postman(edge_coverage(100))");
+    let graph = crate::support::with(&project("global.n = 1"), "postman(edge_coverage(100))");
     graph.walker(1).unwrap().for_each(|step| _ = step.unwrap());
     let error = graph.suite("edge_coverage(100)").unwrap_err().to_string();
     assert_has(&error, &["e_Use", "cannot use what other models set"]);

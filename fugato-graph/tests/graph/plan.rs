@@ -1,13 +1,14 @@
 //! Tours and suites, against searches that try everything.
 
-mod support;
-
 use std::collections::{BTreeSet, HashSet, VecDeque};
 
-use fastrand::Rng;
+use crate::support::generated::{
+    application, document, graph, guard_free_bound, plain, planted, ring,
+};
+use crate::support::{ALL, assert_has, model, one, referee, walk};
 use fugato_graph::{Document, Route};
-use support::generated::{application, document, graph, guard_free_bound, plain, planted, ring};
-use support::{ALL, assert_has, model, one, referee, walk};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 
 type Memory = (bool, u8);
 type Goal<'a> = &'a dyn Fn(u32, u32) -> bool;
@@ -29,26 +30,29 @@ const ACTIONS: [Script<Memory>; 4] = [
 
 /// A small model, which need not be connected.
 fn small(seed: u64, has_scripts: bool) -> Document {
-    let mut random = Rng::with_seed(seed);
-    let (vertices, edges) = (random.usize(2..6), random.usize(3..10));
-    let mut model = match random.bool() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let (vertices, edges) = (random.random_range(2..6), random.random_range(3..10));
+    let mut model = match random.random::<bool>() {
         true => ring(&mut random, vertices, edges.max(vertices)),
         false => plain(
             vertices,
             (0..edges).map(|at| {
                 (
-                    random.usize(..vertices.min(at + 1)),
-                    random.usize(..vertices),
+                    random.random_range(0..vertices.min(at + 1)),
+                    random.random_range(0..vertices),
                 )
             }),
         ),
     };
     model.actions.push("f = false; n = 0".into());
     for edge in model.edges.iter_mut().filter(|_| has_scripts) {
-        edge.guard = GUARDS.get(random.usize(..14)).map_or("", |it| it.0).into();
+        edge.guard = GUARDS
+            .get(random.random_range(0..14))
+            .map_or("", |it| it.0)
+            .into();
         edge.label
             .actions
-            .extend(ACTIONS.get(random.usize(..7)).map(|it| it.0.into()));
+            .extend(ACTIONS.get(random.random_range(0..7)).map(|it| it.0.into()));
     }
     document(vec![model])
 }
@@ -160,8 +164,8 @@ fn a_suite_covers_whatever_can_be_reached() {
 #[test]
 fn a_guard_free_tour_matches_a_plain_flow() {
     for seed in 0..30 {
-        let mut random = Rng::with_seed(seed);
-        let (count, extra) = (random.usize(10..40), random.usize(5..70));
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let (count, extra) = (random.random_range(10..40), random.random_range(5..70));
         let document = document(vec![ring(&mut random, count, count + extra)]);
         let number = |id: &String| id[1..].parse::<usize>().unwrap();
         let edges = document.models[0].edges.iter();

@@ -1,5 +1,3 @@
-#![allow(dead_code, reason = "each test uses its own part")]
-
 pub mod generated;
 pub mod referee;
 

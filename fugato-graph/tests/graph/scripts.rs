@@ -1,11 +1,11 @@
 //! Guards and actions as JavaScript.
 
-mod support;
-
-use fastrand::Rng;
+use crate::support::generated::graph;
+use crate::support::{assert_has, one, walk, with};
 use fugato_graph::Document;
-use support::generated::graph;
-use support::{assert_has, one, walk, with};
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::IndexedRandom;
 
 /// A chain of edges with these actions, and then one with this guard.
 fn chain(actions: &[&str], guard: &str) -> Document {
@@ -121,9 +121,9 @@ fn names_may_be_made_at_run_time_or_taken_from_built_ins() {
 #[test]
 fn models_do_not_see_each_other() {
     let models = ["A", "B"]
-        .map(|name| support::model(name, &["v = S", "/ n = 0", "v -> v e [n == 0] / n++"]));
+        .map(|name| crate::support::model(name, &["v = S", "/ n = 0", "v -> v e [n == 0] / n++"]));
     walk(
-        &support::generated::document(models.into()),
+        &crate::support::generated::document(models.into()),
         "postman(edge_coverage(100))",
         1,
     )
@@ -241,7 +241,7 @@ fn random_scripts_agree_with_a_plain_scope() {
         "s.endsWith('1') && a < 3",
     ];
     for seed in 0..20 {
-        let mut random = Rng::with_seed(seed);
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
         let mut document = one(&[
             "v -> v e_1",
             "v -> v e_2",
@@ -254,10 +254,11 @@ fn random_scripts_agree_with_a_plain_scope() {
         model.actions =
             vec!["a = b = 0; s = ''; xs = []; ys = []; global.g = []; bump = () => a += 2".into()];
         for pair in model.edges.chunks_mut(2) {
-            let guard = random.choice(guards).unwrap();
+            let guard = *guards.choose(&mut random).unwrap();
             (pair[0].guard, pair[1].guard) = (guard.into(), format!("!({guard})"));
-            (pair.iter_mut())
-                .for_each(|it| it.label.actions = vec![random.choice(actions).unwrap().into()]);
+            (pair.iter_mut()).for_each(|it| {
+                it.label.actions = vec![actions.choose(&mut random).unwrap().to_string()]
+            });
         }
         walk(&document, "random(length(60))", seed).unwrap();
     }

@@ -1,8 +1,9 @@
 use std::path::Path;
 
-use fastrand::Rng;
 use fugato_graph::Document;
 use fugato_graph::document::{Edge, Label, Model, Properties, Vertex, Weight};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
 fn assert_survives(document: &Document) {
@@ -18,11 +19,11 @@ fn assert_survives(document: &Document) {
 
 #[test]
 fn floats_keep_their_bits() {
-    let mut rng = Rng::with_seed(1);
-    let floats = (0..2000).map(|_| f64::from_bits(rng.u64(1..) >> 1));
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    let floats = (0..2000).map(|_| f64::from_bits(rng.random_range(1..=u64::MAX) >> 1));
     for float in floats.filter(|float| float.is_finite()) {
         let edge = json!({ "weight": float, "properties": { "x": -float }, "y": [float] });
-        let document = crate::parse(&json!({ "edges": [edge] }).to_string());
+        let document = super::parse(&json!({ "edges": [edge] }).to_string());
         let edge = &document.models[0].edges[0];
         assert_eq!(edge.weight, Weight::Chance(float));
         assert_eq!(edge.label.properties["x"], -float);
@@ -31,34 +32,37 @@ fn floats_keep_their_bits() {
     }
 }
 
-fn some<T, C: FromIterator<T>>(rng: &mut Rng, item: impl Fn(&mut Rng) -> T) -> C {
-    (0..rng.u8(..4)).map(|_| item(rng)).collect()
+fn some<T, C: FromIterator<T>>(
+    rng: &mut Xoshiro256PlusPlus,
+    item: impl Fn(&mut Xoshiro256PlusPlus) -> T,
+) -> C {
+    (0..rng.random_range(0..4)).map(|_| item(rng)).collect()
 }
 
-fn text(rng: &mut Rng) -> String {
+fn text(rng: &mut Xoshiro256PlusPlus) -> String {
     let pieces = [
         "a", "7", " ", "\"", "\\", "/*", "*/", "//", "\n", "\0", "é", "🦀",
     ];
-    some(rng, |rng| pieces[rng.usize(..pieces.len())])
+    some(rng, |rng| pieces[rng.random_range(0..pieces.len())])
 }
 
-fn value(rng: &mut Rng) -> Value {
-    match rng.u8(..7) {
+fn value(rng: &mut Xoshiro256PlusPlus) -> Value {
+    match rng.random_range(0..7) {
         0 => Value::Null,
-        1 => json!(rng.bool()),
-        2 => json!(rng.u64(..)),
-        3 => json!(rng.f64() * -1e3),
+        1 => json!(rng.random::<bool>()),
+        2 => json!(rng.random::<u64>()),
+        3 => json!(rng.random::<f64>() * -1e3),
         4 => Value::Array(some(rng, value)),
         5 => Value::Object(properties(rng)),
         _ => json!(text(rng)),
     }
 }
 
-fn properties(rng: &mut Rng) -> Properties {
+fn properties(rng: &mut Xoshiro256PlusPlus) -> Properties {
     some(rng, |rng| (text(rng), value(rng)))
 }
 
-fn label(rng: &mut Rng) -> Label {
+fn label(rng: &mut Xoshiro256PlusPlus) -> Label {
     Label {
         id: text(rng),
         name: text(rng),
@@ -69,7 +73,7 @@ fn label(rng: &mut Rng) -> Label {
     }
 }
 
-fn model(rng: &mut Rng) -> Model {
+fn model(rng: &mut Xoshiro256PlusPlus) -> Model {
     Model {
         name: text(rng),
         id: text(rng),
@@ -87,8 +91,12 @@ fn model(rng: &mut Rng) -> Model {
             source: text(rng),
             target: text(rng),
             guard: text(rng),
-            weight: [Weight::Rest, Weight::Never, Weight::Chance(2.0 - rng.f64())][rng.usize(..3)],
-            dependency: rng.u32(..=100),
+            weight: [
+                Weight::Rest,
+                Weight::Never,
+                Weight::Chance(2.0 - rng.random::<f64>()),
+            ][rng.random_range(0..3)],
+            dependency: rng.random_range(0..=100),
         }),
         properties: properties(rng),
         other: properties(rng),
@@ -98,11 +106,11 @@ fn model(rng: &mut Rng) -> Model {
 #[test]
 fn random_documents_survive_json() {
     for seed in 0..500 {
-        let rng = &mut Rng::with_seed(seed);
+        let rng = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
         assert_survives(&Document {
             origin: format!("seed {seed}"),
             name: text(rng),
-            seed: rng.bool().then(|| rng.i64(..)),
+            seed: rng.random::<bool>().then(|| rng.random::<i64>()),
             models: some(rng, model),
             other: properties(rng),
         });

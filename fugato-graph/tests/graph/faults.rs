@@ -1,11 +1,11 @@
 //! Situations that go wrong in GraphWalker, each with what its users want instead.
 
-mod support;
-
+use crate::support::generated::{document, graph, plain, ring};
+use crate::support::{ALL, assert_has, failure, model, one, walk, with};
 use fugato_graph::document::Weight;
 use fugato_graph::{Document, Graph, Options, Strategy, check};
-use support::generated::{document, graph, plain, ring};
-use support::{ALL, assert_has, failure, model, one, walk, with};
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
 
 const GENERATORS: [&str; 3] = [
     "random(edge_coverage(100))",
@@ -370,7 +370,11 @@ fn an_error_names_the_model_element_script_and_values() {
 /// A table of all distances would take hours, and gigabytes.
 #[test]
 fn a_large_model_needs_no_table_to_start() {
-    let large = document(vec![ring(&mut fastrand::Rng::with_seed(1), 30_000, 60_000)]);
+    let large = document(vec![ring(
+        &mut Xoshiro256PlusPlus::seed_from_u64(1),
+        30_000,
+        60_000,
+    )]);
     let graph = with(
         &large,
         "a_star(reached_vertex(v20000)) quick_random(length(300))",

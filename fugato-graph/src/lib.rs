@@ -19,6 +19,16 @@ mod script;
 mod strategy;
 mod walker;
 
+// These tests share their helpers with those in `tests/`, which name this crate.
+#[cfg(test)]
+extern crate self as fugato_graph;
+#[cfg(test)]
+mod budget_tests;
+#[cfg(test)]
+#[path = "../tests/graph/support/mod.rs"]
+#[allow(dead_code, reason = "the unit tests use a part")]
+mod support;
+
 pub use check::check;
 pub use document::Document;
 pub use error::Error;

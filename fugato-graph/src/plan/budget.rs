@@ -3,16 +3,22 @@
 use crate::graph::Tables;
 use crate::script::{WORK_PER_SECOND, WorkCounter};
 
+/// Budgets are measured in this much work. Unit tests, which use them up, get a tenth.
+const UNIT: usize = if cfg!(test) {
+    WORK_PER_SECOND / 10
+} else {
+    WORK_PER_SECOND
+};
 /// The work that scripts may do for each position that a search may visit.
 const WORK_PER_POSITION: usize = 16;
 /// A search gets this much even if the budget is spent, since most guards are easy.
-const MIN_SHARE: usize = WORK_PER_SECOND / 40;
+const MIN_SHARE: usize = UNIT / 40;
 /// All the searches of a router share the budget of this many phases.
 const ROUTING_PHASES: usize = 3;
 
 /// The work that scripts may do in one phase of planning. A large graph gets more.
 pub(crate) fn phase_budget(tables: &Tables) -> usize {
-    WORK_PER_SECOND / 2 * (1 + tables.links.len() / 100).min(8)
+    UNIT / 2 * (1 + tables.links.len() / 100).min(8)
 }
 
 /// A limit on the work that scripts do on this thread from now on.

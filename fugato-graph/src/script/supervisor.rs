@@ -185,13 +185,24 @@ impl<T> Inbox<T> {
 
 #[cfg(test)]
 mod tests {
+    use std::{env, process};
+
     use super::*;
     use crate::script::symbols::Symbols;
 
-    /// QuickJS looks at the time in none of these, or far too seldom. They run on until the
-    /// process ends, so this test belongs in a program that ends soon.
+    /// QuickJS looks at the time in none of these, or far too seldom. They run on until their
+    /// process ends, so the test starts itself again in a process of its own.
     #[test]
     fn the_time_limit_holds_within_built_ins() {
+        const IS_ALONE: &str = "FUGATO_TEST_IS_ALONE";
+        if env::var_os(IS_ALONE).is_none() {
+            let mut alone = process::Command::new(env::current_exe().unwrap());
+            alone.arg("the_time_limit_holds_within_built_ins");
+            let output = alone.env(IS_ALONE, "1").output().unwrap();
+            let text = String::from_utf8_lossy(&output.stdout);
+            assert!(text.contains("ok. 1 passed"), "{text}");
+            return;
+        }
         let scripts = [
             "Array(2**32 - 1).join('')",
             "Array(2**32 - 1).sort()",

@@ -1,6 +1,5 @@
 //! fugato-graph through its public interface.
 
-mod budgets;
 mod check;
 mod corpus;
 mod document;

@@ -6,7 +6,7 @@ use crate::support::generated::{
     application, document, graph, guard_free_bound, plain, planted, ring,
 };
 use crate::support::{ALL, assert_has, model, one, referee, walk};
-use fugato_graph::{Document, Route};
+use fugato_graph::{Document, Graph, Route};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
@@ -44,8 +44,11 @@ fn small(seed: u64, has_scripts: bool) -> Document {
             }),
         ),
     };
+    if !has_scripts {
+        return document(vec![model]);
+    }
     model.actions.push("f = false; n = 0".into());
-    for edge in model.edges.iter_mut().filter(|_| has_scripts) {
+    for edge in &mut model.edges {
         edge.guard = GUARDS
             .get(random.random_range(0..14))
             .map_or("", |it| it.0)
@@ -102,62 +105,69 @@ fn covered(document: &Document, routes: &[Route]) -> usize {
     BTreeSet::from_iter(each).len()
 }
 
+/// Both checks use each graph, since starting its script engine takes most of the time.
 #[test]
-fn a_tour_is_the_shortest_legal_walk() {
-    let mut feasible = 0;
-    for seed in 0..400 {
-        let document = small(seed, seed % 4 > 0);
-        let (graph, model) = (graph(&document), &document.models[0]);
-        let (edges, vertices) = (model.edges.len() as u32, model.vertices.len() as u32);
-        let goals: [(&str, Goal<'_>); 5] = [
-            (ALL, &|taken, _| taken.count_ones() == edges),
-            ("edge_coverage(60)", &|taken, _| {
-                100 * taken.count_ones() >= 60 * edges
-            }),
-            ("vertex_coverage(100)", &|_, seen| {
-                seen.count_ones() == vertices
-            }),
-            ("reached_edge(e2)", &|taken, _| taken & 4 > 0),
-            (
-                "reached_edge(e1) and reached_edge(e2) or vertex_coverage(100)",
-                &|taken, seen| taken & 6 == 6 || seen.count_ones() == vertices,
-            ),
-        ];
-        for (condition, is_enough) in goals {
-            let tour = graph.tour(condition).ok();
-            let length = tour.as_ref().map(Route::edges);
-            assert_eq!(
-                length,
-                brute_force(&document, is_enough).0,
-                "{condition}, seed {seed}"
-            );
-            feasible += usize::from(covered(&document, tour.as_slice()) == edges as usize);
-        }
+fn tours_and_suites_of_small_models_match_brute_force() {
+    let (mut feasible, mut several) = (0, 0);
+    let scripted = (0..400)
+        .filter(|seed| seed % 4 > 0)
+        .map(|seed| (seed, true));
+    for (seed, has_scripts) in scripted.chain((0..400).step_by(2).map(|seed| (seed, false))) {
+        let document = small(seed, has_scripts);
+        let graph = graph(&document);
+        feasible += assert_tours_are_shortest(&document, &graph, seed);
+        several += usize::from(assert_suite_covers_all_it_can(&document, &graph, seed) > 1);
     }
-    assert!(feasible > 100, "{feasible}");
+    assert!(feasible > 125, "{feasible}");
+    assert!(several > 12, "{several}");
 }
 
-#[test]
-fn a_suite_covers_whatever_can_be_reached() {
-    let mut several = 0;
-    for seed in 0..400 {
-        let document = small(seed, seed % 2 > 0);
-        let edges = document.models[0].edges.len();
-        let (tour, takeable) =
-            brute_force(&document, |taken, _| taken.count_ones() as usize == edges);
-        let Ok(suite) = graph(&document).suite(ALL) else {
-            assert!((takeable.count_ones() as usize) < edges, "seed {seed}");
-            continue;
-        };
-        assert_eq!(covered(&document, &suite), edges, "seed {seed}");
+/// Returns how many of the tours cover every edge.
+fn assert_tours_are_shortest(document: &Document, graph: &Graph, seed: u64) -> usize {
+    let (model, mut feasible) = (&document.models[0], 0);
+    let (edges, vertices) = (model.edges.len() as u32, model.vertices.len() as u32);
+    let goals: [(&str, Goal<'_>); 5] = [
+        (ALL, &|taken, _| taken.count_ones() == edges),
+        ("edge_coverage(60)", &|taken, _| {
+            100 * taken.count_ones() >= 60 * edges
+        }),
+        ("vertex_coverage(100)", &|_, seen| {
+            seen.count_ones() == vertices
+        }),
+        ("reached_edge(e2)", &|taken, _| taken & 4 > 0),
+        (
+            "reached_edge(e1) and reached_edge(e2) or vertex_coverage(100)",
+            &|taken, seen| taken & 6 == 6 || seen.count_ones() == vertices,
+        ),
+    ];
+    for (condition, is_enough) in goals {
+        let tour = graph.tour(condition).ok();
+        let length = tour.as_ref().map(Route::edges);
         assert_eq!(
-            tour,
-            (suite.len() == 1).then(|| suite[0].edges()),
-            "seed {seed}"
+            length,
+            brute_force(document, is_enough).0,
+            "{condition}, seed {seed}"
         );
-        several += usize::from(suite.len() > 1);
+        feasible += usize::from(covered(document, tour.as_slice()) == edges as usize);
     }
-    assert!(several > 10, "{several}");
+    feasible
+}
+
+/// Returns the number of walks in the suite.
+fn assert_suite_covers_all_it_can(document: &Document, graph: &Graph, seed: u64) -> usize {
+    let edges = document.models[0].edges.len();
+    let (tour, takeable) = brute_force(document, |taken, _| taken.count_ones() as usize == edges);
+    let Ok(suite) = graph.suite(ALL) else {
+        assert!((takeable.count_ones() as usize) < edges, "seed {seed}");
+        return 0;
+    };
+    assert_eq!(covered(document, &suite), edges, "seed {seed}");
+    assert_eq!(
+        tour,
+        (suite.len() == 1).then(|| suite[0].edges()),
+        "seed {seed}"
+    );
+    suite.len()
 }
 
 /// The cheapest way to balance a graph, by cancelling one unit along Bellman-Ford paths.
@@ -233,7 +243,8 @@ fn guards_that_close_for_good_are_passed_in_time() {
 /// Here a counter needs more turns than the guard-free tour makes, before a guard closes.
 #[test]
 fn a_counter_is_raised_among_guards_that_close_for_good() {
-    assert_near_the_bound(&planted(78).0);
+    let text = include_str!("../models/counter.json");
+    assert_near_the_bound(&Document::from_json(text, "counter.json").unwrap());
 }
 
 #[test]

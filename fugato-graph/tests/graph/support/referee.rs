@@ -1,6 +1,7 @@
 //! Replays a walk on the documents, in plain JavaScript scopes, sharing no code with the
 //! walker.
 
+use std::cell::{LazyCell, OnceCell};
 use std::collections::BTreeSet;
 
 use fugato_graph::{Document, Element};
@@ -18,21 +19,30 @@ pub fn replay<'g>(
     document: &Document,
     steps: impl IntoIterator<Item = Element<'g>>,
 ) -> BTreeSet<(usize, String)> {
-    let runtime = Runtime::new().unwrap();
-    let scopes = Vec::from_iter(
-        document
-            .models
-            .iter()
-            .map(|_| Context::full(&runtime).unwrap()),
+    // A scope takes long to make, so a model gets one when its first script runs.
+    let runtime = LazyCell::new(|| Runtime::new().unwrap());
+    let (scopes, shared) = (
+        vec![OnceCell::new(); document.models.len()],
+        OnceCell::new(),
     );
-    let shared =
-        scopes[0].with(|ctx| Persistent::save(&ctx, rquickjs::Object::new(ctx.clone()).unwrap()));
+    let scope = |model: usize| {
+        scopes[model].get_or_init(|| {
+            let context = Context::full(&runtime).unwrap();
+            context.with(|ctx| {
+                let new = || Persistent::save(&ctx, rquickjs::Object::new(ctx.clone()).unwrap());
+                ctx.globals()
+                    .set("global", shared.get_or_init(new).clone())
+                    .unwrap();
+            });
+            context
+        })
+    };
     let act = |model: usize, actions: &[String]| {
-        (actions.iter()).for_each(|action| eval::<()>(&scopes[model], action));
+        for action in actions.iter().filter(|it| !it.is_empty()) {
+            eval::<()>(scope(model), action);
+        }
     };
     for (index, model) in document.models.iter().enumerate() {
-        let share = |ctx: rquickjs::Ctx<'_>| ctx.globals().set("global", shared.clone()).unwrap();
-        scopes[index].with(share);
         act(index, &model.actions);
     }
 
@@ -48,7 +58,7 @@ pub fn replay<'g>(
             let follows =
                 here.is_some_and(|(at, vertex)| at == index && vertex.label.id == edge.source);
             assert!(follows || is_start, "{step} does not leave {here:?}");
-            let is_open = !follows || edge.guard.is_empty() || eval(&scopes[index], &edge.guard);
+            let is_open = !follows || edge.guard.is_empty() || eval(scope(index), &edge.guard);
             assert!(is_open, "the guard of {step} is false");
             act(index, &edge.label.actions);
             covered.insert((index, id.to_owned()));

@@ -1,8 +1,10 @@
-//! Scripts that are dear to run, or have no end of states. Without a bound on their work,
-//! these tests take hours.
+//! Scripts that are slow, or have no end of states. Without a bound on their work, these
+//! tests take hours. They are unit tests because those get smaller budgets.
 
+use crate::check::check;
+use crate::document::Document;
+use crate::graph::Options;
 use crate::support::{ALL, assert_has, failure, one, walk};
-use fugato_graph::{Document, Options, check};
 
 fn generators() -> [String; 3] {
     ["random", "quick_random", "postman"].map(|it| format!("{it}({ALL})"))
@@ -41,7 +43,7 @@ fn a_search_keeps_to_the_guard_that_bounds_an_array() {
 }
 
 #[test]
-fn searches_on_dear_scripts_give_up() {
+fn searches_on_slow_scripts_give_up() {
     for (set_up, action, guard) in [
         ("x = []", "x.push(1)", "x.length < 0"),
         ("x = ''", "x += 'abcdefgh'", "x == 'z'"),
@@ -102,7 +104,7 @@ fn chance_finds_what_lies_too_deep_for_a_search() {
 }
 
 #[test]
-fn a_walk_that_luck_cannot_help_ends() {
+fn a_walk_that_chance_cannot_help_ends() {
     let dice = one(&[
         "/ n = 0",
         "a -> a e_Roll / n = Math.floor(Math.random() * 6)",

@@ -1,18 +1,7 @@
 //! Scripts that are slow, or have no end of states. Without a bound on their work, these
 //! tests take hours. They are unit tests because those get smaller budgets.
 
-use crate::check::check;
-use crate::document::Document;
-use crate::graph::Options;
-use crate::support::{ALL, assert_has, failure, one, walk};
-
-fn generators() -> [String; 3] {
-    ["random", "quick_random", "postman"].map(|it| format!("{it}({ALL})"))
-}
-
-fn findings(document: &Document) -> String {
-    check(std::slice::from_ref(document), &Options::default()).join("\n")
-}
+use crate::support::{ALL, assert_has, failure, findings, generators, one};
 
 #[test]
 fn a_misspelt_global_is_named_however_many_states_lie_before_it() {
@@ -60,46 +49,6 @@ fn searches_on_slow_scripts_give_up() {
         ]);
         let error = failure(&endless, &format!("postman({ALL})"), 1);
         assert_has(&error, &["e_Never: there are too many states"]);
-    }
-}
-
-#[test]
-fn a_sum_of_random_numbers_is_reached_before_it_drifts_away() {
-    let table = one(&[
-        "/ hand = []; score = 0",
-        "a -> a e_Draw [hand.length < 8] / hand.push(8); score += Math.floor(Math.random() * 12)",
-        "a -> a e_Drop [hand.length > 0] / score -= hand.pop()",
-        "a -> a e_Win [score >= 50]",
-    ]);
-    assert_eq!(findings(&table), "");
-    for generator in generators() {
-        let graph = crate::support::with(&table, &generator);
-        for seed in 0..5 {
-            graph.walker(seed).unwrap().for_each(|it| _ = it.unwrap());
-        }
-    }
-}
-
-#[test]
-fn a_rare_draw_is_not_called_impossible() {
-    let lottery = one(&["a -> a e_Wait", "a -> a e_Win [Math.random() < 0.001]"]);
-    assert_eq!(findings(&lottery), "");
-    for generator in generators() {
-        let graph = crate::support::with(&lottery, &generator);
-        graph.walker(1).unwrap().for_each(|it| _ = it.unwrap());
-    }
-}
-
-#[test]
-fn chance_finds_what_lies_too_deep_for_a_search() {
-    let typist = one(&[
-        "/ s = ''",
-        "a -> a e_A / s += 'a'",
-        "a -> a e_B / s += 'b'",
-        "a -> a e_Send [!(s.length < 1500)]",
-    ]);
-    for generator in &generators()[..2] {
-        walk(&typist, generator, 1).unwrap();
     }
 }
 

@@ -265,7 +265,10 @@ impl Goal {
     #[inline]
     pub fn count(&self, tally: &mut Tally, element: ElementId) -> bool {
         let mut progress = false;
-        for &item in &self.by_element[element] {
+        // An iterator would be slow in the unoptimised builds of users' tests.
+        let mut items = self.by_element[element].as_slice();
+        while let &[item, ref others @ ..] = items {
+            items = others;
             if !tally.met[item] {
                 tally.met[item] = true;
                 let missing = &mut tally.missing[self.items[item].quota];

@@ -310,8 +310,10 @@ impl Tables {
     #[inline]
     pub fn visit(&self, element: ElementId, variables: &mut Variables) -> Result<(), Error> {
         self.scripts.advance_random(variables, element as u64);
-        let location = || self.location(element);
-        self.run(&self.elements[element].actions, variables, None, location)
+        match self.elements[element].actions.as_slice() {
+            [] => Ok(()),
+            actions => self.run(actions, variables, None, || self.location(element)),
+        }
     }
 
     /// Takes a link, without a look at its guard.

@@ -1,4 +1,6 @@
 //! Remembers what each script did with each input, so that most calls skip the engine.
+//!
+//! Look-ups avoid iterators, which are slow in the unoptimised builds of users' tests.
 
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -32,7 +34,6 @@ pub(super) struct Memo {
 }
 
 /// A script, and the variables to evaluate it on.
-#[derive(Clone, Copy)]
 pub(super) struct Call<'a> {
     pub symbols: &'a Symbols,
     pub id: ScriptId,
@@ -50,7 +51,6 @@ pub(super) struct Evaluation {
 }
 
 impl Evaluation {
-    /// This avoids iterators, which are slow in a debug build.
     #[inline]
     fn answers(&self, call: &Call<'_>, slots: &[Slot]) -> bool {
         let (inputs, mut same) = (&*self.inputs, 0);
@@ -130,10 +130,10 @@ impl Memo {
     }
 
     #[inline]
-    pub fn evaluate(&mut self, call: Call<'_>) -> &Evaluation {
+    pub fn evaluate(&mut self, call: &Call<'_>) -> &Evaluation {
         let Call {
             script, variables, ..
-        } = call;
+        } = *call;
         let (slots, mut primitives) = (script.slots.as_slice(), 0);
         while primitives < slots.len()
             && !matches!(variables.get(slots[primitives]), Value::Object(_))
@@ -141,7 +141,7 @@ impl Memo {
             primitives += 1;
         }
         if !script.is_reflective && primitives == slots.len() {
-            let index = self.find_or_run(&call, slots, None);
+            let index = self.find_or_run(call, slots, None);
             if !matches!(self.evaluations[index].effect, Effect::NeedsHeap) {
                 return &self.evaluations[index];
             }
@@ -161,7 +161,7 @@ impl Memo {
             slots.push(RANDOM);
         }
         slots.push(HEAP);
-        let index = self.find_or_run(&call, &slots, names.as_deref());
+        let index = self.find_or_run(call, &slots, names.as_deref());
         &self.evaluations[index]
     }
 
@@ -169,9 +169,10 @@ impl Memo {
     /// are more than the script does.
     #[inline]
     fn find_or_run(&mut self, call: &Call<'_>, slots: &[Slot], names: Option<&[String]>) -> usize {
-        let mut hash = Value::Number(call.id as u64).digest(0);
-        for &slot in slots {
-            hash = call.variables.get(slot).digest(hash);
+        let (mut hash, mut rest) = (call.id as u64, slots);
+        while let [slot, others @ ..] = rest {
+            hash = call.variables.get(*slot).digest(hash);
+            rest = others;
         }
         let known = self.evaluations.as_slice();
         let recent = &mut self.recent[hash as usize % RECENT];

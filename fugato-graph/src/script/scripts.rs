@@ -154,7 +154,7 @@ impl Scripts {
     /// What a script prints when it runs on these variables.
     pub fn printed(&self, id: ScriptId, variables: &Variables) -> String {
         let call = self.call(id, variables);
-        Memo::with(&self.identity, |memo| memo.evaluate(call).printed.clone())
+        Memo::with(&self.identity, |memo| memo.evaluate(&call).printed.clone())
     }
 
     #[inline]
@@ -194,7 +194,7 @@ impl Scripts {
 
     fn value(&self, id: ScriptId, variables: &Variables) -> Result<Value, String> {
         Memo::with(&self.identity, |memo| {
-            match &memo.evaluate(self.call(id, variables)).effect {
+            match &memo.evaluate(&self.call(id, variables)).effect {
                 Effect::Gives(value) => Ok(value.clone()),
                 Effect::Fails(cause) => Err(cause.clone()),
                 Effect::Writes(_) | Effect::NeedsHeap => Ok(Value::Undefined),
@@ -230,7 +230,7 @@ impl Scripts {
     /// Runs an action. If it fails, the variables stay as they were.
     pub fn act(&self, id: ScriptId, variables: &mut Variables) -> Result<(), String> {
         Memo::with(&self.identity, |memo| {
-            memo.evaluate(self.call(id, variables))
+            memo.evaluate(&self.call(id, variables))
                 .effect
                 .apply(variables)
         })
@@ -250,7 +250,7 @@ impl Scripts {
         };
         let id = self.scripts.len();
         Memo::with(&self.identity, |memo| {
-            let evaluation = memo.evaluate(Call {
+            let evaluation = memo.evaluate(&Call {
                 symbols: &self.symbols,
                 id,
                 script: &script,

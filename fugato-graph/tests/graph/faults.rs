@@ -1,9 +1,9 @@
 //! Situations that go wrong in GraphWalker, each with what its users want instead.
 
 use crate::support::generated::{document, graph, plain, ring};
-use crate::support::{ALL, assert_has, failure, model, one, walk, with};
+use crate::support::{ALL, assert_has, failure, findings, model, one, walk, with};
 use fugato_graph::document::Weight;
-use fugato_graph::{Document, Graph, Options, Strategy, check};
+use fugato_graph::{Document, Graph, Options, Strategy};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
@@ -15,10 +15,6 @@ const GENERATORS: [&str; 3] = [
 
 fn count(steps: &[String], name: &str) -> usize {
     steps.iter().filter(|step| *step == name).count()
-}
-
-fn findings(document: Document) -> String {
-    check(&[document], &Options::default()).join("\n")
 }
 
 fn door() -> Document {
@@ -207,7 +203,7 @@ fn a_vertex_with_no_way_in_is_unreachable() {
         &failure(&document, "random(reached_vertex(lost))", 1),
         &["vertex lost: it is unreachable"],
     );
-    assert_has(&findings(document), &["vertex lost: it is unreachable"]);
+    assert_has(&findings(&document), &["vertex lost: it is unreachable"]);
 }
 
 #[test]
@@ -323,14 +319,14 @@ fn check_runs_scripts_and_accepts_what_editors_write() {
         .label
         .requirements
         .push(String::new());
-    assert_eq!(findings(document), "");
+    assert_eq!(findings(&document), "");
     let unset = one(&[
         "a -> b e_Set / y = 0",
         "a -> b e_Skip",
         "b -> a e_Read / y += 1",
     ]);
     assert_has(
-        &findings(unset),
+        &findings(&unset),
         &["edge e_Read: action `y += 1`", "y is not defined"],
     );
 }

@@ -1,5 +1,6 @@
 //! fugato-graph through its public interface.
 
+mod budgets;
 mod check;
 mod corpus;
 mod document;

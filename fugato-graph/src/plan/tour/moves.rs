@@ -83,8 +83,11 @@ impl<'a, 'g> Annealer<'a, 'g> {
         self.costs.push(0);
         uses.fill(0);
         let mut meet = |element: ElementId| {
-            for &item in &items[element] {
-                uses[item] += 1;
+            // An iterator would be slow in the unoptimised builds of users' tests.
+            let mut rest = items[element].as_slice();
+            while let [item, others @ ..] = rest {
+                uses[*item] += 1;
+                rest = others;
             }
         };
         for &link in &self.tour {

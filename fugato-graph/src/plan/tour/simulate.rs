@@ -107,8 +107,8 @@ pub(super) fn violations(
     for (index, &link) in links.iter().enumerate() {
         *work += 1;
         let mut count = 0;
-        for &clause in tables.clauses(link) {
-            if !tables.scripts.allows(clause, &position.variables) {
+        if tables.links[link].guard.is_some() {
+            for clause in tables.false_clauses(link, &position.variables) {
                 let distance = tables.scripts.distance(clause, &position.variables);
                 count += (2.0 * distance.unwrap_or(0.0).ln_1p()).clamp(1.0, 16.0) as usize;
             }

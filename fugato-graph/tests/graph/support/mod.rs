@@ -2,7 +2,7 @@ pub mod generated;
 pub mod referee;
 
 use fugato_graph::document::{Edge, Model, Vertex};
-use fugato_graph::{Document, Error, Graph};
+use fugato_graph::{Document, Error, Graph, Options, check};
 use generated::{document, graph, label};
 
 pub const ALL: &str = "edge_coverage(100)";
@@ -88,6 +88,15 @@ pub fn walk(document: &Document, generator: &str, seed: u64) -> Result<Vec<Strin
     assert!(steps.len() < 1_000_000, "the walk does not end");
     referee::replay(document, steps.iter().copied());
     Ok(steps.iter().map(|step| step.name().to_owned()).collect())
+}
+
+/// Three generators that cover every edge.
+pub fn generators() -> [String; 3] {
+    ["random", "quick_random", "postman"].map(|it| format!("{it}({ALL})"))
+}
+
+pub fn findings(document: &Document) -> String {
+    check(std::slice::from_ref(document), &Options::default()).join("\n")
 }
 
 pub fn failure(document: &Document, generator: &str, seed: u64) -> String {

@@ -162,19 +162,23 @@ impl<'g> Scheduler<'g> {
             active[0]
         };
         let progress = &self.stages.models[model];
-        match progress.current().map(|stage| stage.algorithm) {
-            Some(Algorithm::PredefinedPath) => {
+        let algorithm = progress
+            .current()
+            .map_or(Algorithm::Random, |it| it.algorithm);
+        match algorithm {
+            Algorithm::PredefinedPath => {
                 return self
                     .generators
                     .follow_path(model, progress.path, now, queue);
             }
-            Some(Algorithm::QuickRandom) => return self.generators.quick_random(now, queue),
-            Some(algorithm) if algorithm.plans_a_tour() => {
-                if self.plan_tour(now, queue)? {
-                    return Ok(());
-                }
-            }
+            Algorithm::QuickRandom => return self.generators.quick_random(now, queue),
             _ => {}
+        }
+        if algorithm.plans_a_tour() {
+            let has_work = self.plan_tour(now, queue)?;
+            if has_work {
+                return Ok(());
+            }
         }
         self.idle += 1;
         if (self.idle > self.max_idle || self.idle == self.next_look)

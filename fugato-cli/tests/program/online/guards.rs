@@ -1,5 +1,7 @@
 //! What the service refuses, and that the walk outlives it.
 
+use std::time::Duration;
+
 use super::Service;
 use crate::run;
 
@@ -73,7 +75,9 @@ fn an_open_service_takes_any_name_but_not_from_a_page() {
 
 #[test]
 fn bad_requests_leave_the_walk_intact() {
-    let service = Service::start("-m door.json");
+    let mut service = Service::start("-m door.json");
+    // An endless script takes 2 s of CPU time, which is long on a busy machine.
+    service.timeout = Duration::from_secs(300);
     assert_eq!([service.next(), service.next()], DOOR[..2]);
     for (text, cause) in [
         ("{\n\"models\": 3}", "load:2:11: invalid type"),

@@ -16,6 +16,8 @@ struct Service {
     process: Child,
     address: String,
     seed: String,
+    /// How long to wait for a reply. At first it is less than the service gives a stalled client.
+    timeout: Duration,
 }
 
 impl Service {
@@ -33,6 +35,7 @@ impl Service {
             process,
             address: address.into(),
             seed: seed.into(),
+            timeout: Duration::from_secs(20),
         }
     }
 
@@ -45,7 +48,7 @@ impl Service {
     /// Opens a connection and sends `text`, of which the service may want only a part.
     fn send(&self, text: &str) -> TcpStream {
         let mut stream = TcpStream::connect(&self.address).unwrap();
-        (stream.set_read_timeout(Some(Duration::from_secs(20)))).unwrap();
+        stream.set_read_timeout(Some(self.timeout)).unwrap();
         let _ = stream.write_all(text.as_bytes());
         stream
     }

@@ -10,7 +10,6 @@ pub mod document;
 
 mod check;
 mod error;
-mod exact_json;
 mod goal;
 mod graph;
 mod model;
@@ -20,11 +19,19 @@ mod script;
 mod strategy;
 mod walker;
 
+// These tests share their helpers with those in `tests/`, which name this crate.
+#[cfg(test)]
+extern crate self as fugato_graph;
+#[cfg(test)]
+mod budget_tests;
+#[cfg(test)]
+#[path = "../tests/graph/support/mod.rs"]
+#[allow(dead_code, reason = "the unit tests use a part")]
+mod support;
+
 pub use check::check;
 pub use document::Document;
 pub use error::Error;
-#[doc(hidden)]
-pub use exact_json::read_json as __read_json;
 pub use graph::{Element, Graph, Options, Part};
 pub use model::{Bound, Charted, Located, Move, Place, Walk};
 pub use route::Route;

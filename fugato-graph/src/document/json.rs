@@ -5,13 +5,12 @@ use std::mem::take;
 
 use json_comments::CommentSettings;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::Value;
 
-use super::file::error_at;
 use super::lenient::{self, Id};
 use super::{Document, Edge, Label, Model, Properties, Vertex, Weight};
-use crate::Error;
-use crate::exact_json::read_json;
+use crate::error::{Error, error_at};
 
 impl Document {
     /// Reads GraphWalker's JSON: an object with `models`, or one bare model. Errors call
@@ -25,19 +24,19 @@ impl Document {
         }
         let json = without_comments(text);
         let located = |error| locate(&error, text, origin);
-        let outline: Outline = read_json(&json).map_err(located)?;
+        let top_level: TopLevel = read_json(&json).map_err(located)?;
         let mut document = Self {
             origin: origin.to_owned(),
-            seed: outline.seed,
+            seed: top_level.seed,
             ..Self::default()
         };
-        if outline.models.is_some() {
+        if top_level.models.is_some() {
             let file: RawFile = read_json(&json).map_err(located)?;
             document.name = file.name.unwrap_or_default();
             document.models = file.models.into_iter().map(Model::from).collect();
             document.other = file.other;
             document.other.remove("seed");
-        } else if outline.vertices.is_some() || outline.edges.is_some() {
+        } else if top_level.vertices.is_some() || top_level.edges.is_some() {
             let mut model: RawModel = read_json(&json).map_err(located)?;
             model.other.remove("seed");
             document.models.push(model.into());
@@ -48,6 +47,27 @@ impl Document {
         }
         Ok(document)
     }
+}
+
+/// Parses strict JSON, and reads each float as the nearest to what is written.
+///
+/// serde_json does that only with a feature, which Cargo would turn on for the user's
+/// crate too.
+///
+/// # Errors
+///
+/// If the text is not JSON. The message ends with the line and the column.
+pub fn parse_json(text: &str) -> Result<Value, Error> {
+    read_json(text.as_bytes()).map_err(|error| Error::File(error.to_string()))
+}
+
+fn read_json<T: DeserializeOwned>(json: &[u8]) -> Result<T, serde_json_lenient::Error> {
+    let mut input = serde_json_lenient::Deserializer::from_slice(json);
+    input.set_allow_comments(false);
+    input.set_ignore_trailing_commas(false);
+    let value = T::deserialize(&mut input)?;
+    input.end()?;
+    Ok(value)
 }
 
 /// Blanks out comments, leaving every other byte and every line break in its place.
@@ -100,7 +120,7 @@ fn locate(error: &serde_json_lenient::Error, text: &str, origin: &str) -> Error 
 /// Enough of the top level to tell a list of models from a bare one.
 #[derive(Deserialize)]
 #[serde(expecting = "an object with \"models\"")]
-struct Outline {
+struct TopLevel {
     models: Option<IgnoredAny>,
     vertices: Option<IgnoredAny>,
     edges: Option<IgnoredAny>,

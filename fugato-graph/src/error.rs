@@ -43,11 +43,8 @@ impl std::error::Error for Error {}
 /// Text on one line, cut to a length that suits a message.
 pub(crate) fn clip(text: &str) -> String {
     const LIMIT: usize = 160;
-    let mut line = Vec::from_iter(text.split_whitespace()).join(" ");
-    if let Some((end, _)) = line.char_indices().nth(LIMIT) {
-        line.replace_range(end.., "…");
-    }
-    line
+    let line = Vec::from_iter(text.split_whitespace()).join(" ");
+    fugato_core::runner::clip(&line, LIMIT).into_owned()
 }
 
 /// An error at a byte offset of `text`. Columns count characters, as editors do.

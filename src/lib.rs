@@ -1,42 +1,30 @@
 #![doc = include_str!("../README.md")]
 
+// Each group may use only those above it.
+
 pub mod history;
+mod text;
+
+mod system;
+
+mod execute;
+
+mod concurrent;
+mod report;
+
+mod check;
 #[cfg(feature = "infer")]
 pub mod infer;
 
-mod check;
-mod concurrent;
-mod evidence;
-mod execute;
-mod failure;
-mod files;
 #[cfg(feature = "arbitrary")]
-mod fuzz;
-mod panics;
-mod parts;
-mod pause;
-mod report;
-mod search;
-mod summary;
-mod system;
-mod vars;
-mod verdict;
-mod watchdog;
-
-pub use check::{Check, Threaded};
-pub use concurrent::Concurrent;
-pub use execute::{run, run_async};
-pub use failure::{Failure, FailureKind};
+pub use check::fuzz;
+pub use check::{Check, Threaded, run, run_async};
 pub use fugato_core::*;
 pub use fugato_derive::Model;
 #[cfg(feature = "graph")]
 pub use fugato_graph as graph;
-#[cfg(feature = "arbitrary")]
-pub use fuzz::fuzz;
-pub use summary::Summary;
-pub use system::{AsyncSystem, System};
-pub use vars::Vars;
-pub use verdict::{Conclusion, Fault, Verdict};
+pub use report::{Failure, FailureKind, Summary};
+pub use system::{AsyncSystem, Conclusion, Concurrent, Fault, System, Vars, Verdict};
 
 /// Makes the examples in the manual run as tests.
 #[cfg(doctest)]

@@ -2,9 +2,9 @@
 
 use fugato_core::runner::{Kind, chain};
 
-use crate::{Candidates, Commands, Model, search};
+use crate::{Candidates, Commands, Model};
 
-/// A generated case: the seed of its check, and its place in that check.
+/// A generated case: the seed of its check, and its index in that check.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct CaseId {
     pub seed: u64,
@@ -17,8 +17,9 @@ impl CaseId {
     }
 }
 
+/// Where a case comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Source {
+pub(super) enum CaseSource {
     Replay,
     /// The index of a file, and the number of a sequence in it, from 1.
     Regression(usize, usize),
@@ -34,7 +35,7 @@ pub(super) enum Source {
     },
 }
 
-impl Source {
+impl CaseSource {
     pub fn id(self) -> Option<CaseId> {
         match self {
             Self::Remembered(id) | Self::Generated(id) => Some(id),
@@ -42,7 +43,7 @@ impl Source {
         }
     }
 
-    /// Whether a failure is news, to be shrunk and saved.
+    /// Whether a failure is a new one, to be shrunk and saved.
     pub fn is_new(self) -> bool {
         !matches!(self, Self::Replay | Self::Regression(..))
     }
@@ -50,9 +51,9 @@ impl Source {
 
 /// One call of `candidates` on the way from a case to a smaller one.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Turn {
-    /// How far the failing run had read, which steers the candidates.
-    pub read: usize,
+pub(super) struct ShrinkStep {
+    /// How many commands the failing run had begun, on which the candidates depend.
+    pub progress: usize,
     /// The number of the candidate that was taken, from 1, or 0 for none. Even that counts,
     /// since a second call starts afresh.
     pub taken: usize,
@@ -61,28 +62,25 @@ pub(super) struct Turn {
 #[derive(Clone)]
 pub(super) struct Case<C: Model> {
     pub commands: Commands<C>,
-    pub source: Source,
+    pub source: CaseSource,
     /// How shrinking came from the source's case to this one.
-    pub path: Vec<Turn>,
+    pub path: Vec<ShrinkStep>,
 }
 
 impl<C: Model> Case<C> {
-    pub fn new(source: Source, commands: Commands<C>) -> Self {
+    pub fn new(source: CaseSource, commands: Commands<C>) -> Self {
         Self {
             commands,
             source,
             path: Vec::new(),
         }
     }
-}
 
-impl<C: Model> search::Case for Case<C> {
-    type Candidates = Smaller<C>;
-
-    fn candidates(&mut self) -> Smaller<C> {
-        let read = self.commands.progress();
-        self.path.push(Turn { read, taken: 0 });
-        Smaller {
+    /// Starts on the smaller cases, and notes that in the path.
+    pub fn candidates(&mut self) -> CaseCandidates<C> {
+        let progress = self.commands.progress();
+        self.path.push(ShrinkStep { progress, taken: 0 });
+        CaseCandidates {
             candidates: self.commands.candidates(),
             source: self.source,
             path: self.path.clone(),
@@ -91,23 +89,24 @@ impl<C: Model> search::Case for Case<C> {
 }
 
 /// The candidates of a [`Case`].
-pub(super) struct Smaller<C: Model> {
+pub(super) struct CaseCandidates<C: Model> {
     pub candidates: Candidates<C>,
-    source: Source,
-    /// That of the latest candidate.
-    path: Vec<Turn>,
+    source: CaseSource,
+    /// The path of the latest candidate.
+    path: Vec<ShrinkStep>,
 }
 
-impl<C: Model> Smaller<C> {
+impl<C: Model> CaseCandidates<C> {
     /// How many candidates come before the one with this source and path, if it is yet to come.
-    pub fn distance_to(&self, source: Source, path: &[Turn]) -> Option<usize> {
-        let ((own, own_way), (other, way)) = (self.path.split_last()?, path.split_last()?);
-        let is_alike = source == self.source && way == own_way && own.read == other.read;
+    pub fn distance_to(&self, source: CaseSource, path: &[ShrinkStep]) -> Option<usize> {
+        let ((own, own_earlier), (other, earlier)) = (self.path.split_last()?, path.split_last()?);
+        let is_alike =
+            source == self.source && earlier == own_earlier && own.progress == other.progress;
         other.taken.checked_sub(own.taken + 1).filter(|_| is_alike)
     }
 }
 
-impl<C: Model> Iterator for Smaller<C> {
+impl<C: Model> Iterator for CaseCandidates<C> {
     type Item = Case<C>;
 
     fn next(&mut self) -> Option<Case<C>> {
@@ -119,4 +118,16 @@ impl<C: Model> Iterator for Smaller<C> {
             path: self.path.clone(),
         })
     }
+}
+
+/// A written sequence with its branches, if it has any.
+pub(super) fn with_branches<C: Model>(
+    commands: Commands<C>,
+    branches: &[u8],
+) -> Result<Commands<C>, &'static str> {
+    if branches.is_empty() {
+        return Ok(commands);
+    }
+    (commands.with_branches(branches.to_vec()))
+        .ok_or("its branches are not legal in every interleaving, or have too many")
 }

@@ -2,15 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use super::Check;
-use super::background::{Background, FIRST_WAIT};
-use super::cases::Start;
-use super::executor::Executor;
-use super::fork::{self, Remote, Role};
+use super::cases::Checkpoint;
+use super::fork::{Executor, Remote, Role};
 use super::in_flight::InFlight;
+use super::method::Method;
 use super::runner::Runner;
-use super::session::{Method, Session};
-use crate::{Failure, FailureKind, Model, Summary};
+use super::session::Session;
+use super::stray_panics::{FIRST_WAIT, StrayPanics};
+use super::{environment, fork};
+use crate::{Check, Failure, FailureKind, Model, Summary};
 
 /// A check waits for late panics of its last cases for at most one part in this many of its time.
 const WAIT_SHARE: u32 = 8;
@@ -30,27 +30,27 @@ pub(super) async fn drive<C: Model, R: Runner<C> + ?Sized>(
     match role {
         Role::Serve => fork::serve(&mut session, Executor::local(runner)).await,
         Role::Replay(journal) => {
-            session.start_at(journal.start);
+            session.resume_from(journal.start);
             remote = Some(Remote::replaying(journal));
         }
         Role::RunInPlace => {}
-        Role::Parent if wants_fork == Some(true) => remote = Some(session.remote(id)),
+        Role::Parent if wants_fork == Some(true) => remote = Some(Remote::new(id, &session)),
         Role::Parent if wants_fork == Some(false) => {}
         Role::Parent => in_flight = InFlight::claim(session.name(), id),
     }
 
     // The last run of this check never ended, so a child process looks for the reason.
-    if let Some((seed, position)) = in_flight.as_ref().and_then(InFlight::left_over) {
+    if let Some((seed, offset)) = in_flight.as_ref().and_then(InFlight::left_over) {
         if session.options().seed.is_none() {
-            let start = Start {
+            let start = Checkpoint {
                 seed,
-                position,
-                ..session.first_start()
+                offset,
+                ..session.checkpoint()
             };
-            session.start_at(start);
+            session.resume_from(start);
         }
-        let mut remote = session.remote(id);
-        let result = test::<C, R>(session, Executor::Remote(&mut remote)).await;
+        let mut remote = Remote::new(id, &session);
+        let result = run_session::<C, R>(session, Executor::Remote(&mut remote)).await;
         let is_finding =
             |failure: &Failure<C>| matches!(failure.kind(), FailureKind::Bug | FailureKind::Flaky);
         if result.as_ref().is_err_and(is_finding) {
@@ -69,42 +69,43 @@ pub(super) async fn drive<C: Model, R: Runner<C> + ?Sized>(
         Some(remote) => Executor::Remote(remote),
         None => Executor::local(runner),
     };
-    let result = test(session, executor).await;
+    let result = run_session(session, executor).await;
     remote.into_iter().for_each(Remote::publish);
     result
 }
 
-async fn test<C: Model, R: Runner<C> + ?Sized>(
+/// Runs cases until one fails or there have been enough, and then shrinks.
+async fn run_session<C: Model, R: Runner<C> + ?Sized>(
     mut session: Session<'_, C>,
     mut executor: Executor<'_, R>,
 ) -> Result<Summary, Failure<C>> {
-    let (mut background, started) = (Background::default(), Instant::now());
+    let (mut strays, started) = (StrayPanics::default(), Instant::now());
     let watches_panics = !session.options().allows_panics;
-    while !session.has_found() {
+    while !session.has_failed() {
         if let Executor::Local(runner, _) = &mut executor {
             runner.run_ahead(&mut session);
-            if session.has_found() {
+            if session.has_failed() {
                 break;
             }
         }
         if !watches_panics {
-            background.give_way().await;
+            strays.wait_for_other_checks().await;
         }
         let case = session.next();
         let is_last = case.is_none();
         if let Some(case) = case {
-            let zeal = session.zeal(&case);
-            let ran = executor.run(&mut session, &case, zeal).await;
-            session.record(case, ran);
+            let budget = session.budget(&case);
+            let run_result = executor.run(&mut session, &case, budget).await;
+            session.record(case, run_result);
         }
-        if watches_panics && !session.has_found() {
+        if watches_panics && !session.has_failed() {
             let wait = match is_last {
                 true if session.has_generated() => FIRST_WAIT.min(started.elapsed() / WAIT_SHARE),
                 true => FIRST_WAIT * session.options().repetitions.clamp(1, MAX_WAITS) as u32,
                 false => Duration::ZERO,
             };
             for panic in executor.stray_panics(wait).await {
-                Box::pin(background.investigate(panic, &mut session, &mut executor)).await;
+                Box::pin(strays.investigate(panic, &mut session, &mut executor)).await;
             }
         }
         if is_last {
@@ -113,13 +114,25 @@ async fn test<C: Model, R: Runner<C> + ?Sized>(
     }
 
     while let Some(case) = session.next_to_shrink() {
-        let ran = background.run(&case, &mut session, &mut executor).await;
-        session.record(case, ran);
+        let run_result = strays.run(&case, &mut session, &mut executor).await;
+        session.record(case, run_result);
     }
     match &executor {
-        Executor::Local(runner, _) if runner.was_hasty() => session.forget_shrinking(),
+        Executor::Local(runner, _) if runner.mistook_slow_for_hung() => {
+            session.report_first_failure()
+        }
         Executor::Local(..) => {}
-        Executor::Remote(remote) => session.note_fork(remote),
+        Executor::Remote(remote) => session.note_fork(remote.has_lost_a_child(), remote.error()),
     }
     session.finish()
+}
+
+/// The summary of a check that passed, or else a panic with the report.
+#[track_caller]
+pub(super) fn passed<C: Model>(result: Result<Summary, Failure<C>>) -> Summary {
+    match result {
+        Ok(summary) => summary,
+        Err(failure) if environment::wants_colour() => panic!("{failure:#}"),
+        Err(failure) => panic!("{failure}"),
+    }
 }

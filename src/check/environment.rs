@@ -6,7 +6,8 @@ use std::io::{IsTerminal, stderr};
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use super::{Options, Shard};
+use super::options::Options;
+use super::shard::Shard;
 
 /// Applies the variables that are set. A malformed one is an error.
 pub(super) fn apply(mut options: Options) -> Result<Options, String> {

@@ -1,13 +1,13 @@
 //! A file that says which case a check is at, and is removed when the check ends.
 //!
 //! An abort or a stack overflow runs no code of ours. It leaves the file behind, and so tells
-//! the next run where to look. This is a cache: a file that cannot be used is passed over.
+//! the next run where to look. This is a cache: a file that cannot be used is ignored.
 
 use std::fs::{self, File};
 use std::io::{Read, Seek, Write};
 use std::path::PathBuf;
 
-use super::memory::path_for;
+use super::last_failure::path_for;
 
 /// The file is brought up to date once in this many cases, which the next run repeats. A write
 /// takes as long as a whole case of a fast system.
@@ -22,7 +22,7 @@ pub(super) struct InFlight {
 }
 
 impl InFlight {
-    /// `None` if there is no place for the file, or another process is running the same check.
+    /// `None` if there is no folder for the file, or another process is running the same check.
     pub fn claim(name: &str, id: u64) -> Option<Self> {
         let path = path_for(name, id)?.with_extension("running");
         let open = || {
@@ -50,19 +50,16 @@ impl InFlight {
         })
     }
 
-    /// The seed of a run that never ended, and the place of a case that it had reached.
+    /// The seed of a run that never ended, and the offset of a case that it had reached.
     pub fn left_over(&self) -> Option<(u64, u64)> {
         self.left_over
     }
 
-    /// Notes that no case before this place is still running.
-    pub fn note(&mut self, seed: u64, position: u64) {
-        if self
-            .written
-            .is_none_or(|written| position >= written + EVERY)
-        {
-            self.written = Some(position);
-            let text = format!("{seed:016x} {position:016x}\n");
+    /// Notes that no case before this offset is still running.
+    pub fn note(&mut self, seed: u64, offset: u64) {
+        if self.written.is_none_or(|written| offset >= written + EVERY) {
+            self.written = Some(offset);
+            let text = format!("{seed:016x} {offset:016x}\n");
             _ = (self.file.rewind()).and_then(|()| self.file.write_all(text.as_bytes()));
         }
     }

@@ -26,13 +26,13 @@ impl Shard {
             .then_some(Self { number, count })
     }
 
-    /// The index of its case at `position`. Each round of cases is dealt from a different
-    /// start, or one shard would get all the long ones.
-    pub fn index(self, position: u64) -> u64 {
-        position * self.count + (chain(position, 0) % self.count + self.number - 1) % self.count
+    /// The index of its case at `offset`. The shards take each `count` cases in a
+    /// different rotation, or one shard would get all the long ones.
+    pub fn index(self, offset: u64) -> u64 {
+        offset * self.count + (chain(offset, 0) % self.count + self.number - 1) % self.count
     }
 
-    /// How many of the first `cases` are its own. It is never none of some.
+    /// How many of the first `cases` are its own. It is at least 1, unless `cases` is 0.
     pub fn share(self, cases: u64) -> u64 {
         let rounds = cases / self.count;
         let extra = self.index(rounds) - rounds * self.count < cases % self.count;

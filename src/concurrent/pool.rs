@@ -15,9 +15,8 @@ use std::time::{Duration, Instant};
 
 use fugato_core::runner::chain;
 
-use super::STACK;
-use super::run::Job;
-use super::seat::Seat;
+use super::affinity::CpuAffinity;
+use super::run::{Job, STACK};
 
 /// How long a thread spins for the others before it lets other work run.
 const SPIN: Duration = Duration::from_micros(100);
@@ -29,7 +28,7 @@ const SAME_MOMENT: Duration = Duration::from_micros(50);
 
 /// How the threads of a run began.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Start {
+pub(super) struct Launch {
     /// How long they took to get ready.
     pub waited: Duration,
     /// Whether two were running at once. If not, calls overlap only where one sleeps or is
@@ -37,11 +36,16 @@ pub(super) struct Start {
     pub is_parallel: bool,
 }
 
+struct Worker {
+    jobs: Sender<Job>,
+    affinity: CpuAffinity,
+}
+
 /// The threads end when the last clone is dropped, unless they are stuck.
 #[derive(Clone)]
 pub(super) struct Pool {
     /// The leader, and then a thread for each branch.
-    workers: Arc<[(Sender<Job>, Seat)]>,
+    workers: Arc<[Worker]>,
     cores: usize,
 }
 
@@ -52,21 +56,24 @@ impl Pool {
         // Other test programs should not all settle on the same cores.
         let first = RandomState::new().hash_one(()) as usize / 2;
         let spawn = |number: usize| {
-            let seat = Seat::new(first + number);
+            let affinity = CpuAffinity::new(first + number);
             let (sender, jobs) = mpsc::channel::<Job>();
             let builder = thread::Builder::new().name(format!("fugato worker {number}"));
             handles.push(builder.stack_size(STACK).spawn(move || {
-                // The leader runs the rest of the case, so it stays free.
+                // The leader runs the rest of the case, so it is not pinned.
                 if number > 0 {
-                    seat.take();
+                    affinity.pin();
                 }
                 jobs.iter().for_each(|job| job());
             })?);
-            Ok((sender, seat))
+            Ok(Worker {
+                jobs: sender,
+                affinity,
+            })
         };
         Ok(Self {
             workers: (0..=size).map(spawn).collect::<io::Result<_>>()?,
-            cores: Seat::new(first).cores(),
+            cores: CpuAffinity::new(first).cores(),
         })
     }
 
@@ -74,53 +81,54 @@ impl Pool {
         self.workers.len() - 1
     }
 
-    /// Gives a job to the leader, which may call [`Self::together`].
+    /// Gives a job to the leader, which may call [`Self::run_in_parallel`].
     #[inline]
     pub fn lead(&self, job: Job) {
-        _ = self.workers[0].0.send(job);
+        _ = self.workers[0].jobs.send(job);
     }
 
     /// Runs each job on its own thread, and sleeps until all have ended.
     #[inline]
-    pub fn together(&self, jobs: Vec<Job>, seed: u64) -> Start {
+    pub fn run_in_parallel(&self, jobs: Vec<Job>, seed: u64) -> Launch {
         let count = jobs.len();
         let (arrivals, (sender, endings)) = (Arc::new(AtomicUsize::new(0)), mpsc::channel());
         for (number, job) in (1..).zip(jobs) {
             let (arrivals, sender) = (Arc::clone(&arrivals), sender.clone());
-            // Up to 512 turns of a loop, so that each alignment of the calls comes up.
-            let dice = chain(seed, number as u64);
-            let skew = (dice >> 32) % (1 << (dice % 10));
-            let (worker, seat) = (&self.workers[number].0, self.workers[number].1);
-            _ = worker.send(Box::new(move || {
-                let meet = |wanted| {
+            // A delay of up to 512 iterations, so that each alignment of the calls comes up.
+            let random = chain(seed, number as u64);
+            let delay = (random >> 32) % (1 << (random % 10));
+            let worker = &self.workers[number];
+            let affinity = worker.affinity;
+            _ = worker.jobs.send(Box::new(move || {
+                let barrier = |wanted| {
                     arrivals.fetch_add(1, SeqCst);
                     wait(|| arrivals.load(SeqCst) >= wanted)
                 };
-                let mut waited = meet(count);
+                let mut waited = barrier(count);
                 // A thread that the system starts would inherit the one core, for good.
-                seat.leave();
-                // Again, since a thread that waited long may be asleep after once.
-                waited += meet(2 * count);
+                affinity.unpin();
+                // A second barrier, since a thread that waited long at the first may be asleep.
+                waited += barrier(2 * count);
                 let left_at = Instant::now();
-                (0..skew).for_each(|turn| _ = black_box(turn));
+                (0..delay).for_each(|count| _ = black_box(count));
                 job();
-                seat.take();
+                affinity.pin();
                 _ = sender.send((left_at, waited));
             }));
         }
         drop(sender);
-        let mut starts = Vec::from_iter(endings);
+        let (mut starts, waits): (Vec<Instant>, Vec<Duration>) = endings.into_iter().unzip();
         starts.sort_unstable();
-        let is_together = |pair: &[(Instant, Duration)]| pair[1].0 - pair[0].0 <= SAME_MOMENT;
-        Start {
-            waited: starts.iter().map(|start| start.1).max().unwrap_or_default(),
+        let is_together = |pair: &[Instant]| pair[1] - pair[0] <= SAME_MOMENT;
+        Launch {
+            waited: waits.into_iter().max().unwrap_or_default(),
             // Miri has one core, and switches threads anywhere.
             is_parallel: cfg!(miri) || (self.cores > 1 && starts.windows(2).any(is_together)),
         }
     }
 }
 
-/// Returns how long it took.
+/// Waits until `ready`, and returns how long that took.
 fn wait(ready: impl Fn() -> bool) -> Duration {
     let (start, mut waited) = (Instant::now(), Duration::ZERO);
     loop {

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use super::{Plan, Repeated, Zeal};
-use crate::evidence::{Evidence, Stage};
-use crate::panics::catch;
-use crate::search::Outcome;
-use crate::vars::MISSING;
+use super::budget::RetryBudget;
+use super::plan::Plan;
+use super::repeated::Repeated;
+use crate::execute::evidence::{Evidence, Outcome};
+use crate::execute::panics::catch;
+use crate::execute::position::Activity;
+use crate::system::MISSING_VAR;
 use crate::{Commands, Model};
 
 const NO_OVERLAP: &str = "no two calls overlapped. That takes two free cores, or under shuttle, \
@@ -18,29 +20,31 @@ const FAIL_IN_SEQUENCE: &str =
     "These commands fail one after another too, so this may not be a race.";
 const PASS_IN_SEQUENCE: &str = "These commands pass when they run one after another.";
 
-/// Repeats a case as often as its zeal calls for.
-pub(crate) type Repeat<'a, C> = &'a mut dyn FnMut(&Arc<Plan<C>>, Zeal) -> Repeated;
+/// Repeats a case as often as its budget allows.
+pub(crate) type Repeat<'a, C> = &'a mut dyn FnMut(&Arc<Plan<C>>, RetryBudget) -> Repeated;
 
 /// Runs a case, and returns its plan if it has one.
 pub(crate) fn race<C: Model>(
     commands: &Commands<C>,
-    zeal: Zeal,
+    budget: RetryBudget,
     repeat: Repeat<'_, C>,
 ) -> (Repeated, Option<Arc<Plan<C>>>) {
     let Some(plan) = plan(commands) else {
-        return (Repeated::new(Evidence::set_aside(ILLEGAL)), None);
+        return (Repeated::new(Evidence::inconclusive(ILLEGAL)), None);
     };
-    let mut repeated = repeat(&plan, zeal);
+    let mut repeated = repeat(&plan, budget);
     let is_parallel = plan.branches.len() > 1;
     repeated.outcome = match repeated.outcome {
         Outcome::Passed if is_parallel && repeated.overlaps == 0 => {
-            Evidence::set_aside(if repeated.unjudged > 0 {
+            Evidence::inconclusive(if repeated.unjudged > 0 {
                 UNJUDGED
             } else {
                 NO_OVERLAP
             })
         }
-        Outcome::Passed if !is_parallel && zeal == Zeal::Search => Evidence::set_aside(NO_BRANCHES),
+        Outcome::Passed if !is_parallel && budget == RetryBudget::Search => {
+            Evidence::inconclusive(NO_BRANCHES)
+        }
         Outcome::Failed(evidence) => cross_check(&plan, evidence, repeat),
         outcome => outcome,
     };
@@ -53,17 +57,13 @@ fn plan<C: Model>(commands: &Commands<C>) -> Option<Arc<Plan<C>>> {
 
 /// Runs a failing case one command after another, in each order, to see whether it is a race.
 ///
-/// It may be no fair case at all. `args` can put a part of the state into a command that does
+/// The case itself may be illegal. `args` can put a part of the state into a command that does
 /// not show it, and the command is then wrong in another order. That is so if an order fails,
 /// and passes with the commands that the same draws make in that order.
-fn cross_check<C: Model>(
-    plan: &Plan<C>,
-    mut evidence: Evidence,
-    repeat: Repeat<'_, C>,
-) -> Outcome<Evidence> {
+fn cross_check<C: Model>(plan: &Plan<C>, mut evidence: Evidence, repeat: Repeat<'_, C>) -> Outcome {
     let commands = &plan.commands;
     let mut run =
-        |commands: &Commands<C>| Some(repeat(&self::plan(commands)?, Zeal::Shrink).outcome);
+        |commands: &Commands<C>| Some(repeat(&self::plan(commands)?, RetryBudget::Shrink).outcome);
     let mut fails_in_sequence = plan.branches.is_empty();
     for order in plan.orders().take_while(|_| !plan.branches.is_empty()) {
         let in_order = order.iter().map(|&index| commands[index].clone());
@@ -76,17 +76,17 @@ fn cross_check<C: Model>(
         let again = catch(|| commands.redrawn(&order)).unwrap_or(None);
         let is_drawn = commands.is_drawn();
         if is_drawn && matches!(again.as_ref().and_then(&mut run), Some(Outcome::Passed)) {
-            return Evidence::set_aside(ILLEGAL);
+            return Evidence::inconclusive(ILLEGAL);
         }
         fails_in_sequence = true;
         break;
     }
 
     // Likewise a command of the suffix may hide a `Var` that only a branch's client knows.
-    let in_suffix =
-        evidence.position.stage == Stage::Apply && evidence.position.number > plan.parallel.end;
-    if in_suffix && !fails_in_sequence && evidence.fault.message().contains(MISSING) {
-        return Evidence::set_aside(ILLEGAL);
+    let in_suffix = evidence.position.activity == Activity::Apply
+        && evidence.position.number > plan.parallel.end;
+    if in_suffix && !fails_in_sequence && evidence.fault.message().contains(MISSING_VAR) {
+        return Evidence::inconclusive(ILLEGAL);
     }
     let note = if fails_in_sequence {
         FAIL_IN_SEQUENCE

@@ -7,15 +7,18 @@ use fugato_core::runner::chain;
 use shuttle::scheduler::RandomScheduler;
 use shuttle::{Config, FailurePersistence, Runner};
 
-use super::ends::MAX_DOUBTFUL_RUNS;
-use super::run::{Job, Mode, Run};
-use super::{Concurrent, EndStates, Plan, Repeated, STACK, Zeal};
-use crate::evidence::{Evidence, Stage};
-use crate::panics::{catch_noting, chain_hook, lock, mute_hook};
-use crate::search::Outcome;
-use crate::verdict::Cause;
-use crate::watchdog::Pulse;
-use crate::{Fault, Model};
+use super::budget::RetryBudget;
+use super::end_check::Mode;
+use super::end_states::{EndStates, MAX_DOUBTFUL_RUNS};
+use super::plan::Plan;
+use super::repeated::Repeated;
+use super::run::{Job, Run, STACK};
+use crate::execute::evidence::{Evidence, Outcome};
+use crate::execute::heartbeat::Heartbeat;
+use crate::execute::panics::{catch_noting, chain_hook, lock, mute_hook};
+use crate::execute::position::Activity;
+use crate::system::Cause;
+use crate::{Concurrent, Fault, Model};
 
 /// What the schedules of one case have come to so far.
 struct Tally<C: Model, S: Concurrent<C>> {
@@ -41,16 +44,16 @@ fn schedule(seed: u64, schedules: usize, body: impl Fn() + Send + Sync + 'static
     Runner::new(RandomScheduler::new_from_seed(seed, schedules), config).run(body);
 }
 
-fn together(jobs: Vec<Job>) {
+fn run_in_parallel(jobs: Vec<Job>) {
     let threads = Vec::from_iter(jobs.into_iter().map(shuttle::thread::spawn));
     threads.into_iter().for_each(|thread| _ = thread.join());
 }
 
 pub(crate) fn repeat<C, S>(
     plan: &Arc<Plan<C>>,
-    zeal: Zeal,
+    budget: RetryBudget,
     seed: u64,
-    pulse: &Pulse,
+    heartbeat: &Heartbeat,
     end_states: &mut EndStates,
     set_up: &Arc<impl Fn(&C::State) -> S + Send + Sync + 'static>,
 ) -> Repeated
@@ -66,11 +69,11 @@ where
         mute_hook();
     });
 
-    let schedules = match zeal {
+    let schedules = match budget {
         _ if plan.branches.len() < 2 => 1,
-        Zeal::Search => 20,
-        Zeal::Shrink => 200,
-        Zeal::Replay => 1000,
+        RetryBudget::Search => 20,
+        RetryBudget::Shrink => 200,
+        RetryBudget::Replay => 1000,
     };
     end_states.begin_case();
     let tally = Arc::new(Mutex::new(Tally::<C, S> {
@@ -95,17 +98,17 @@ where
     }
     *end_states = tally.end_states.clone();
     let mut repeated = std::mem::replace(&mut tally.repeated, Repeated::new(Outcome::Passed));
-    let swallowed = swallowed.filter(|fault| pulse.forbids_panics && !fault.is_poisoning());
+    let swallowed = swallowed.filter(|fault| heartbeat.forbids_panics && !fault.is_poisoning());
     repeated.outcome = match (escaped, &tally.run, swallowed) {
         _ if repeated.is_decided() => repeated.outcome,
         (None, _, None) => repeated.outcome,
         (None, _, Some(fault)) => Outcome::Failed(Evidence::in_background(&plan.commands, fault)),
         (Some(fault), Some(run), _) if fault.message().starts_with("deadlock!") => {
-            let fault = Fault::at(Cause::Timeout, "every thread is blocked".to_owned(), None);
+            let fault = Fault::unlocated(Cause::Timeout, "every thread is blocked");
             Outcome::Failed(run.cut_off(fault))
         }
         (Some(fault), Some(run), _) => Outcome::Failed(run.cut_off(fault)),
-        (Some(fault), None, _) => Outcome::Stopped(Evidence::unrun(Stage::SetUp, fault)),
+        (Some(fault), None, _) => Outcome::Stopped(Evidence::unrun(Activity::SetUp, fault)),
     };
     repeated.ended(end_states)
 }
@@ -138,16 +141,16 @@ fn run_and_review<C, S>(
         // Loading a large initial state is no sign of a livelock.
         shuttle::current::reset_step_count();
         lock(tally).run = Some(Arc::clone(&run));
-        let failure = run.lead(system, together);
+        let failure = run.lead(system, run_in_parallel);
         (run.outcome(failure, false), run)
     };
     let (outcome, run) = run_once(Mode::Race {
         choice: chain(seed, runs) >> 32,
-        caution: end_states.caution,
+        precaution: end_states.precaution,
     });
     let control = &mut |control| run_once(Mode::Control(control)).0;
-    let review = end_states.review(plan, run.judged(), outcome, control);
+    let review = end_states.review(plan, run.end_check(), outcome, control);
     let mut tally = lock(tally);
-    tally.repeated.add(review, run.overlaps());
+    tally.repeated.add(review, run.log.overlaps());
     tally.end_states = end_states;
 }

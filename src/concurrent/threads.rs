@@ -8,16 +8,19 @@ use std::time::{Duration, Instant};
 
 use fugato_core::runner::chain;
 
-use super::ends::MAX_DOUBTFUL_RUNS;
-use super::pool::{Pool, Start};
-use super::run::{Judged, Mode, Run};
-use super::{Concurrent, EndStates, Plan, Repeated, Zeal, hasty_limit};
-use crate::evidence::{Evidence, Stage};
-use crate::panics::{catch, lock};
-use crate::search::Outcome;
-use crate::verdict::Cause;
-use crate::watchdog::Pulse;
-use crate::{Fault, Model};
+use super::budget::{RetryBudget, shrink_timeout};
+use super::end_check::{EndCheck, Mode};
+use super::end_states::{EndStates, MAX_DOUBTFUL_RUNS};
+use super::plan::Plan;
+use super::pool::{Launch, Pool};
+use super::repeated::Repeated;
+use super::run::Run;
+use crate::execute::evidence::{Evidence, Outcome};
+use crate::execute::heartbeat::Heartbeat;
+use crate::execute::panics::{catch, lock};
+use crate::execute::position::Activity;
+use crate::system::Cause;
+use crate::{Concurrent, Fault, Model};
 
 /// How long a call may take, unless a timeout is set.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -26,21 +29,52 @@ const MAX_STUCK: usize = 16;
 const POLL: Duration = Duration::from_millis(20);
 
 /// Checks take turns, a case at a time, since each needs the cores to itself.
-static TURN: Mutex<()> = Mutex::new(());
+static CORES: Mutex<()> = Mutex::new(());
 
-impl Zeal {
-    /// The overlapping runs wanted, the most time to spend in the system, and the
-    /// runs to make however long they take.
-    fn budget(self) -> (u64, Duration, u64) {
-        match self {
-            Self::Search => (32, Duration::from_millis(5), 1),
-            Self::Shrink => (600, Duration::from_millis(150), 8),
-            Self::Replay => (3000, Duration::from_secs(2), 30),
+/// What a [`RetryBudget`] allows on real threads.
+struct Limits {
+    /// How many runs in which calls overlap are enough.
+    overlaps: u64,
+    /// The most time to spend in the system.
+    time: Duration,
+    /// The runs to make however long they take.
+    min_runs: u64,
+}
+
+impl Limits {
+    /// How far runs may exceed `overlaps`, and waiting for a busy machine may exceed `time`.
+    const SLACK: u32 = 20;
+    /// How far runs must exceed `min_runs` if calls have overlapped in none.
+    const NO_OVERLAP_FACTOR: u64 = 4;
+
+    fn of(budget: RetryBudget) -> Self {
+        let (overlaps, time, min_runs) = match budget {
+            RetryBudget::Search => (32, Duration::from_millis(5), 1),
+            RetryBudget::Shrink => (600, Duration::from_millis(150), 8),
+            RetryBudget::Replay => (3000, Duration::from_secs(2), 30),
+        };
+        Self {
+            overlaps,
+            time,
+            min_runs,
         }
+    }
+
+    /// `busy` is the part of the `elapsed` time that was spent in the system.
+    fn are_reached(&self, runs: u64, overlaps: u64, busy: Duration, elapsed: Duration) -> bool {
+        // A busy machine gets more time, but a slow system does not get more runs.
+        let is_late = busy >= self.time || elapsed >= Self::SLACK * self.time;
+        let min_runs = match overlaps {
+            0 => Self::NO_OVERLAP_FACTOR * self.min_runs,
+            _ => self.min_runs,
+        };
+        overlaps >= self.overlaps
+            || runs >= u64::from(Self::SLACK) * self.overlaps
+            || (is_late && runs >= min_runs)
     }
 }
 
-struct Ending {
+struct RunEnd {
     failure: Option<Evidence>,
     /// The time that the run spent in the system.
     time: Duration,
@@ -48,12 +82,13 @@ struct Ending {
 }
 
 /// What the runs of one case share.
-struct Case<'a, C: Model, S> {
+struct CaseContext<'a, C: Model, S> {
     plan: &'a Arc<Plan<C>>,
-    zeal: Zeal,
-    pulse: &'a Pulse,
+    budget: RetryBudget,
+    heartbeat: &'a Heartbeat,
     set_up: &'a mut dyn FnMut(&C::State) -> S,
-    turn: Option<MutexGuard<'static, ()>>,
+    /// The hold on [`CORES`], until a run is too slow to need it.
+    cores: Option<MutexGuard<'static, ()>>,
     /// The time that they have spent in the system.
     busy: Duration,
 }
@@ -85,52 +120,44 @@ impl Threads {
     }
 
     /// Whether the latest run that shrinking took for stuck was only slow.
-    pub fn was_hasty(&self) -> bool {
+    pub fn mistook_slow_for_hung(&self) -> bool {
         self.resumed.as_ref().is_some_and(|resumed| resumed())
     }
 
     pub fn repeat<C, S>(
         &mut self,
         plan: &Arc<Plan<C>>,
-        zeal: Zeal,
-        pulse: &Pulse,
+        budget: RetryBudget,
+        heartbeat: &Heartbeat,
         set_up: &mut dyn FnMut(&C::State) -> S,
     ) -> Repeated
     where
         C: Model<State: Send + Sync> + Send + Sync,
         S: Concurrent<C>,
     {
-        let mut case = Case {
+        let mut case = CaseContext {
             plan,
-            zeal,
-            pulse,
+            budget,
+            heartbeat,
             set_up,
-            turn: Some(lock(&TURN)),
+            cores: Some(lock(&CORES)),
             busy: Duration::ZERO,
         };
-        let ((wanted, budget, least), started) = (zeal.budget(), Instant::now());
-        let attempts = if plan.branches.len() > 1 {
-            20 * wanted
-        } else {
-            1
-        };
+        let (limits, started) = (Limits::of(budget), Instant::now());
         let (mut repeated, mut end_states) =
             (Repeated::new(Outcome::Passed), self.end_states.clone());
         end_states.begin_case();
         for attempt in 1.. {
             let mode = Mode::Race {
                 choice: chain(!self.runs, 0) >> 32,
-                caution: end_states.caution,
+                precaution: end_states.precaution,
             };
-            let (outcome, judged, pairs) = self.run(&mut case, mode);
+            let (outcome, end_check, pairs) = self.run(&mut case, mode);
             let control = &mut |control| self.run(&mut case, Mode::Control(control)).0;
-            repeated.add(end_states.review(plan, judged, outcome, control), pairs);
+            repeated.add(end_states.review(plan, end_check, outcome, control), pairs);
 
-            // A busy machine gets more time, but a slow system does not get more runs.
-            let spent = case.busy >= budget || started.elapsed() >= 20 * budget;
-            let has_enough = attempt >= attempts
-                || repeated.overlaps >= wanted
-                || (spent && attempt >= least && (repeated.overlaps > 0 || attempt >= 4 * least));
+            let has_enough = plan.branches.len() < 2
+                || limits.are_reached(attempt, repeated.overlaps, case.busy, started.elapsed());
             let is_doubtful = end_states.is_doubtful() && attempt < MAX_DOUBTFUL_RUNS;
             if repeated.is_decided() || (has_enough && !is_doubtful) {
                 break;
@@ -143,15 +170,15 @@ impl Threads {
     /// One run on a new system: its outcome, how its end was judged, and the calls that raced.
     fn run<C, S>(
         &mut self,
-        case: &mut Case<'_, C, S>,
+        case: &mut CaseContext<'_, C, S>,
         mode: Mode,
-    ) -> (Outcome<Evidence>, Option<Judged>, Vec<(usize, usize)>)
+    ) -> (Outcome, Option<EndCheck>, Vec<(usize, usize)>)
     where
         C: Model<State: Send + Sync> + Send + Sync,
         S: Concurrent<C>,
     {
         let (plan, clock) = (case.plan, Instant::now());
-        case.pulse.enter(0, Stage::SetUp);
+        case.heartbeat.enter(0, Activity::SetUp);
         let ready = self.pool(plan.branches.len()).and_then(|pool| {
             Ok((
                 pool,
@@ -162,33 +189,33 @@ impl Threads {
             Ok(ready) => ready,
             Err(fault) => {
                 return (
-                    Outcome::Stopped(Evidence::unrun(Stage::SetUp, fault)),
+                    Outcome::Stopped(Evidence::unrun(Activity::SetUp, fault)),
                     None,
                     Vec::new(),
                 );
             }
         };
-        case.pulse.enter(0, Stage::Idle);
+        case.heartbeat.enter(0, Activity::Idle);
         case.busy += clock.elapsed();
 
         let run = Run::<C, S>::new(plan, mode, true);
-        let ending = self.start(&run, pool, system);
-        let ending = self.watch(&run, &ending, case.zeal, &mut case.turn);
-        case.busy += ending.time;
-        let pairs = if ending.is_parallel {
-            run.overlaps()
+        let end = self.start(&run, pool, system);
+        let end = self.watch(&run, &end, case.budget, &mut case.cores);
+        case.busy += end.time;
+        let pairs = if end.is_parallel {
+            run.log.overlaps()
         } else {
             Vec::new()
         };
         (
-            run.outcome(ending.failure, case.pulse.forbids_panics),
-            run.judged(),
+            run.outcome(end.failure, case.heartbeat.forbids_panics),
+            run.end_check(),
             pairs,
         )
     }
 
     fn pool(&mut self, branches: usize) -> Result<Pool, Fault> {
-        let refuse = |why: String| Fault::at(Cause::Check, why, None);
+        let refuse = |why: String| Fault::unlocated(Cause::Check, why);
         if self.stuck >= MAX_STUCK {
             return Err(refuse(format!(
                 "the threads of {MAX_STUCK} runs are stuck already"
@@ -202,63 +229,59 @@ impl Threads {
         Ok(self.pool.insert(pool).clone())
     }
 
-    fn start<C, S>(&mut self, run: &Arc<Run<C, S>>, pool: Pool, system: S) -> Receiver<Ending>
+    fn start<C, S>(&mut self, run: &Arc<Run<C, S>>, pool: Pool, system: S) -> Receiver<RunEnd>
     where
         C: Model<State: Send + Sync> + Send + Sync,
         S: Concurrent<C>,
     {
         self.runs += 1;
-        let (run, seed, (sender, ending)) = (Arc::clone(run), self.runs, mpsc::sync_channel(1));
+        let (run, seed, (sender, end)) = (Arc::clone(run), self.runs, mpsc::sync_channel(1));
         pool.clone().lead(Box::new(move || {
-            let (clock, mut start) = (Instant::now(), Start::default());
-            let failure = run.lead(system, |jobs| start = pool.together(jobs, seed));
-            _ = sender.send(Ending {
+            let (clock, mut launch) = (Instant::now(), Launch::default());
+            let failure = run.lead(system, |jobs| launch = pool.run_in_parallel(jobs, seed));
+            _ = sender.send(RunEnd {
                 failure,
-                time: clock.elapsed().saturating_sub(start.waited),
-                is_parallel: start.is_parallel,
+                time: clock.elapsed().saturating_sub(launch.waited),
+                is_parallel: launch.is_parallel,
             });
         }));
-        ending
+        end
     }
 
     /// Waits for a run to end, or to stop making progress.
     fn watch<C, S>(
         &mut self,
         run: &Arc<Run<C, S>>,
-        ending: &Receiver<Ending>,
-        zeal: Zeal,
-        turn: &mut Option<MutexGuard<'_, ()>>,
-    ) -> Ending
+        end: &Receiver<RunEnd>,
+        budget: RetryBudget,
+        cores: &mut Option<MutexGuard<'_, ()>>,
+    ) -> RunEnd
     where
         C: Model<State: Send + Sync> + Send + Sync,
         S: Concurrent<C>,
     {
-        let limit = match zeal {
-            Zeal::Shrink if self.stuck > 0 => self.timeout.min(hasty_limit(self.slowest)),
+        let limit = match budget {
+            RetryBudget::Shrink if self.stuck > 0 => self.timeout.min(shrink_timeout(self.slowest)),
             _ => self.timeout,
         };
         let (mut seen, mut since) = (None, Instant::now());
         let fault = loop {
-            match ending.recv_timeout(POLL.min(limit / 4)) {
-                Ok(ending) => {
-                    self.slowest = self.slowest.max(ending.time);
-                    return ending;
+            match end.recv_timeout(POLL.min(limit / 4)) {
+                Ok(end) => {
+                    self.slowest = self.slowest.max(end.time);
+                    return end;
                 }
                 Err(RecvTimeoutError::Disconnected) => {
-                    break Fault::at(Cause::Panic, "its thread died".to_owned(), None);
+                    break Fault::unlocated(Cause::Panic, "its thread died");
                 }
                 // A run this slow has no use for the cores.
-                Err(RecvTimeoutError::Timeout) => *turn = None,
+                Err(RecvTimeoutError::Timeout) => *cores = None,
             }
-            let progress = run.awaited();
-            if seen != Some(progress) || progress.1.stage == Stage::Idle {
+            let progress @ (_, position) = run.progress();
+            if seen != Some(progress) || position.activity == Activity::Idle {
                 (seen, since) = (Some(progress), Instant::now());
             } else if since.elapsed() >= limit {
-                break Fault::at(
-                    Cause::Timeout,
-                    format!("it did not return in {limit:.1?}"),
-                    None,
-                );
+                break Fault::hang(limit);
             }
         };
         let evidence = run.cut_off(fault);
@@ -268,7 +291,7 @@ impl Threads {
         self.resumed = (limit < self.timeout).then(|| Box::new(resumed) as _);
         self.pool = None;
         self.handles.clear();
-        Ending {
+        RunEnd {
             failure: Some(evidence),
             time: limit,
             is_parallel: false,

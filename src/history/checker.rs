@@ -3,12 +3,13 @@
 use std::collections::{HashMap, VecDeque};
 use std::hash::Hash;
 
+use super::call::{Call, Linearizability};
 use super::search::Search;
-use super::{Call, Linearizability, Specification};
+use super::specification::Specification;
 
 const DEFAULT_BUDGET: u64 = 50_000_000;
 /// How many steps one key gets before the next has its turn.
-const TURN: u64 = 4096;
+const TIME_SLICE: u64 = 4096;
 
 /// Checks histories against a [`Specification`].
 #[derive(Clone, Debug)]
@@ -91,7 +92,7 @@ impl<S: Specification> Checker<S> {
         let mut timed = Vec::with_capacity(calls.len());
         while let Some(mut search) = unstarted.next().or_else(|| waiting.pop_front()) {
             let before = search.steps();
-            let verdict = search.run(left.min(TURN));
+            let verdict = search.run(left.min(TIME_SLICE));
             left = left.saturating_sub(search.steps() - before);
             match verdict {
                 // The latest start so far lies within each call, so sorting by it

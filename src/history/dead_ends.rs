@@ -35,7 +35,7 @@ impl<State: Eq> DeadEnds<State> {
         (size_of::<Record<State>>() + 8 + size_of_val(frontier.bits())).div_ceil(16) as u64
     }
 
-    /// Whether this point failed before, with no fewer unknown calls to spare.
+    /// Whether this point failed before, with at least these optional calls still unplaced.
     pub(super) fn covers(
         &self,
         hash: u64,
@@ -52,7 +52,7 @@ impl<State: Eq> DeadEnds<State> {
             if record.hash == hash && record.started == frontier.started() {
                 *steps += 1 + width as u64 / 16;
                 let bits = &self.bits[at * width..][..width];
-                if frontier.is_no_freer_than(bits) && record.state == *state {
+                if frontier.is_subsumed_by(bits) && record.state == *state {
                     return true;
                 }
             }

@@ -1,17 +1,19 @@
 //! Which calls are placed, and which real time allows next.
 //!
 //! The placed calls are those that have started and are no longer open. Calls
-//! that overlap get different lanes, so a count and one bit a lane describe the
+//! that overlap get different bits, so a count and the bits of the open calls describe the
 //! placed set exactly, however long the history is.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::digest::chain;
-use super::{Call, Specification};
+use fugato_core::runner::chain;
 
-/// How many unlike calls an unknown one is compared with, to keep set-up linear.
-const MAX_KINDS: usize = 256;
+use super::call::Call;
+use super::specification::Specification;
+
+/// How many different calls an optional one is compared with, to keep set-up linear.
+const MAX_CLASSES: usize = 256;
 
 /// A call that returned, and so must be placed.
 pub(super) struct Returned {
@@ -21,15 +23,16 @@ pub(super) struct Returned {
     pub(super) read_only: bool,
     /// The read-only call that ends first, of this one and all later ones.
     pub(super) next_read: Option<usize>,
-    lane: usize,
+    /// Its index in the frontier's bits.
+    bit: usize,
 }
 
 /// A call with an unknown outcome, which may be left out.
 pub(super) struct Optional {
     pub(super) index: usize,
     pub(super) start: u64,
-    /// An earlier call that does the same, and so is spent first.
-    twin: Option<usize>,
+    /// An earlier call that does the same, and so is placed first.
+    equivalent: Option<usize>,
 }
 
 /// A placed call, with what it takes to undo that.
@@ -51,9 +54,9 @@ pub(super) struct Frontier {
     /// The returned calls that may come next, by end.
     open: Vec<usize>,
     started: usize,
-    /// The lanes of the open calls, then the optional calls that are spent.
+    /// The bits of the open calls, then those of the optional calls that are placed.
     bits: Vec<u64>,
-    lane_words: usize,
+    open_words: usize,
     trail: Vec<Move>,
 }
 
@@ -76,28 +79,28 @@ impl Frontier {
                     end,
                     read_only,
                     next_read: None,
-                    lane: 0,
+                    bit: 0,
                 }),
                 None if read_only => {}
                 None => optional.push(Optional {
                     index,
                     start,
-                    twin: None,
+                    equivalent: None,
                 }),
             }
         }
         returned.sort_unstable_by_key(|call| (call.start, call.index));
         optional.sort_unstable_by_key(|call| (call.start, call.index));
         link_reads(&mut returned);
-        link_twins(&mut optional, |a, b| {
+        link_equivalents(&mut optional, |a, b| {
             specification.interchangeable(&calls[a].operation, &calls[b].operation)
         });
-        let lane_words = assign_lanes(&mut returned).div_ceil(64);
+        let open_words = assign_bits(&mut returned).div_ceil(64);
         let mut frontier = Self {
             open: Vec::with_capacity(size.min(64)),
             started: 0,
-            bits: vec![0; lane_words + optional.len().div_ceil(64)],
-            lane_words,
+            bits: vec![0; open_words + optional.len().div_ceil(64)],
+            open_words,
             trail: Vec::with_capacity(size),
             returned,
             optional,
@@ -144,35 +147,36 @@ impl Frontier {
     /// Adds the placed returned calls to a hash.
     #[inline]
     pub(super) fn hash(&self, seed: u64) -> u64 {
-        let lanes = self.bits[..self.lane_words].iter();
-        lanes.fold(chain(seed, self.started as u64), |h, &word| chain(h, word))
+        let open = self.bits[..self.open_words].iter();
+        open.fold(chain(seed, self.started as u64), |h, &word| chain(h, word))
     }
 
-    /// Whether `other` has the same calls open, and spent no call that is left here.
+    /// Whether `other` has the same calls open, and every optional call left that is left here.
     #[inline]
-    pub(super) fn is_no_freer_than(&self, other: &[u64]) -> bool {
+    pub(super) fn is_subsumed_by(&self, other: &[u64]) -> bool {
         let mut pairs = self.bits.iter().zip(other);
-        let lanes = pairs.by_ref().take(self.lane_words).all(|(a, b)| a == b);
-        lanes && pairs.all(|(ours, theirs)| theirs & !ours == 0)
+        let same_open = pairs.by_ref().take(self.open_words).all(|(a, b)| a == b);
+        same_open && pairs.all(|(ours, theirs)| theirs & !ours == 0)
     }
 
     #[inline]
-    pub(super) fn is_spent(&self, call: usize) -> bool {
-        self.bits[self.lane_words + call / 64] >> (call % 64) & 1 == 1
+    pub(super) fn is_optional_placed(&self, call: usize) -> bool {
+        self.bits[self.open_words + call / 64] >> (call % 64) & 1 == 1
     }
 
-    /// Whether an optional call is the first of its kind that is left.
+    /// Whether an optional call is the first that is left of those interchangeable with it.
     #[inline]
-    pub(super) fn is_next_of_kind(&self, call: usize) -> bool {
-        let twin = self.optional[call].twin;
-        !self.is_spent(call) && twin.is_none_or(|twin| self.is_spent(twin))
+    pub(super) fn is_next_of_class(&self, call: usize) -> bool {
+        let equivalent = self.optional[call].equivalent;
+        !self.is_optional_placed(call)
+            && equivalent.is_none_or(|equivalent| self.is_optional_placed(equivalent))
     }
 
     /// Places the open call in `slot`.
     #[inline]
     pub(super) fn place(&mut self, slot: usize) {
         let call = self.open.remove(slot);
-        self.flip(self.returned[call].lane);
+        self.flip(self.returned[call].bit);
         self.trail.push(Move::Returned {
             call,
             slot,
@@ -183,8 +187,8 @@ impl Frontier {
 
     /// Places an optional call.
     #[inline]
-    pub(super) fn spend(&mut self, call: usize) {
-        self.flip(self.lane_words * 64 + call);
+    pub(super) fn place_optional(&mut self, call: usize) {
+        self.flip(self.open_words * 64 + call);
         self.trail.push(Move::Optional(call));
     }
 
@@ -192,7 +196,7 @@ impl Frontier {
     pub(super) fn rewind(&mut self, length: usize) {
         for at in (length..self.trail.len()).rev() {
             match self.trail[at] {
-                Move::Optional(call) => self.flip(self.lane_words * 64 + call),
+                Move::Optional(call) => self.flip(self.open_words * 64 + call),
                 Move::Returned {
                     call,
                     slot,
@@ -200,13 +204,13 @@ impl Frontier {
                 } => {
                     if started < self.started {
                         for admitted in started..self.started {
-                            self.flip(self.returned[admitted].lane);
+                            self.flip(self.returned[admitted].bit);
                         }
                         self.open.retain(|&call| call < started);
                         self.started = started;
                     }
                     self.open.insert(slot, call);
-                    self.flip(self.returned[call].lane);
+                    self.flip(self.returned[call].bit);
                 }
             }
         }
@@ -217,7 +221,7 @@ impl Frontier {
     #[inline]
     fn admit(&mut self) {
         while let Some(&Returned {
-            start, end, lane, ..
+            start, end, bit, ..
         }) = self.returned.get(self.started)
         {
             let end_of = |call: &usize| self.returned[*call].end;
@@ -226,7 +230,7 @@ impl Frontier {
             }
             let slot = self.open.partition_point(|call| end_of(call) <= end);
             self.open.insert(slot, self.started);
-            self.flip(lane);
+            self.flip(bit);
             self.started += 1;
         }
     }
@@ -237,28 +241,28 @@ impl Frontier {
     }
 }
 
-/// Gives overlapping calls different lanes, and returns how many it took.
-fn assign_lanes(calls: &mut [Returned]) -> usize {
-    let mut lanes = 0;
-    // Two words are cheaper than a heap.
+/// Gives overlapping calls different bits, and returns how many it took.
+fn assign_bits(calls: &mut [Returned]) -> usize {
+    let mut bits = 0;
+    // Up to two words of bits, giving each call its own is cheaper than finding one to reuse.
     let reuse = calls.len() > 128;
     let mut busy = BinaryHeap::new();
     for call in calls {
         match busy.peek() {
-            Some(&Reverse((end, lane))) if end < call.start => {
+            Some(&Reverse((end, bit))) if end < call.start => {
                 busy.pop();
-                call.lane = lane;
+                call.bit = bit;
             }
             _ => {
-                call.lane = lanes;
-                lanes += 1;
+                call.bit = bits;
+                bits += 1;
             }
         }
         if reuse {
-            busy.push(Reverse((call.end, call.lane)));
+            busy.push(Reverse((call.end, call.bit)));
         }
     }
-    lanes
+    bits
 }
 
 fn link_reads(calls: &mut [Returned]) {
@@ -271,13 +275,13 @@ fn link_reads(calls: &mut [Returned]) {
     }
 }
 
-fn link_twins(calls: &mut [Optional], alike: impl Fn(usize, usize) -> bool) {
-    let mut last_of_kind: Vec<usize> = Vec::new();
+fn link_equivalents(calls: &mut [Optional], alike: impl Fn(usize, usize) -> bool) {
+    let mut last_of_class: Vec<usize> = Vec::new();
     for at in 0..calls.len() {
-        let mut recent = last_of_kind.iter_mut().rev().take(MAX_KINDS);
+        let mut recent = last_of_class.iter_mut().rev().take(MAX_CLASSES);
         match recent.find(|last| alike(calls[**last].index, calls[at].index)) {
-            Some(last) => calls[at].twin = Some(std::mem::replace(last, at)),
-            None => last_of_kind.push(at),
+            Some(last) => calls[at].equivalent = Some(std::mem::replace(last, at)),
+            None => last_of_class.push(at),
         }
     }
 }

@@ -3,10 +3,15 @@
 //! This is the search of Wing and Gong, with Lowe's memory of dead ends. It tries
 //! the call that returned first, and turns to unknown outcomes last.
 
+use fugato_core::runner::measure;
+
+use super::call::{Call, Linearizability};
 use super::dead_ends::DeadEnds;
-use super::digest::digest;
 use super::frontier::{Frontier, Move};
-use super::{Call, Linearizability, Specification};
+use super::specification::Specification;
+
+/// A step is charged for each 16 bytes of a state, and `measure` counts 4 for every 8 hashed.
+const SIZE_PER_STEP: usize = 8;
 
 /// A point with choices left.
 struct Frame<State> {
@@ -99,14 +104,14 @@ impl<'a, S: Specification> Search<'a, S> {
     }
 
     fn enter(&mut self, state: S::State) {
-        if self.is_hopeless(&state) {
-            return self.retreat();
+        if self.has_unreachable_read(&state) {
+            return self.backtrack();
         }
-        let (hash, bytes) = digest(&state);
+        let (hash, size) = measure(&state);
         let hash = self.frontier.hash(hash);
-        self.steps += bytes as u64 / 16;
+        self.steps += (size / SIZE_PER_STEP) as u64;
         if (self.dead_ends).covers(hash, &self.frontier, &state, &mut self.steps) {
-            return self.retreat();
+            return self.backtrack();
         }
         self.steps += DeadEnds::<S::State>::cost(&self.frontier);
         self.stack.push(Frame {
@@ -122,11 +127,11 @@ impl<'a, S: Specification> Search<'a, S> {
         if let Some(frame) = self.stack.pop() {
             (self.dead_ends).insert(frame.hash, &self.frontier, frame.state);
         }
-        self.retreat();
+        self.backtrack();
     }
 
     /// Goes back to the top frame, keeping the trail if it is the best so far.
-    fn retreat(&mut self) {
+    fn backtrack(&mut self) {
         if self.frontier.placed() > self.most_placed {
             self.most_placed = self.frontier.placed();
             let trail = self.frontier.trail();
@@ -163,18 +168,18 @@ impl<'a, S: Specification> Search<'a, S> {
             }
             let call = self.frontier.optional.get(choice - open);
             let index = call.filter(|call| call.start <= deadline)?.index;
-            if self.frontier.is_next_of_kind(choice - open)
+            if self.frontier.is_next_of_class(choice - open)
                 && let Some(after) = self.step(state, index)
-                && !self.is_detour(index, &after)
+                && !self.is_redundant(index, &after)
             {
-                self.frontier.spend(choice - open);
+                self.frontier.place_optional(choice - open);
                 return Some(after);
             }
         }
     }
 
-    /// Whether `after` is also reached by spending fewer optional calls.
-    fn is_detour(&mut self, index: usize, after: &S::State) -> bool {
+    /// Whether `after` is also reached by placing fewer optional calls.
+    fn is_redundant(&mut self, index: usize, after: &S::State) -> bool {
         let placed = self.frontier.placed();
         let frames = self.stack.iter().rev();
         for (back, frame) in frames.take_while(|f| f.placed == placed).enumerate() {
@@ -189,7 +194,7 @@ impl<'a, S: Specification> Search<'a, S> {
     }
 
     /// Whether an open read, or the next to come, can no longer become legal.
-    fn is_hopeless(&mut self, state: &S::State) -> bool {
+    fn has_unreachable_read(&mut self, state: &S::State) -> bool {
         let (specification, frontier) = (self.specification, &self.frontier);
         let operation = |index: usize| &self.calls[index].operation;
         let later = &frontier.returned[frontier.started()..];
@@ -204,7 +209,7 @@ impl<'a, S: Specification> Search<'a, S> {
             let later = later.iter().take_while(|call| call.start <= read.end);
             let optional = (frontier.optional.iter().enumerate())
                 .take_while(|(_, call)| call.start <= read.end)
-                .filter(|&(at, _)| !frontier.is_spent(at))
+                .filter(|&(at, _)| !frontier.is_optional_placed(at))
                 .map(|(_, call)| call.index);
             let before = open().chain(later).map(|call| call.index).chain(optional);
             !before
@@ -223,7 +228,7 @@ impl<'a, S: Specification> Search<'a, S> {
                 .expect("`Specification::step` refused a call that it had allowed");
             match placed {
                 Move::Returned { slot, .. } => self.frontier.place(slot),
-                Move::Optional(call) => self.frontier.spend(call),
+                Move::Optional(call) => self.frontier.place_optional(call),
             }
         }
         // `can_reach` abandons an order before it is stuck, so it may go on.

@@ -3,9 +3,12 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use super::canonical::clip;
-use crate::evidence::Position;
+use fugato_core::runner::clip;
+
+use crate::execute::position::Position;
 use crate::{Commands, Model};
+
+const LINE_WIDTH: usize = 200;
 
 pub(crate) fn lines<C: Model>(commands: &Commands<C>) -> Vec<String> {
     commands
@@ -42,7 +45,7 @@ fn stub(name: &str) -> String {
 pub(crate) fn describe(lines: &[String], position: Position, repeat: &str) -> String {
     let mut text = String::new();
     for (number, line) in (1..=position.number).zip(lines) {
-        _ = writeln!(text, "{number:5}  {}", clip(line, 200));
+        _ = writeln!(text, "{number:5}  {}", clip(line, LINE_WIDTH));
     }
     text + &format!("\nrepeat:  {repeat}\n")
 }

@@ -4,21 +4,22 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use fugato_core::runner::{AnyCommand, Declared, short_name};
+use fugato_core::runner::{AnyCommand, Declared, clip, short_name};
 
-use super::canonical::clip;
-use super::order::{self, Order};
-use super::source::{Unwritable, Written};
-use super::types::{Type, Types};
-use super::{literal, source};
-use crate::panics::catch;
-use crate::parts::Parts;
-use crate::{Commands, Generator, Model};
+use super::order::{Order, default_initial_state};
+use crate::execute::panics::catch;
+use crate::execute::parts::Parts;
+use crate::text::rust_source::{RustSource, Unwritable};
+use crate::text::sort::arranged;
+use crate::text::types::{Type, Types};
+use crate::text::{literal, rust_source};
+use crate::{Commands, Model};
 
 /// The most that is shown of a value that cannot be written.
 const VALUE_WIDTH: usize = 80;
-/// A sequence of more commands than this fills lines of this width.
-const FILL: (usize, usize) = (15, 100);
+/// Up to this many commands get a line each. More are packed into lines of `LINE_WIDTH`.
+const MAX_UNPACKED: usize = 15;
+const LINE_WIDTH: usize = 100;
 
 /// How to write the sequence as a test.
 pub(crate) struct Keep {
@@ -41,7 +42,7 @@ impl Keep {
             Some(seed) => format!("add `.seed({seed:#x})` to the check, or {store}"),
             None => format!("go on giving the check this sequence, or use {store}"),
         };
-        let is_uncertain = |command: &C| source::is_uncertain(&AnyCommand::of(command));
+        let is_uncertain = |command: &C| rust_source::is_uncertain(&AnyCommand::of(command));
         let what = match catch(|| self.source(commands)) {
             Ok(Ok(Some(source))) if commands.as_slice().iter().any(is_uncertain) => {
                 return format!(
@@ -72,8 +73,8 @@ impl Keep {
         let write = |command: AnyCommand<'_>| {
             let (text, declared) = (format!("{:?}", command.value), command.declared);
             let types = Types::of(&[declared]);
-            let (node, _) = order::arranged(&text, Type(declared.name), &types, &BTreeSet::new());
-            source::command(&command, &node).unwrap_or_else(|value| {
+            let (node, _) = arranged(&text, Type(declared.name), &types, &BTreeSet::new());
+            rust_source::command(&command, &node).unwrap_or_else(|value| {
                 _ = refused.set(value);
                 String::new()
             })
@@ -91,24 +92,24 @@ impl Keep {
             return Err(Unwritable(order.initial_text()));
         }
         // The model's own text has no branches, and without them a race would pass.
-        let is_sequential = commands.branches().iter().all(|&lane| lane == 0);
+        let is_sequential = commands.branches().iter().all(|&branch| branch == 0);
         Ok(is_sequential.then(|| format!("{check}.{};", self.call())))
     }
 
-    /// `None` if the model has no initial state of its own.
+    /// Whether the sequence starts from the model's default state. `None` if there is none.
     fn starts_as_usual<C: Model>(commands: &Commands<C>, order: &mut Order<'_, C>) -> Option<bool> {
-        let usual = Generator::<C>::new().written([]).ok()?;
+        let usual = default_initial_state::<C>()?;
         // States with the same contents may still differ in the order of a set.
-        let [usual, actual] = [&usual, commands].map(|it| format!("{:?}", it.initial_state()));
+        let [usual, actual] = [&usual, commands.initial_state()].map(|state| format!("{state:?}"));
         Some(order.state(&usual, 0) == order.state(&actual, 0))
     }
 
     /// The call that makes the check, with the initial state unless that is the usual one.
-    fn check<C: Model>(&self, commands: &Commands<C>, order: &mut Order<'_, C>) -> Written {
+    fn check<C: Model>(&self, commands: &Commands<C>, order: &mut Order<'_, C>) -> RustSource {
         let (model, initial) = (short_name::<C>(), commands.initial_state());
         let text = format!("{initial:?}");
         let node = order.state(&text, 0);
-        let state = source::state(initial, &node, Declared::model::<C>());
+        let state = rust_source::state(initial, &node, Declared::model::<C>());
         // Text that cannot be written as Rust may hide a difference.
         let is_trusted = state.is_ok() || !self.start_may_differ;
         if is_trusted && Self::starts_as_usual(commands, order) == Some(true) {
@@ -120,13 +121,13 @@ impl Keep {
         ))
     }
 
-    fn replay_call<C: Model>(&self, commands: &Commands<C>) -> Written {
+    fn replay_call<C: Model>(&self, commands: &Commands<C>) -> RustSource {
         let mut order = Order::of(commands);
         let check = self.check(commands, &mut order)?;
         let mut written = Vec::new();
         for command in commands.as_slice() {
             let text = format!("{command:?}");
-            written.push(source::command(
+            written.push(rust_source::command(
                 &AnyCommand::of(command),
                 &order.command(&text),
             )?);
@@ -149,8 +150,12 @@ impl Keep {
                 self.call()
             ));
         }
-        // A long sequence fills its lines.
-        let room = if commands.len() > FILL.0 { FILL.1 } else { 0 };
+
+        let room = if commands.len() > MAX_UNPACKED {
+            LINE_WIDTH
+        } else {
+            0
+        };
         let mut lines: Vec<String> = Vec::new();
         for command in written {
             match lines

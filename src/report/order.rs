@@ -1,110 +1,32 @@
-//! Sorts the hash maps and hash sets in `Debug` text, and leaves other orders alone.
+//! Finds the hash maps and hash sets inside a sequence's commands and states, to show them sorted.
 //!
-//! The text does not tell a `HashSet` from an `IndexSet`. The type does, where it is
-//! known. Inside a user's struct it is not, so the value is made again: a container
-//! that then prints in another order has no order of its own. Where a value cannot be
-//! made again, a backtrace may show which type printed the container.
+//! Where the type of a container is not known, the value is made again: one that then prints in
+//! another order is hashed.
 
 use std::any::type_name;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Debug;
 
 use fugato_core::runner::Declared;
 
-use super::printers::all_hashed;
-use super::tree::Node;
-use super::types::{Type, Types};
-use crate::panics::catch;
+use crate::execute::panics::catch;
+use crate::text::printers::all_hashed;
+use crate::text::sort::{arranged, for_each_container};
+use crate::text::tree::Node;
+use crate::text::types::{Type, Types};
 use crate::{Commands, Generator, Model};
 
-/// How often a value is made again. Two entries swap places in half of the tries.
+/// How often a value is made again. Two entries swap paths in half of the tries.
 const TRIES: u64 = 24;
 /// The most commands in a sequence that is generated as a sample.
 const SAMPLE_LENGTH: usize = 30;
-
-/// Calls `visit` on each map and set, inner ones first, with its type and its place.
-/// A place names the fields that lead to it, and is the same for all items of a collection.
-fn containers<'a>(
-    node: &mut Node<'a>,
-    ty: Option<Type>,
-    place: &str,
-    types: &Types,
-    visit: &mut dyn FnMut(&mut Node<'a>, Option<Type>, &str),
-) {
-    let ty = ty.map(Type::printed);
-    for index in 0..node.entries.len() {
-        let entry = &node.entries[index];
-        if entry.value.entries.is_empty() && entry.name().entries.is_empty() {
-            continue;
-        }
-        let (key_type, value_type) = ty.map_or((None, None), |ty| types.entry(ty, node, index));
-        let inner = match node.is_collection() {
-            true => format!("{place}/*"),
-            false => format!("{place}/{}.{index}", node.head),
-        };
-        let entry = &mut node.entries[index];
-        if let Some(key) = &mut entry.key {
-            containers(key, key_type, &format!("{inner}key"), types, visit);
-        }
-        containers(&mut entry.value, value_type, &inner, types, visit);
-    }
-    if node.is_keyed() {
-        visit(node, ty, place);
-    }
-}
-
-/// The text of a value that cannot be made again, with its hash containers sorted.
-pub(crate) fn shown<T: Debug>(value: &T) -> String {
-    let text = format!("{value:?}");
-    let (node, doubts) = arranged(
-        &text,
-        Type(type_name::<T>()),
-        &Types::default(),
-        &BTreeSet::new(),
-    );
-    if !doubts.is_empty() && all_hashed(value) {
-        return all_sorted(&text).to_string();
-    }
-    node.to_string()
-}
-
-/// Parses text, and sorts every map and set.
-pub(super) fn all_sorted(text: &str) -> Node<'_> {
-    let mut node = Node::parse(text);
-    containers(&mut node, None, "", &Types::default(), &mut |node, _, _| {
-        node.sort()
-    });
-    node
-}
-
-/// Also gives the places of the unsorted containers of which nothing is known.
-pub(super) fn arranged<'a>(
-    text: &'a str,
-    ty: Type,
-    types: &Types,
-    hashed: &BTreeSet<String>,
-) -> (Node<'a>, BTreeSet<String>) {
-    let (mut node, mut doubts) = (Node::parse(text), BTreeSet::new());
-    containers(&mut node, Some(ty), ty.0, types, &mut |node, ty, place| {
-        if ty.is_some_and(Type::is_ordered) || node.is_sorted() {
-            return;
-        }
-        if ty.is_some_and(Type::is_hashed) || hashed.contains(place) {
-            node.sort();
-        } else {
-            doubts.insert(place.to_owned());
-        }
-    });
-    (node, doubts)
-}
 
 /// Shows the commands and states of one sequence.
 pub(super) struct Order<'a, C: Model> {
     commands: &'a Commands<C>,
     types: Types,
-    /// The places where the order was seen to change.
+    /// The paths where the order was seen to change.
     hashed: BTreeSet<String>,
-    /// The places that have been looked into.
+    /// The paths that have been examined.
     examined: BTreeSet<String>,
     is_sampled: bool,
 }
@@ -131,8 +53,8 @@ impl<'a, C: Model> Order<'a, C> {
 
     pub fn command<'t>(&mut self, text: &'t str) -> Node<'t> {
         let ty = Type(type_name::<C>());
-        let (node, doubts) = arranged(text, ty, &self.types, &self.hashed);
-        if doubts.is_empty() || self.is_sampled {
+        let (node, uncertain) = arranged(text, ty, &self.types, &self.hashed);
+        if uncertain.is_empty() || self.is_sampled {
             return node;
         }
         self.sample();
@@ -142,37 +64,29 @@ impl<'a, C: Model> Order<'a, C> {
     /// `text` is that of the state after `steps` commands.
     pub fn state<'t>(&mut self, text: &'t str, steps: usize) -> Node<'t> {
         let ty = Type(type_name::<C::State>());
-        let (node, doubts) = arranged(text, ty, &self.types, &self.hashed);
-        if doubts.is_subset(&self.examined) {
+        let (node, uncertain) = arranged(text, ty, &self.types, &self.hashed);
+        if uncertain.is_subset(&self.examined) {
             return node;
         }
-        self.replay(steps, &doubts);
-        if !doubts.is_subset(&self.hashed) && !self.is_sampled {
+        self.replay(steps, &uncertain);
+        if !uncertain.is_subset(&self.hashed) && !self.is_sampled {
             self.sample();
         }
         let initial = self.commands.initial_state();
-        if !doubts.is_subset(&self.hashed) && all_hashed(initial) {
+        if !uncertain.is_subset(&self.hashed) && all_hashed(initial) {
             let text = format!("{initial:?}");
             self.hashed
                 .extend(arranged(&text, ty, &self.types, &self.hashed).1);
         }
-        self.examined.extend(doubts);
+        self.examined.extend(uncertain);
         arranged(text, ty, &self.types, &self.hashed).0
     }
 
-    /// Makes the state after `steps` commands again, until the doubts are settled.
-    fn replay(&mut self, steps: usize, doubts: &BTreeSet<String>) {
+    /// Makes the state after `steps` commands again, until all of `uncertain` are seen to be hashed.
+    fn replay(&mut self, steps: usize, uncertain: &BTreeSet<String>) {
         let commands = self.commands;
         // A clone keeps the order of a hash map, so a new initial state is tried first.
-        let new = || {
-            Some(
-                Generator::<C>::new()
-                    .written([])
-                    .ok()?
-                    .initial_state()
-                    .clone(),
-            )
-        };
+        let new = default_initial_state::<C>;
         let cloned = || Some(commands.initial_state().clone());
         for start in [&new as &dyn Fn() -> Option<C::State>, &cloned] {
             let remake = || {
@@ -191,14 +105,14 @@ impl<'a, C: Model> Order<'a, C> {
             };
             for text in texts {
                 self.compare(type_name::<C::State>(), &first, &text);
-                if doubts.is_subset(&self.hashed) {
+                if uncertain.is_subset(&self.hashed) {
                     return;
                 }
             }
         }
     }
 
-    /// Generates sequences twice over, which makes commands and drawn states again.
+    /// Generates each of some sequences twice, and compares their commands and states.
     fn sample(&mut self) {
         self.is_sampled = true;
         let generator = Generator::<C>::new().length(0..=SAMPLE_LENGTH);
@@ -230,10 +144,10 @@ impl<'a, C: Model> Order<'a, C> {
         let [(first, first_orders), (second, second_orders)] = [first, second].map(|text| {
             let mut node = Node::parse(text);
             let mut orders = BTreeMap::<String, BTreeSet<Vec<String>>>::new();
-            containers(&mut node, None, root, &self.types, &mut |node, _, place| {
+            for_each_container(&mut node, None, root, &self.types, &mut |node, _, path| {
                 let names = node.entries.iter().map(|entry| entry.name().to_string());
                 orders
-                    .entry(place.to_owned())
+                    .entry(path.to_owned())
                     .or_default()
                     .insert(names.collect());
                 node.sort();
@@ -242,8 +156,14 @@ impl<'a, C: Model> Order<'a, C> {
         });
         if first == second {
             let changed = (first_orders.into_iter())
-                .filter(|(place, orders)| second_orders.get(place) != Some(orders));
-            self.hashed.extend(changed.map(|(place, _)| place));
+                .filter(|(path, orders)| second_orders.get(path) != Some(orders));
+            self.hashed.extend(changed.map(|(path, _)| path));
         }
     }
+}
+
+/// The state that a sequence written without one starts from, if the model has one.
+pub(super) fn default_initial_state<C: Model>() -> Option<C::State> {
+    let empty = Generator::<C>::new().written([]).ok()?;
+    Some(empty.initial_state().clone())
 }

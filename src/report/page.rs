@@ -3,15 +3,17 @@
 use std::cell::RefCell;
 use std::fmt::{self, Display, Write};
 use std::ops::Range;
-use std::path::Path;
 
-use super::canonical::clip;
+use fugato_core::runner::clip;
+
+use super::document::Report;
 use super::order::Order;
-use super::{Report, count, unexplained};
-use crate::evidence::{Evidence, Span, Stage};
-use crate::files::replace;
-use crate::panics::catch;
-use crate::parts::Parts;
+use super::table::unexplained;
+use crate::execute::evidence::{Evidence, Span};
+use crate::execute::panics::catch;
+use crate::execute::parts::Parts;
+use crate::execute::position::Activity;
+use crate::text::numbers::count;
 use crate::{Commands, Model};
 
 const HEAD: &str = concat!(
@@ -22,8 +24,10 @@ const HEAD: &str = concat!(
     include_str!("page.css"),
     "</style>\n"
 );
-/// The most characters of a command or an output, and of a state or a message.
-const WIDTHS: (usize, usize) = (400, 10_000);
+/// The most characters of a command or an output.
+const CALL_WIDTH: usize = 400;
+/// The most characters of a state or a message.
+const TEXT_WIDTH: usize = 10_000;
 /// A longer prefix or suffix is folded, but for this many commands at its end.
 const UNFOLDED: usize = 12;
 
@@ -31,74 +35,70 @@ impl<C: Model> Report<C> {
     /// `None` unless a branch began.
     pub fn page(&self) -> Option<String> {
         let (commands, evidence) = self.run.as_ref()?;
-        let run = Run {
+        let run = Steps {
             commands,
             order: RefCell::new(Order::of(commands)),
             evidence,
             spans: evidence.timeline.as_deref()?,
         };
-        let headline = Text(&self.headline);
+        let headline = Escaped(&self.headline);
         let mut page = format!("{HEAD}<title>{headline}</title>\n<h1>{headline}</h1>\n");
         // A `Debug` that panics must not take the message with it.
         page += &catch(|| run.to_string()).unwrap_or_else(|fault| {
             let note = format!("Showing the steps failed: {fault}");
-            format!("<p>{}</p>\n", Text(&note))
+            format!("<p>{}</p>\n", Escaped(&note))
         });
         page += "<div class=\"message\">";
         if let Some(sentence) = unexplained(evidence) {
             _ = write!(page, "<p>{sentence}</p>");
         }
         let message = evidence.to_string();
-        _ = writeln!(page, "<pre>{}</pre></div>", Text(&clip(&message, WIDTHS.1)));
+        _ = writeln!(
+            page,
+            "<pre>{}</pre></div>",
+            Escaped(&clip(&message, TEXT_WIDTH))
+        );
         for note in &self.notes {
-            _ = writeln!(page, "<p>{}</p>", Text(note));
+            _ = writeln!(page, "<p>{}</p>", Escaped(note));
         }
-        _ = writeln!(page, "<pre>{}</pre>", Text(&self.footer().join("\n")));
+        _ = writeln!(page, "<pre>{}</pre>", Escaped(&self.footer().join("\n")));
         Some(page)
-    }
-
-    /// Saves the page, if there is one, and notes how that went.
-    pub fn save_page(&mut self, path: &Path) {
-        let note = self.page().map(|page| match replace(path, &page) {
-            Ok(()) => format!("The timeline is saved in {}.", path.display()),
-            Err(error) => format!(
-                "The timeline could not be saved: {}: {error}",
-                path.display()
-            ),
-        });
-        self.notes.extend(note);
     }
 }
 
 /// Displays as the content of an element. It is not fit for an attribute.
-struct Text<'a>(&'a str);
+struct Escaped<'a>(&'a str);
 
-impl Display for Text<'_> {
+impl Display for Escaped<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.replace('&', "&amp;").replace('<', "&lt;"))
     }
 }
 
-struct Run<'a, C: Model> {
+struct Steps<'a, C: Model> {
     commands: &'a Commands<C>,
     evidence: &'a Evidence,
     spans: &'a [Span],
     order: RefCell<Order<'a, C>>,
 }
 
-impl<C: Model> Display for Run<'_, C> {
+impl<C: Model> Display for Steps<'_, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Parts { parallel, branches } = Parts::of(self.commands);
         let initial = self.order.borrow_mut().initial_text();
-        let initial = clip(&initial, WIDTHS.1);
-        writeln!(f, "<h2>Initial state</h2>\n<pre>{}</pre>", Text(&initial))?;
+        let initial = clip(&initial, TEXT_WIDTH);
+        writeln!(
+            f,
+            "<h2>Initial state</h2>\n<pre>{}</pre>",
+            Escaped(&initial)
+        )?;
         self.sequence(f, "Prefix", 0..parallel.start)?;
         self.chart(f, &branches)?;
         self.sequence(f, "Suffix", parallel.end..self.commands.len())
     }
 }
 
-impl<C: Model> Run<'_, C> {
+impl<C: Model> Steps<'_, C> {
     fn sequence(&self, f: &mut impl Write, title: &str, calls: Range<usize>) -> fmt::Result {
         if calls.is_empty() {
             return Ok(());
@@ -115,7 +115,7 @@ impl<C: Model> Run<'_, C> {
         writeln!(f, "</div>")
     }
 
-    /// A grid with a column for each start and return, so bars overlap just if calls did.
+    /// A grid with a column for each start and return, so bars overlap exactly if calls did.
     fn chart(&self, f: &mut impl Write, branches: &[Vec<usize>]) -> fmt::Result {
         let spans = branches.iter().flatten().map(|&index| self.spans[index]);
         let mut times = Vec::from_iter(spans.flat_map(|span| [span.start, span.end]).flatten());
@@ -141,17 +141,18 @@ impl<C: Model> Run<'_, C> {
                         end,
                     } => (column(start), end.map_or(last, column)),
                 };
-                let place = format!(" style=\"grid-row:{row};grid-column:{from}/{}\"", to + 1);
-                self.call(f, index, &place)?;
+                let style = format!(" style=\"grid-row:{row};grid-column:{from}/{}\"", to + 1);
+                self.call(f, index, &style)?;
             }
         }
         writeln!(f, "</div>")
     }
 
-    fn call(&self, f: &mut impl Write, index: usize, place: &str) -> fmt::Result {
+    fn call(&self, f: &mut impl Write, index: usize, style: &str) -> fmt::Result {
         let (span, position) = (self.spans[index], self.evidence.position);
-        let output = clip(&self.evidence.outputs[index], WIDTHS.0);
-        let is_blamed = index + 1 == position.number && position.stage == Stage::Postcondition;
+        let output = clip(&self.evidence.outputs[index], CALL_WIDTH);
+        let is_blamed =
+            index + 1 == position.number && position.activity == Activity::Postcondition;
         let (class, ending) = match (span.start, span.end) {
             (None, _) => ("unrun", "did not run".to_owned()),
             (_, None) => ("open", "has not returned".to_owned()),
@@ -162,10 +163,10 @@ impl<C: Model> Run<'_, C> {
         let command = self.order.borrow_mut().command_text(&self.commands[index]);
         writeln!(
             f,
-            "<div class=\"call {class}\"{place}><b>{}</b> <code>{}</code> <samp>{}</samp></div>",
+            "<div class=\"call {class}\"{style}><b>{}</b> <code>{}</code> <samp>{}</samp></div>",
             index + 1,
-            Text(&clip(&command, WIDTHS.0)),
-            Text(&ending)
+            Escaped(&clip(&command, CALL_WIDTH)),
+            Escaped(&ending)
         )
     }
 }

@@ -2,22 +2,29 @@
 
 use std::ops::Range;
 
-use super::canonical::clip;
+use fugato_core::runner::clip;
+
 use super::order::Order;
-use super::{DIM, Paint, RED, count, diff, timeline, unexplained};
-use crate::evidence::{Evidence, Stage};
-use crate::parts::Parts;
+use super::style::{DIM, Paint, RED};
+use super::timeline;
+use crate::execute::evidence::Evidence;
+use crate::execute::parts::Parts;
+use crate::execute::position::Activity;
+use crate::text::diff;
+use crate::text::numbers::count;
 use crate::{Commands, Model};
 
 /// A long table keeps this many rows from its start, and this many from its end.
-const ROWS: (usize, usize) = (15, 45);
+const FIRST_ROWS: usize = 15;
+const LAST_ROWS: usize = 45;
 /// The widest that the initial state, and a cell of the table, may be.
 const STATE_WIDTH: usize = 300;
 const CELL_WIDTH: usize = 100;
 /// Cells wider than this do not push their whole column out.
 const COLUMN_WIDTH: usize = 56;
-/// The longest message, and the most lines of it.
-const MESSAGE: (usize, usize) = (1000, 40);
+/// The longest line of a message, and the most lines.
+const MESSAGE_WIDTH: usize = 1000;
+const MESSAGE_LINES: usize = 40;
 
 struct Row {
     number: usize,
@@ -34,8 +41,9 @@ fn rows<C: Model>(
     order: &mut Order<'_, C>,
 ) -> Vec<Row> {
     let begun = evidence.begun();
-    let shown =
-        |number| number <= ROWS.0 || number + ROWS.1 > begun || begun == ROWS.0 + ROWS.1 + 1;
+    let shown = |number| {
+        number <= FIRST_ROWS || number + LAST_ROWS > begun || begun == FIRST_ROWS + LAST_ROWS + 1
+    };
     let silent = evidence
         .outputs
         .iter()
@@ -130,15 +138,31 @@ pub(super) fn table<C: Model>(commands: &Commands<C>, evidence: &Evidence, paint
     }
     lines.extend(unexplained(evidence).map(|sentence| format!("{indent}{sentence}")));
     let message = evidence.to_string().replace('\n', "\n  ");
-    let message = message.lines().take(MESSAGE.1);
-    lines
-        .extend(message.map(|line| format!("{indent}{}", paint.with(RED, &clip(line, MESSAGE.0)))));
+    let message = message.lines().take(MESSAGE_LINES);
+    lines.extend(
+        message.map(|line| format!("{indent}{}", paint.with(RED, &clip(line, MESSAGE_WIDTH)))),
+    );
     let unrun = commands.len() - previous;
-    if unrun > 0 && evidence.position.stage != Stage::SetUp {
+    if unrun > 0 && evidence.position.activity != Activity::SetUp {
         lines.push(format!(
             "{indent}({} did not run)",
             count(unrun as u64, "more command")
         ));
     }
     lines.join("\n")
+}
+
+/// What leads into the message of a history that is not linearizable.
+pub(super) fn unexplained(evidence: &Evidence) -> Option<String> {
+    let number = evidence.position.number;
+    let what = match evidence
+        .timeline
+        .as_ref()
+        .map(|_| evidence.position.activity)?
+    {
+        Activity::Postcondition => format!("the output of {number}. In the one that gets furthest"),
+        Activity::Invariant => "the state of the system. In one of them".to_owned(),
+        _ => return None,
+    };
+    Some(format!("No order of the calls explains {what}:"))
 }

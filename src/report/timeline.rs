@@ -1,13 +1,24 @@
 //! The parallel part of a run, as a column for each branch with time going down.
 
-use super::canonical::clip;
+use fugato_core::runner::clip;
+
 use super::order::Order;
-use super::{Paint, RED};
-use crate::evidence::{Evidence, Span, Stage};
-use crate::parts::Parts;
+use super::style::{Paint, RED};
+use crate::execute::evidence::{Evidence, Span};
+use crate::execute::parts::Parts;
+use crate::execute::position::Activity;
 use crate::{Commands, Model};
 
 const CELL_WIDTH: usize = 48;
+
+/// The start or return of a call. Events sort by time.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Event {
+    time: u64,
+    column: usize,
+    is_start: bool,
+    text: String,
+}
 
 /// A call begins on one line and returns on another, so overlaps show.
 pub(super) fn lines<C: Model>(
@@ -28,22 +39,27 @@ pub(super) fn lines<C: Model>(
             continue;
         };
         let command = order.command_text(&commands[index]);
-        events.push((
-            start,
+        events.push(Event {
+            time: start,
             column,
-            true,
-            format!("┌ {}  {}", index + 1, clip(&command, CELL_WIDTH)),
-        ));
+            is_start: true,
+            text: format!("┌ {}  {}", index + 1, clip(&command, CELL_WIDTH)),
+        });
         let blamed = index + 1 == evidence.position.number;
         let ending = match (span.end, clip(&evidence.outputs[index], CELL_WIDTH)) {
             (None, _) => "┆ has not returned".to_owned(),
             (_, output) if output.is_empty() => "└ failed".to_owned(),
-            (_, output) if blamed && evidence.position.stage == Stage::Postcondition => {
+            (_, output) if blamed && evidence.position.activity == Activity::Postcondition => {
                 format!("└ -> {output}  ✗")
             }
             (_, output) => format!("└ -> {output}"),
         };
-        events.push((span.end.unwrap_or(u64::MAX), column, false, ending));
+        events.push(Event {
+            time: span.end.unwrap_or(u64::MAX),
+            column,
+            is_start: false,
+            text: ending,
+        });
     }
     events.sort();
 
@@ -51,8 +67,8 @@ pub(super) fn lines<C: Model>(
     let width = |column: usize| {
         let cells = events
             .iter()
-            .filter(|event| event.1 == column)
-            .map(|event| &event.3);
+            .filter(|event| event.column == column)
+            .map(|event| &event.text);
         cells
             .chain([&titles[column]])
             .map(|cell| cell.chars().count() + 4)
@@ -74,10 +90,10 @@ pub(super) fn lines<C: Model>(
 
     let mut lines = vec![line(&titles)];
     let mut cells = vec![String::new(); branches.len()];
-    for (_, column, begins, text) in &events {
-        cells[*column].clone_from(text);
+    for event in &events {
+        cells[event.column].clone_from(&event.text);
         lines.push(line(&cells));
-        cells[*column] = if *begins { "│" } else { "" }.to_owned();
+        cells[event.column] = if event.is_start { "│" } else { "" }.to_owned();
     }
     lines
 }

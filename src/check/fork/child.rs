@@ -8,16 +8,16 @@ use std::sync::{LazyLock, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use super::message::{Journal, Made, Message, Request};
+use super::executor::Executor;
+use super::message::{CaseHash, Journal, Message, Request};
 use super::process::{EXIT_TIME, MARK, VARIABLE};
 use crate::Model;
-use crate::check::case::{Case, Smaller, Source, Turn};
-use crate::check::executor::Executor;
+use crate::check::case::{Case, CaseCandidates, CaseSource, ShrinkStep};
+use crate::check::invocation::program;
 use crate::check::runner::Runner;
 use crate::check::session::Session;
-use crate::evidence::Stage;
-use crate::panics::{catch, lock};
-use crate::search::Case as _;
+use crate::execute::panics::{catch, lock};
+use crate::execute::position::Activity;
 
 /// What this process is to do with a check.
 pub(in crate::check) enum Role {
@@ -40,10 +40,10 @@ struct Child {
 }
 
 static CHILD: LazyLock<Option<Child>> = LazyLock::new(|| {
-    let ((program, id), position_file): ((String, u64), _) =
+    let ((parent_program, id), position_file): ((String, u64), _) =
         Message::from_line(&env::var(VARIABLE).ok()?)?;
     // The variable also reaches any program that the system under test starts.
-    if program != crate::check::invocation::program() {
+    if parent_program != program() {
         return None;
     }
     let (sender, requests) = mpsc::channel();
@@ -87,7 +87,7 @@ pub(in crate::check) async fn serve<C: Model, R: Runner<C> + ?Sized>(
 ) {
     if let Some(child) = &*CHILD {
         session.report_positions_to(File::options().write(true).open(&child.position_file).ok());
-        let mut cases = Remade::default();
+        let mut cases = CaseCache::default();
         reply(&true);
         let next_request = || Request::from_line(&lock(&child.requests).recv().ok()?);
         while let Some(request) = next_request() {
@@ -95,13 +95,13 @@ pub(in crate::check) async fn serve<C: Model, R: Runner<C> + ?Sized>(
                 Request::Panics(wait) => {
                     reply(&executor.stray_panics(Duration::from_micros(wait)).await)
                 }
-                Request::Run(source, path, zeal) => {
+                Request::Run(source, path, budget) => {
                     let case = catch(|| cases.make(session, source, &path)).unwrap_or(None);
-                    reply(&case.as_ref().map(|case| Made::of(&case.commands)));
+                    reply(&case.as_ref().map(|case| CaseHash::of(&case.commands)));
                     if let Some(case) = case {
-                        let ran = executor.run(session, &case, zeal).await;
-                        session.pulse().enter(0, Stage::Idle);
-                        reply(&(ran, case.commands.progress()));
+                        let run_result = executor.run(session, &case, budget).await;
+                        session.heartbeat().enter(0, Activity::Idle);
+                        reply(&(run_result, case.commands.progress()));
                     }
                 }
             }
@@ -121,12 +121,12 @@ fn reply(message: &impl Message) {
 
 /// The latest case and the candidates that it came from, since most requests are for the same
 /// case again or for the next candidate.
-struct Remade<C: Model> {
+struct CaseCache<C: Model> {
     latest: Option<Case<C>>,
-    siblings: Option<Smaller<C>>,
+    siblings: Option<CaseCandidates<C>>,
 }
 
-impl<C: Model> Default for Remade<C> {
+impl<C: Model> Default for CaseCache<C> {
     fn default() -> Self {
         Self {
             latest: None,
@@ -135,12 +135,12 @@ impl<C: Model> Default for Remade<C> {
     }
 }
 
-impl<C: Model> Remade<C> {
+impl<C: Model> CaseCache<C> {
     fn make(
         &mut self,
         session: &mut Session<'_, C>,
-        source: Source,
-        path: &[Turn],
+        source: CaseSource,
+        path: &[ShrinkStep],
     ) -> Option<Case<C>> {
         let is_wanted = |case: &Case<C>| case.source == source && case.path == path;
         if !self.latest.as_ref().is_some_and(is_wanted) {
@@ -153,11 +153,11 @@ impl<C: Model> Remade<C> {
         self.latest.clone()
     }
 
-    fn follow(&mut self, mut case: Case<C>, path: &[Turn]) -> Option<Case<C>> {
-        for turn in path {
-            case.commands.set_progress(turn.read);
+    fn follow(&mut self, mut case: Case<C>, path: &[ShrinkStep]) -> Option<Case<C>> {
+        for step in path {
+            case.commands.set_progress(step.progress);
             let siblings = self.siblings.insert(case.candidates());
-            if let Some(skipped) = turn.taken.checked_sub(1) {
+            if let Some(skipped) = step.taken.checked_sub(1) {
                 case = siblings.nth(skipped)?;
             }
         }

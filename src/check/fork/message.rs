@@ -3,16 +3,17 @@
 use std::fmt::Display;
 use std::str::{FromStr, Split};
 
-use fugato_core::runner::Kind;
+use fugato_core::runner::{Kind, chain, text_hash};
 
-use crate::Fault;
-use crate::check::case::{CaseId, Source, Turn};
-use crate::check::cases::Start;
-use crate::check::runner::{Ran, StrayPanic};
-use crate::concurrent::Zeal;
-use crate::evidence::{Evidence, Position, Span, Stage};
-use crate::search::Outcome;
-use crate::verdict::Cause;
+use crate::check::case::{CaseId, CaseSource, ShrinkStep};
+use crate::check::cases::Checkpoint;
+use crate::check::run_result::{RunResult, StrayPanic};
+use crate::concurrent::RetryBudget;
+use crate::execute::evidence::{Evidence, Outcome, Span};
+use crate::execute::panics::catch;
+use crate::execute::position::{Activity, Position};
+use crate::system::Cause;
+use crate::{Commands, Fault, Model};
 
 /// Something that is written as words.
 pub(super) trait Message: Sized {
@@ -91,34 +92,34 @@ macro_rules! structs {
 
 structs! {
     CaseId { seed, index }
-    Turn { read, taken }
-    Start { seed, position, remembered }
-    Position { number, stage }
+    ShrinkStep { progress, taken }
+    Checkpoint { seed, offset, remembered }
+    Position { number, activity }
     Span { start, end }
     Evidence { position, fault, outputs, timeline, notes }
-    Ran { outcome, overlaps, contended }
+    RunResult { outcome, overlaps, contended }
     StrayPanic { fault, is_on_own_thread }
     Journal { id, start, replies }
-    Made { kinds, text }
+    CaseHash { kinds, text }
 }
 
 /// The replies that a finished check got, each with its request.
 #[derive(Clone)]
 pub(in crate::check) struct Journal {
     pub id: u64,
-    pub start: Start,
+    pub start: Checkpoint,
     pub replies: Vec<(String, String)>,
 }
 
 /// Hashes of the case that a process made for a request.
-pub(super) struct Made {
+pub(super) struct CaseHash {
     pub kinds: u64,
     pub text: u64,
 }
 
 pub(super) enum Request {
-    /// It is answered with a [`Made`], and then with a [`Ran`] and how far the run read.
-    Run(Source, Vec<Turn>, Zeal),
+    /// It is answered with a [`CaseHash`], and then with a [`RunResult`]  and the run's progress.
+    Run(CaseSource, Vec<ShrinkStep>, RetryBudget),
     /// It is answered with the stray panics, after a wait of this many microseconds.
     Panics(u64),
 }
@@ -126,9 +127,11 @@ pub(super) enum Request {
 impl Message for Request {
     fn write(&self, line: &mut Line) {
         match self {
-            Self::Run(source, path, zeal) => {
-                line.word("run").put(source).put(path).word(*zeal as usize)
-            }
+            Self::Run(source, path, budget) => line
+                .word("run")
+                .put(source)
+                .put(path)
+                .word(*budget as usize),
             Self::Panics(wait) => line.word("panics").put(wait),
         };
     }
@@ -138,7 +141,7 @@ impl Message for Request {
             "run" => Self::Run(
                 words.take()?,
                 words.take()?,
-                *Zeal::ALL.get(words.word::<usize>()?)?,
+                *RetryBudget::ALL.get(words.word::<usize>()?)?,
             ),
             _ => Self::Panics(words.take()?),
         })
@@ -180,17 +183,17 @@ impl<A: Message, B: Message> Message for (A, B) {
     }
 }
 
-impl Message for Stage {
+impl Message for Activity {
     fn write(&self, line: &mut Line) {
         line.word(*self as usize);
     }
 
     fn read(words: &mut Words<'_>) -> Option<Self> {
-        Some(Self::ALL.get(words.word::<usize>()?)?.0)
+        Self::ALL.get(words.word::<usize>()?).copied()
     }
 }
 
-impl Message for Source {
+impl Message for CaseSource {
     fn write(&self, line: &mut Line) {
         match self {
             Self::Replay => line.word("replay"),
@@ -260,7 +263,7 @@ impl Message for Fault {
     }
 }
 
-impl Message for Outcome<Evidence> {
+impl Message for Outcome {
     fn write(&self, line: &mut Line) {
         match self {
             Self::Passed => line.word("passed"),
@@ -280,11 +283,10 @@ impl Message for Outcome<Evidence> {
     }
 }
 
-impl Made {
-    pub fn of<C: crate::Model>(commands: &crate::Commands<C>) -> Self {
-        use fugato_core::runner::{chain, text_hash};
+impl CaseHash {
+    pub fn of<C: Model>(commands: &Commands<C>) -> Self {
         let kinds = commands.as_slice().iter().map(|it| it.kind() as u64);
-        let text = crate::panics::catch(|| text_hash(&commands.as_slice()));
+        let text = catch(|| text_hash(&commands.as_slice()));
         Self {
             kinds: kinds.fold(0, chain),
             text: text.unwrap_or(0),

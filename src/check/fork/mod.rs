@@ -8,9 +8,11 @@
 //! journal of their replies, or each would start children of its own again.
 
 mod child;
+mod executor;
 mod message;
 mod process;
 mod remote;
 
 pub(super) use child::{Role, role, serve};
+pub(super) use executor::Executor;
 pub(super) use remote::Remote;

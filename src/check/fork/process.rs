@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use super::message::Message;
 use crate::check::invocation::program;
-use crate::evidence::{Position, Stage};
+use crate::execute::position::{Activity, Position};
 
 /// Tells a process that it is a child, and of which check.
 pub(super) const VARIABLE: &str = "FUGATO_CHILD";
@@ -25,7 +25,7 @@ const POLL: Duration = Duration::from_millis(10);
 const PRINTED_LINES: usize = 1000;
 
 /// Why no reply came.
-pub(super) enum Silence {
+pub(super) enum NoReply {
     Died(Option<ExitStatus>),
     /// It stayed at one position for this long.
     Hung(Duration),
@@ -78,8 +78,8 @@ impl Process {
         }
     }
 
-    /// The next reply, unless the child dies or stays in a stage for longer than its `limit`.
-    pub fn receive(&mut self, limit: impl Fn(Stage) -> Duration) -> Result<String, Silence> {
+    /// The next reply, unless the child dies or stays at one activity for longer than its `limit`.
+    pub fn receive(&mut self, limit: impl Fn(Activity) -> Duration) -> Result<String, NoReply> {
         let (mut seen, mut since, mut polled) = (None, Instant::now(), Instant::now());
         let mut status = None;
         loop {
@@ -99,11 +99,11 @@ impl Process {
                     }
                 }
                 Err(RecvTimeoutError::Disconnected) => {
-                    return Err(Silence::Died(self.child.wait().ok()));
+                    return Err(NoReply::Died(self.child.wait().ok()));
                 }
                 // A process that the child started may hold the pipe open.
                 Err(RecvTimeoutError::Timeout) if status.is_some() => {
-                    return Err(Silence::Died(status));
+                    return Err(NoReply::Died(status));
                 }
                 Err(RecvTimeoutError::Timeout) => {}
             }
@@ -114,9 +114,9 @@ impl Process {
             let position = self.position();
             if seen != Some(position) {
                 (seen, since) = (Some(position), polled);
-            } else if since.elapsed() >= limit(position.stage) {
+            } else if since.elapsed() >= limit(position.activity) {
                 _ = self.child.kill();
-                return Err(Silence::Hung(limit(position.stage)));
+                return Err(NoReply::Hung(limit(position.activity)));
             }
         }
     }

@@ -1,21 +1,20 @@
-//! The parent's side: it asks a child to run each case, and starts another when one is lost.
+//! The parent's side: it asks a child to run each case, and starts another when one is result_without_reply.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
-use super::message::{Journal, Made, Message, Request};
-use super::process::{Process, Silence};
-use crate::check::Options;
+use super::message::{CaseHash, Journal, Message, Request};
+use super::process::{NoReply, Process};
 use crate::check::case::Case;
-use crate::check::cases::Start;
 use crate::check::invocation::Invocation;
-use crate::check::runner::{Ran, StrayPanic};
-use crate::concurrent::{Zeal, hasty_limit};
-use crate::evidence::{Evidence, Position, Stage};
-use crate::panics::lock;
-use crate::search::Outcome;
-use crate::verdict::Cause;
+use crate::check::run_result::{RunResult, StrayPanic};
+use crate::check::session::Session;
+use crate::concurrent::{RetryBudget, shrink_timeout};
+use crate::execute::evidence::{Evidence, Outcome};
+use crate::execute::panics::lock;
+use crate::execute::position::{Activity, Position};
+use crate::system::Cause;
 use crate::{Fault, Model};
 
 /// How long past its timeout a call may run, so that the child can drop an async one itself.
@@ -23,14 +22,14 @@ const GRACE: Duration = Duration::from_millis(50);
 /// The least time that a child gets to come to the check.
 const START_TIME: Duration = Duration::from_secs(60);
 /// How many of a child's last lines the report of a crash shows.
-const LAST_WORDS: usize = 12;
+const TAIL_LINES: usize = 12;
 
 /// The journals of this process's finished checks, each with the name of its test.
 static JOURNALS: Mutex<Vec<(String, Journal)>> = Mutex::new(Vec::new());
 
 pub(in crate::check) struct Remote {
     backend: Backend,
-    /// The latest request to run a case, which gives a request for panics its meaning.
+    /// The latest request to run a case, which a request for panics is about.
     latest: String,
     has_lost_a_child: bool,
 }
@@ -48,18 +47,19 @@ struct Live {
     timeout: Option<Duration>,
     hang_time: Duration,
     slowest: Duration,
-    /// Whether the child's text of the latest new case was this process's too.
+    /// Whether the latest new case had the same `Debug` text in the child as here.
     is_text_portable: bool,
     error: Option<String>,
 }
 
 impl Remote {
-    pub fn new(id: u64, start: Start, invocation: Invocation, options: &Options) -> Self {
+    pub fn new<C: Model>(id: u64, session: &Session<'_, C>) -> Self {
+        let options = session.options();
         Self::with(Backend::Live(Box::new(Live {
-            invocation,
+            invocation: session.invocation().clone(),
             journal: Journal {
                 id,
-                start,
+                start: session.checkpoint(),
                 replies: Vec::new(),
             },
             process: None,
@@ -87,20 +87,25 @@ impl Remote {
         }
     }
 
-    /// Runs a case. If `is_hasty`, a call may count as hanging before its limit.
-    pub fn run<C: Model>(&mut self, case: &Case<C>, zeal: Zeal, is_hasty: bool) -> Ran {
-        let request = Request::Run(case.source, case.path.clone(), zeal).to_line();
+    /// Runs a case. While shrinking, a call may count as hanging before its limit.
+    pub fn run<C: Model>(
+        &mut self,
+        case: &Case<C>,
+        budget: RetryBudget,
+        is_shrinking: bool,
+    ) -> RunResult {
+        let request = Request::Run(case.source, case.path.clone(), budget).to_line();
         self.latest.clone_from(&request);
         let reply = self.exchange(&request, |live| {
-            live.run(&request, case, is_hasty).to_line()
+            live.run(&request, case, is_shrinking).to_line()
         });
-        let (ran, read) = reply.unwrap_or((Ran::from(Outcome::Passed), 0));
-        case.commands.set_progress(read);
-        if let Outcome::Failed(evidence) = &ran.outcome {
+        let (run_result, progress) = reply.unwrap_or((RunResult::from(Outcome::Passed), 0));
+        case.commands.set_progress(progress);
+        if let Outcome::Failed(evidence) = &run_result.outcome {
             self.has_lost_a_child |=
                 matches!(evidence.fault.cause(), Cause::Crash(_) | Cause::Timeout);
         }
-        ran
+        run_result
     }
 
     pub fn stray_panics(&mut self, wait: Duration) -> Vec<StrayPanic> {
@@ -123,7 +128,7 @@ impl Remote {
                 live.journal.replies.push((key.to_owned(), reply));
                 message
             }
-            // Limits of time may fall otherwise than they did, so the last reply serves again.
+            // A limit of time may allow more requests than it did, so the last reply is reused.
             Backend::Replaying(replies) => match replies.get_mut(key)? {
                 replies if replies.len() == 1 => T::from_line(&replies[0]),
                 replies => T::from_line(&replies.pop_front()?),
@@ -153,20 +158,26 @@ impl Remote {
 }
 
 impl Live {
-    fn run<C: Model>(&mut self, request: &str, case: &Case<C>, is_hasty: bool) -> (Ran, usize) {
+    fn run<C: Model>(
+        &mut self,
+        request: &str,
+        case: &Case<C>,
+        is_shrinking: bool,
+    ) -> (RunResult, usize) {
         let (timeout, hang_time) = (self.timeout, self.hang_time);
-        let haste = if is_hasty {
-            hasty_limit(self.slowest)
+        let early_limit = if is_shrinking {
+            shrink_timeout(self.slowest)
         } else {
             Duration::MAX
         };
-        let limit = |stage| match (stage, timeout) {
+        let limit = |activity| match (activity, timeout) {
             // A concurrent run has a limit of its own.
-            (Stage::Idle, _) => Duration::MAX,
-            (Stage::Apply | Stage::Invariant | Stage::Finish | Stage::Property, Some(timeout)) => {
-                timeout.saturating_add(GRACE).min(haste)
-            }
-            _ => hang_time.min(haste),
+            (Activity::Idle, _) => Duration::MAX,
+            (
+                Activity::Apply | Activity::Invariant | Activity::Finish | Activity::Property,
+                Some(timeout),
+            ) => timeout.saturating_add(GRACE).min(early_limit),
+            _ => hang_time.min(early_limit),
         };
         let mut process = match self.process.take().map_or_else(|| self.start(), Ok) {
             Ok(process) => process,
@@ -179,9 +190,9 @@ impl Live {
             Ok(None) => (None, Ok(String::new())),
             Ok(Some(made)) => (Some(made), process.receive(limit)),
             // A thread that an earlier case left behind may have killed it.
-            Err(silence) => (Some(Made::of(&case.commands)), Err(silence)),
+            Err(no_reply) => (Some(CaseHash::of(&case.commands)), Err(no_reply)),
         };
-        if !matches!(reply, Err(Silence::Hung(_))) {
+        if !matches!(reply, Err(NoReply::Hung(_))) {
             self.slowest = self.slowest.max(started.elapsed());
         }
 
@@ -193,8 +204,8 @@ impl Live {
                 self.process = Some(process);
                 Message::from_line(&line)
             }
-            Err(silence) => Some(lost(
-                &silence,
+            Err(no_reply) => Some(result_without_reply(
+                &no_reply,
                 process.position(),
                 case.commands.len(),
                 &printed,
@@ -212,8 +223,8 @@ impl Live {
         }
     }
 
-    fn is_same_case<C: Model>(&mut self, case: &Case<C>, made: Option<Made>) -> bool {
-        let own = Made::of(&case.commands);
+    fn is_same_case<C: Model>(&mut self, case: &Case<C>, made: Option<CaseHash>) -> bool {
+        let own = CaseHash::of(&case.commands);
         let Some(made) = made else {
             return false;
         };
@@ -255,35 +266,31 @@ impl Live {
             Ok(_) => Ok(process),
             Err(_) => Err(format!(
                 "the child process, which runs this test again, did not come to the check{}",
-                last_words(&printed)
+                output_tail(&printed)
             )),
         }
     }
 
-    fn stop(&mut self, error: String) -> (Ran, usize) {
-        let fault = Fault::at(Cause::Check, error.clone(), None);
+    fn stop(&mut self, error: String) -> (RunResult, usize) {
+        let fault = Fault::unlocated(Cause::Check, error.clone());
         self.error = Some(error);
         (
-            Outcome::Stopped(Evidence::unrun(Stage::Idle, fault)).into(),
+            Outcome::Stopped(Evidence::unrun(Activity::Idle, fault)).into(),
             0,
         )
     }
 }
 
-/// The result of a run of `length` commands whose process was lost, and how far it read.
-fn lost(
-    silence: &Silence,
+/// The result of a run of `length` commands whose process was result_without_reply, and its progress.
+fn result_without_reply(
+    no_reply: &NoReply,
     mut position: Position,
     length: usize,
     printed: &[String],
-) -> (Ran, usize) {
-    let fault = match silence {
-        Silence::Hung(limit) => Fault::at(
-            Cause::Timeout,
-            format!("it did not return in {limit:.1?}"),
-            None,
-        ),
-        Silence::Died(status) => {
+) -> (RunResult, usize) {
+    let fault = match no_reply {
+        NoReply::Hung(limit) => Fault::hang(*limit),
+        NoReply::Died(status) => {
             let overflowed = printed
                 .iter()
                 .any(|line| line.contains("overflowed its stack"));
@@ -292,28 +299,28 @@ fn lost(
                 Some(status) => status.to_string(),
                 None => "an unknown status".to_owned(),
             };
-            let message = format!("the process ended with {how}{}", last_words(printed));
-            Fault::at(Cause::Crash(how), message, None)
+            let message = format!("the process ended with {how}{}", output_tail(printed));
+            Fault::unlocated(Cause::Crash(how), message)
         }
     };
     let is_at_command = matches!(
-        position.stage,
-        Stage::Apply | Stage::Postcondition | Stage::Invariant
+        position.activity,
+        Activity::Apply | Activity::Postcondition | Activity::Invariant
     );
-    let read = if is_at_command { position.number } else { 0 };
-    if position.stage == Stage::Idle {
+    let progress = if is_at_command { position.number } else { 0 };
+    if position.activity == Activity::Idle {
         position.number = length;
     }
     let evidence = Evidence::new(position, fault, Vec::new());
-    match position.stage {
-        Stage::SetUp => (Outcome::Stopped(evidence).into(), read),
-        _ => (Outcome::Failed(evidence).into(), read),
+    match position.activity {
+        Activity::SetUp => (Outcome::Stopped(evidence).into(), progress),
+        _ => (Outcome::Failed(evidence).into(), progress),
     }
 }
 
 /// The last lines that a child printed, each after a line break. A backtrace would crowd out
 /// the message before it.
-fn last_words(printed: &[String]) -> String {
+fn output_tail(printed: &[String]) -> String {
     let is_frame = |line: &str| {
         let start = line.trim_start();
         let is_numbered = start
@@ -326,6 +333,6 @@ fn last_words(printed: &[String]) -> String {
             .iter()
             .filter(|line| !line.is_empty() && !is_frame(line)),
     );
-    let last = &lines[lines.len().saturating_sub(LAST_WORDS)..];
+    let last = &lines[lines.len().saturating_sub(TAIL_LINES)..];
     last.iter().map(|line| format!("\n{line}")).collect()
 }

@@ -1,4 +1,4 @@
-//! The running executable, and its place among Cargo's folders.
+//! The running executable, and where it is among Cargo's folders.
 
 use std::env;
 use std::path::{Path, PathBuf};

@@ -12,7 +12,7 @@ use super::{executable, rustdoc};
 
 /// Whether libtest runs a test on a thread of this name. The first call lists the
 /// tests in a child process.
-pub(crate) fn is_test_thread(name: &str) -> bool {
+pub(in crate::check) fn is_test_thread(name: &str) -> bool {
     static TESTS: LazyLock<HashSet<String>> = LazyLock::new(|| list().unwrap_or_default());
     TESTS.contains(name)
 }

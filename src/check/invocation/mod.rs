@@ -13,7 +13,7 @@ use std::process::Command;
 use std::thread::{self, Thread};
 
 pub(super) use executable::{program, target_folder};
-pub(crate) use libtest::is_test_thread;
+pub(super) use libtest::is_test_thread;
 
 /// The thread that started a check. Making one and asking its name are cheap.
 #[derive(Clone)]
@@ -105,8 +105,8 @@ fn own_arguments() -> impl Iterator<Item = OsString> {
     env::args_os().skip(1)
 }
 
-fn has_argument(spellings: [&str; 2]) -> bool {
-    own_arguments().any(|word| spellings.iter().any(|spelling| word == *spelling))
+fn has_argument(forms: [&str; 2]) -> bool {
+    own_arguments().any(|word| forms.iter().any(|form| word == *form))
 }
 
 fn shell_line(words: &[String]) -> String {

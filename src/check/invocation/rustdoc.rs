@@ -4,7 +4,8 @@
 use std::fs;
 use std::path::Path;
 
-use super::executable::{self, name_of};
+use super::executable;
+use super::executable::name_of;
 use super::unit::Unit;
 
 pub(super) fn is_doctest() -> bool {

@@ -6,7 +6,8 @@ use std::env::consts::EXE_SUFFIX;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::executable::{self, name_of};
+use super::executable;
+use super::executable::name_of;
 
 /// One build of one of a package's targets.
 pub(super) struct Unit {
@@ -23,7 +24,7 @@ pub(super) struct Unit {
 }
 
 /// How the name of a fingerprint file starts, with the subcommand and option that it means.
-const KINDS: [(&str, &str, &str); 7] = [
+const TARGET_TYPES: [(&str, &str, &str); 7] = [
     ("test-integration-test-", "test", "--test"),
     ("test-lib-", "test", "--lib"),
     ("test-bin-", "test", "--bin"),
@@ -83,7 +84,9 @@ fn is_copy(file: &Path, other: &Path) -> bool {
 
 fn read(file: &Path, profile: &Path) -> Option<Unit> {
     let stem = name_of(file).strip_suffix(".json")?;
-    let (prefix, subcommand, option) = KINDS.into_iter().find(|kind| stem.starts_with(kind.0))?;
+    let (prefix, subcommand, option) = TARGET_TYPES
+        .into_iter()
+        .find(|(prefix, ..)| stem.starts_with(prefix))?;
     let mut selection = vec![option.to_owned()];
     if option != "--lib" {
         selection.push(stem[prefix.len()..].to_owned());

@@ -1,18 +1,24 @@
 //! One command or state as JSON.
 //!
-//! serde_json writes it. Its fork reads it, because that reads floats exactly with no
+//! serde_json writes it. serde_json_lenient reads it, because that reads floats exactly with no
 //! feature that would reach the user's own serde_json.
 
+use std::error::Error;
 use std::fmt::Debug;
 use std::mem::discriminant;
 
+use fugato_core::runner::{clip, text_hash};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json_lenient::value::RawValue;
 
-use super::Fallible;
-use super::tree::Tree;
-use crate::report::canonical;
+use super::serialized::Serialized;
+use crate::text::sort::all_sorted;
+
+/// The most that an error shows of a value.
+const VALUE_WIDTH: usize = 200;
+
+pub(super) type Fallible<T> = Result<T, Box<dyn Error>>;
 
 /// JSON for a value, unless that would read back as something else, as NaN does.
 pub(super) fn encode<T: Serialize + DeserializeOwned + Clone + Debug>(
@@ -20,7 +26,7 @@ pub(super) fn encode<T: Serialize + DeserializeOwned + Clone + Debug>(
 ) -> Fallible<Box<RawValue>> {
     let json = serde_json::to_string(value)?;
     // A hash map or set that is read back has another order.
-    let contents = |value: &T| Tree::of(value).map(Tree::sorted);
+    let contents = |value: &T| Serialized::of(value).map(Serialized::sorted);
     if let Ok(again) = parse::<T>(&json)
         && discriminant(&again) == discriminant(value)
         && contents(&again)? == contents(value)?
@@ -28,15 +34,15 @@ pub(super) fn encode<T: Serialize + DeserializeOwned + Clone + Debug>(
     {
         return Ok(RawValue::from_string(json)?);
     }
-    let text = canonical::text(value);
-    let text = canonical::clip(&text, 200);
+    let text = all_sorted(&format!("{value:?}")).to_string();
+    let text = clip(&text, VALUE_WIDTH);
     Err(format!("{text} does not survive a trip through JSON").into())
 }
 
 /// `what` names the value in an error.
 pub(super) fn decode<T: Serialize + DeserializeOwned>(json: &RawValue, what: &str) -> Fallible<T> {
     parse(json.get()).map_err(|cause| {
-        let json = canonical::clip(json.get(), 200);
+        let json = clip(json.get(), VALUE_WIDTH);
         format!("{what}, {json}, cannot be read: {cause}").into()
     })
 }
@@ -71,6 +77,6 @@ fn without_position(error: &serde_json_lenient::Error) -> String {
 /// Whether `Debug` reveals a loss that serde cannot see, such as a skipped field. Text that
 /// differs between two copies reveals nothing.
 fn shows_a_loss<T: Clone + Debug>(value: &T, again: &T) -> bool {
-    let text = canonical::text(value);
-    text == canonical::text(&value.clone()) && text != canonical::text(again)
+    let hash = text_hash(value);
+    hash == text_hash(&value.clone()) && hash != text_hash(again)
 }

@@ -1,26 +1,28 @@
 //! Shrunk sequences in a JSON file, meant for version control.
 
 mod json;
-mod tree;
+mod serialized;
 
-use std::error::Error;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use fugato_core::runner::clip;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json_lenient::value::RawValue;
 
-use self::json::{decode, encode};
-use self::tree::Tree;
-use super::{Check, Store, in_lanes};
-use crate::files::replace;
-use crate::report::canonical;
-use crate::{Commands, Generator, Model};
+use self::json::{Fallible, decode, encode};
+use self::serialized::Serialized;
+
+use super::case::with_branches;
+use super::files::replace;
+use super::store::Store;
+use crate::{Check, Commands, Generator, Model};
 
 const VERSION: u32 = 1;
+const NOTE_WIDTH: usize = 200;
 
 impl<C> Check<C>
 where
@@ -95,11 +97,9 @@ impl Entry {
             Some(json) => Commands::new(decode(json, "the initial state")?, commands)?,
             None => from_usual_start(commands)?,
         };
-        Ok(in_lanes(commands, &self.branches)?)
+        Ok(with_branches(commands, &self.branches)?)
     }
 }
-
-type Fallible<T> = Result<T, Box<dyn Error>>;
 
 fn read(path: &Path) -> Fallible<Vec<Entry>> {
     #[derive(Deserialize)]
@@ -114,7 +114,7 @@ fn read(path: &Path) -> Fallible<Vec<Entry>> {
     if text.trim().is_empty() {
         return Ok(Vec::new());
     }
-    // This also refuses comments, which the fork would accept and a rewrite would lose.
+    // This also refuses comments, which serde_json_lenient would accept and a rewrite would lose.
     match serde_json::from_str::<Header>(text)?.version {
         VERSION => Ok(serde_json_lenient::from_str::<Contents>(text)?.sequences),
         other => Err(format!(
@@ -160,7 +160,7 @@ fn lock(folder: &Path) -> io::Result<File> {
 
 /// Whether a serializer is told the same about both, in the same order.
 fn serialize_alike<T: Serialize>(first: &T, second: &T) -> bool {
-    match (Tree::of(first), Tree::of(second)) {
+    match (Serialized::of(first), Serialized::of(second)) {
         (Ok(first), Ok(second)) => first == second,
         _ => false,
     }
@@ -204,9 +204,9 @@ where
         let save = || {
             let entry = Entry {
                 branches: Some(commands.branches())
-                    .filter(|lanes| lanes.iter().any(|&lane| lane != 0))
+                    .filter(|branches| branches.iter().any(|&branch| branch != 0))
                     .unwrap_or_default(),
-                note: canonical::clip(&note, 200).into_owned(),
+                note: clip(&note, NOTE_WIDTH).into_owned(),
                 initial: (!is_usual).then(|| encode(start)).transpose()?,
                 commands: commands
                     .as_slice()

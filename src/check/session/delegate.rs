@@ -5,34 +5,39 @@ use std::ops::Range;
 use std::time::Instant;
 
 use super::Session;
-use crate::check::Options;
 use crate::check::case::Case;
-use crate::check::cases::Start;
-use crate::check::fork::Remote;
-use crate::evidence::{Evidence, Stage};
-use crate::search::Outcome;
+use crate::check::cases::Checkpoint;
+use crate::check::invocation::Invocation;
+use crate::check::options::Options;
+use crate::check::search::Ending;
+use crate::check::search::Search;
+use crate::execute::evidence::Outcome;
+use crate::execute::position::Activity;
 use crate::{Model, Summary};
 
+/// Stands in for no limit, and leaves room for the workers' counter to pass it.
+const MAX_AHEAD: u64 = u64::MAX >> 24;
+
 impl<C: Model> Session<'_, C> {
-    /// The place of the next case among the generated ones, if the outcomes of those are
+    /// The offset of the next case among the generated ones, if the outcomes of those are
     /// still wanted. The first is the session's own, since it begins the summary.
-    pub fn position(&self) -> Option<u64> {
+    pub fn offset(&self) -> Option<u64> {
         self.cases
-            .position()
-            .filter(|_| self.begun && !self.has_found())
+            .offset()
+            .filter(|_| self.begun && !self.has_failed())
     }
 
-    /// The places of cases that are sure to be needed unless one fails, and when to stop.
+    /// The offsets of cases that are sure to be needed unless one fails, and when to stop.
     pub fn ahead(&self) -> Option<(Range<u64>, Option<Instant>)> {
-        let position = self.position()?;
-        let (count, deadline) = self.cases.allowance();
-        let positions = position..position + count.min(u64::MAX >> 24);
-        (count > 1).then_some((positions, deadline))
+        let offset = self.offset()?;
+        let count = self.cases.cases_left();
+        let offsets = offset..offset + count.min(MAX_AHEAD);
+        (count > 1).then_some((offsets, self.cases.deadline()))
     }
 
     pub fn options_for_workers(&self) -> Options {
         Options {
-            seed: Some(self.cases.start().seed),
+            seed: Some(self.cases.checkpoint().seed),
             name: Some(self.name.clone()),
             shows_progress: false,
             ..self.cases.options.clone()
@@ -43,60 +48,50 @@ impl<C: Model> Session<'_, C> {
     pub fn absorb(&mut self, passed: &Summary) {
         self.summary.absorb(passed);
         self.cases.skip(passed.cases());
-        self.note_position();
-        let mut status = self.pulse.status();
+        self.note_offset();
+        let mut status = self.heartbeat.status();
         (status.runs, status.cases) = (status.runs + passed.cases(), self.summary.cases());
     }
 
     /// Records a worker's outcome of the next case. Running it again could lose a failure
-    /// that does not repeat.
-    pub fn adopt(&mut self, outcome: Option<Outcome<Evidence>>) {
-        let case = self.position().and_then(|it| self.case_at(it));
+    /// that does not repeat. `None` if the worker could not make the case.
+    pub fn adopt(&mut self, outcome: Option<Outcome>) {
+        let case = self.offset().and_then(|it| self.case_at(it));
         if let Some((case, outcome)) = case.zip(outcome) {
             self.record(case, outcome.into());
         }
     }
 
     /// A generated case, whatever the limits say.
-    pub fn case_at(&mut self, position: u64) -> Option<Case<C>> {
-        self.hand_out(|session| session.cases.case_at(position))
+    pub fn case_at(&mut self, offset: u64) -> Option<Case<C>> {
+        self.make_case(|session| session.cases.case_at(offset))
     }
 
     /// The counts since the last call.
     pub fn take_summary(&mut self) -> Summary {
-        self.pulse.enter(0, Stage::Idle);
+        self.heartbeat.enter(0, Activity::Idle);
         self.summary.take()
     }
 
-    pub fn first_start(&self) -> Start {
-        self.cases.start()
+    pub fn checkpoint(&self) -> Checkpoint {
+        self.cases.checkpoint()
     }
 
-    pub fn start_at(&mut self, start: Start) {
-        self.cases.start_at(start);
+    pub fn resume_from(&mut self, start: Checkpoint) {
+        self.cases.resume_from(start);
     }
 
-    /// A way to run this session's cases in a child process.
-    pub fn remote(&self, id: u64) -> Remote {
-        Remote::new(
-            id,
-            self.cases.start(),
-            self.invocation.clone(),
-            self.options(),
-        )
+    pub fn invocation(&self) -> &Invocation {
+        &self.invocation
     }
 
-    /// Takes in what became of the child processes.
-    pub fn note_fork(&mut self, remote: &Remote) {
-        self.needs_fork = remote.has_lost_a_child();
-        let is_stopped = |search: &super::CaseSearch<C>| {
-            matches!(
-                search.finding().ending,
-                crate::search::Ending::Stopped(None)
-            )
-        };
-        if let Some(error) = remote.error()
-            && self.search.take_if(|search| is_stopped(search)).is_some()
+    /// Notes whether a case crashed or hung a child process, and why one could not run cases.
+    pub fn note_fork(&mut self, has_lost_a_child: bool, error: Option<&str>) {
+        self.needs_fork = has_lost_a_child;
+        let is_stopped =
+            |search: &mut Search<C>| matches!(search.finding().ending, Ending::Stopped(None));
+        if let Some(error) = error
+            && self.search.take_if(is_stopped).is_some()
         {
             self.cases.error = Some(error.to_owned());
         }
@@ -104,6 +99,6 @@ impl<C: Model> Session<'_, C> {
 
     /// In a child process, hands the watch for hangs over to the parent.
     pub fn report_positions_to(&mut self, file: Option<File>) {
-        self.pulse.report_to(file);
+        self.heartbeat.report_to(file);
     }
 }

@@ -2,77 +2,48 @@
 
 mod delegate;
 mod finish;
-mod gaps;
 mod hangs;
+mod start;
 
-use std::any::type_name;
-use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::Mutex;
 use std::time::Instant;
 
-use gaps::Gaps;
-
-use super::case::{Case, Source};
-use super::cases::{Cases, Start};
+use super::case::{Case, CaseId, CaseSource};
+use super::cases::Cases;
+use super::gaps::Gaps;
 use super::in_flight::InFlight;
-use super::invocation::{Invocation, program};
-use super::memory::Memory;
-use super::runner::Ran;
-use super::{Check, Options, environment, in_lanes};
-use crate::concurrent::Zeal;
-use crate::evidence::{Evidence, Stage};
-use crate::panics::{catch, lock};
-use crate::report::{Report, count};
-use crate::search::{Ending, Outcome, Search, Seen};
-use crate::watchdog::Pulse;
-use crate::{Failure, FailureKind, Model, Summary};
-
-/// The call that runs a check.
-#[derive(Clone, Copy, Default, Hash)]
-pub(super) struct Method {
-    /// As a pasted test would write it.
-    pub call: &'static str,
-    /// The name of the system's type.
-    pub system: &'static str,
-    pub is_concurrent: bool,
-}
-
-impl Method {
-    pub fn sequential<S>(call: &'static str) -> Self {
-        Self {
-            call,
-            system: type_name::<S>(),
-            is_concurrent: false,
-        }
-    }
-
-    pub fn concurrent<S>(call: &'static str) -> Self {
-        Self {
-            is_concurrent: true,
-            ..Self::sequential::<S>(call)
-        }
-    }
-}
-
-type CaseSearch<C> = Search<Case<C>, Evidence>;
+use super::invocation::Invocation;
+use super::last_failure::LastFailure;
+use super::method::Method;
+use super::options::Options;
+use super::repeat::RepeatCommand;
+use super::run_result::RunResult;
+use super::search::{Counterexample, Ending, Search};
+use super::shard::Shard;
+use crate::concurrent::RetryBudget;
+use crate::execute::evidence::{Evidence, Outcome};
+use crate::execute::heartbeat::Heartbeat;
+use crate::execute::panics::catch;
+use crate::execute::position::Activity;
+use crate::execute::{Describe, PendingFailure};
+use crate::text::numbers::count;
+use crate::{Check, Model, Summary};
 
 pub(super) struct Session<'a, C: Model> {
     check: &'a Check<C>,
     method: Method,
     name: String,
     /// Tells this check from those of other tests, models and systems.
-    key: u64,
+    check_hash: u64,
     invocation: Invocation,
-    memory: Option<Memory>,
+    last_failure: Option<LastFailure>,
     in_flight: Option<InFlight>,
     cases: Cases<C>,
     gaps: Gaps,
     /// Present from the first failure on.
-    search: Option<CaseSearch<C>>,
+    search: Option<Search<C>>,
     shrinking_since: Option<Instant>,
     /// Whether to report the first failure, because the shrunk one is in doubt.
-    distrusts_shrinking: bool,
+    reports_first_failure: bool,
     /// Whether a case crashed or hung a child process.
     needs_fork: bool,
     /// The least `repetitions` that a test of the failure needs.
@@ -80,104 +51,13 @@ pub(super) struct Session<'a, C: Model> {
     summary: Summary,
     /// Whether the summary has seen an initial state.
     begun: bool,
-    last_inconclusive: Option<Evidence>,
+
     /// The first given or stored case that was inconclusive.
-    unsettled: Option<(Source, Evidence)>,
-    pulse: Pulse,
+    inconclusive_written: Option<(CaseSource, Evidence)>,
+    heartbeat: Heartbeat,
 }
 
 impl<'a, C: Model> Session<'a, C> {
-    pub fn start(check: &'a Check<C>, method: Method) -> Result<Self, Failure<C>> {
-        let invocation = Invocation::current();
-        let name = check.options.name.as_deref().unwrap_or(invocation.name());
-        let name = name.to_owned();
-        let unusable = |why: String| {
-            Failure::new(
-                FailureKind::Unusable,
-                Report::new(format!("{name} cannot run: {why}")),
-            )
-        };
-
-        let options = environment::apply(check.options.clone()).map_err(unusable)?;
-        if let Some(label) = check
-            .labels
-            .iter()
-            .find(|label| !(0.0..=1.0).contains(&label.share))
-        {
-            let (name, share) = (&label.name, label.share);
-            return Err(unusable(format!(
-                "the share of {name:?} is {share}, but must be from 0 to 1"
-            )));
-        }
-        if !(2..=8).contains(&options.branches) || !(1..=16).contains(&options.branch_length) {
-            return Err(unusable(
-                "`branches` must be from 2 to 8, and `branch_length` from 1 to 16".to_owned(),
-            ));
-        }
-        let key = hash((
-            program(),
-            invocation.name(),
-            &name,
-            type_name::<C>(),
-            method,
-        ));
-        // A seed in the code repeats its failure without help.
-        let remembers = check.options.seed.is_none() && check.replay.is_none();
-        let memory = remembers.then(|| Memory::new(&name, key)).flatten();
-        let mut pulse = Pulse::watched(
-            &name,
-            options.timeout,
-            options.hang_time,
-            options.shows_progress,
-        )
-        .map_err(|error| unusable(format!("no thread for the watchdog: {error}")))?;
-        pulse.forbids_panics = !options.allows_panics;
-
-        let mut cases = Cases::new(&check.generator, options, method.is_concurrent);
-        cases.generates = check.replay.is_none();
-        let written = catch(|| written_cases(check)).map_err(|fault| fault.to_string());
-        cases.written = written.flatten().map_err(unusable)?;
-        if cases.options.seed.is_none() {
-            cases.start_at(Start {
-                remembered: memory.as_ref().and_then(Memory::load),
-                ..cases.start()
-            });
-        }
-        let session = Self {
-            check,
-            method,
-            summary: Summary::new::<C>(check.labels.iter().map(|label| label.name.as_str())),
-            name,
-            key,
-            invocation,
-            memory,
-            in_flight: None,
-            cases,
-            gaps: Gaps::default(),
-            search: None,
-            shrinking_since: None,
-            distrusts_shrinking: false,
-            needs_fork: false,
-            kept_repetitions: 1,
-            begun: false,
-            last_inconclusive: None,
-            unsettled: None,
-            pulse,
-        };
-        session.describe_start();
-        Ok(session)
-    }
-
-    /// A number for this run of the check that is the same in every run of the program, even if
-    /// a test makes the same check many times.
-    pub fn new_id(&self) -> u64 {
-        static RUNS: Mutex<BTreeMap<u64, u64>> = Mutex::new(BTreeMap::new());
-        let mut runs = lock(&RUNS);
-        let runs = runs.entry(self.key).or_default();
-        *runs += 1;
-        hash((self.key, *runs))
-    }
-
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -186,22 +66,26 @@ impl<'a, C: Model> Session<'a, C> {
         &self.cases.options
     }
 
-    pub fn pulse(&self) -> &Pulse {
-        &self.pulse
+    pub fn heartbeat(&self) -> &Heartbeat {
+        &self.heartbeat
     }
 
-    /// Keeps the place of the running case in this file from now on.
+    /// Keeps the offset of the running case in this file from now on.
     pub fn track(&mut self, in_flight: Option<InFlight>) {
         self.in_flight = in_flight;
     }
 
-    fn note_position(&mut self) {
+    fn note_offset(&mut self) {
         if let Some(in_flight) = &mut self.in_flight {
-            in_flight.note(self.cases.start().seed, self.cases.position().unwrap_or(0));
+            in_flight.note(
+                self.cases.checkpoint().seed,
+                self.cases.offset().unwrap_or(0),
+            );
         }
     }
 
-    pub fn has_found(&self) -> bool {
+    /// Whether a case has failed.
+    pub fn has_failed(&self) -> bool {
         self.search.is_some()
     }
 
@@ -214,33 +98,41 @@ impl<'a, C: Model> Session<'a, C> {
         self.search.as_ref().is_some_and(|it| !it.is_at_result())
     }
 
-    /// How hard to try a new case.
-    pub fn zeal(&self, case: &Case<C>) -> Zeal {
+    /// How often a concurrent check runs a new case.
+    pub fn budget(&self, case: &Case<C>) -> RetryBudget {
         match case.source {
-            Source::Generated(_) => Zeal::Search,
-            // A fixed race is remembered too, so this cannot cost much.
-            Source::Remembered(_) | Source::Given(_) | Source::Reaching { .. } => Zeal::Shrink,
-            Source::Replay | Source::Regression(..) => Zeal::Replay,
+            CaseSource::Generated(_) => RetryBudget::Search,
+            // A race stays remembered after it is fixed, so it cannot have the largest budget.
+            CaseSource::Remembered(_) | CaseSource::Given(_) | CaseSource::Reaching { .. } => {
+                RetryBudget::Shrink
+            }
+            CaseSource::Replay | CaseSource::Regression(..) => RetryBudget::Replay,
         }
     }
 
+    /// Makes the report's test to paste run its case at least this often.
     pub fn repeat_when_kept(&mut self, repetitions: u64) {
         self.kept_repetitions = repetitions;
     }
 
-    pub fn forget_shrinking(&mut self) {
-        self.distrusts_shrinking = true;
+    pub fn report_first_failure(&mut self) {
+        self.reports_first_failure = true;
     }
 
     /// The new case to run next, or `None` when there have been enough.
     pub fn next(&mut self) -> Option<Case<C>> {
-        self.note_position();
-        self.hand_out(|session| session.cases.next().or_else(|| session.case_for_gap()))
+        self.note_offset();
+        self.make_case(|session| {
+            session
+                .cases
+                .next()
+                .or_else(|| session.gaps.next_case(&mut session.cases, &session.summary))
+        })
     }
 
     /// The case to run next after a failure, or `None` when the check is over.
     pub fn next_to_shrink(&mut self) -> Option<Case<C>> {
-        self.hand_out(|session| {
+        self.make_case(|session| {
             let (search, options) = (session.search.as_mut()?, &session.cases.options);
             let since = session.shrinking_since.get_or_insert_with(Instant::now);
             search.next(
@@ -251,17 +143,18 @@ impl<'a, C: Model> Session<'a, C> {
     }
 
     /// The cases that have run, the latest first.
-    pub fn latest(&self) -> impl Iterator<Item = Source> + use<C> {
+    pub fn latest(&self) -> impl Iterator<Item = CaseSource> + use<C> {
         self.cases.latest()
     }
 
     /// Makes a case that has run, here or in a parent process, again.
-    pub fn make(&mut self, source: Source) -> Option<Case<C>> {
-        self.hand_out(|session| session.cases.make(source))
+    pub fn make(&mut self, source: CaseSource) -> Option<Case<C>> {
+        self.make_case(|session| session.cases.make(source))
     }
 
-    fn hand_out(&mut self, make: impl FnOnce(&mut Self) -> Option<Case<C>>) -> Option<Case<C>> {
-        self.pulse.enter(0, Stage::Model);
+    /// Makes a case, catching the model's panics, and tells the watchdog.
+    fn make_case(&mut self, make: impl FnOnce(&mut Self) -> Option<Case<C>>) -> Option<Case<C>> {
+        self.heartbeat.enter(0, Activity::Model);
         let next = || {
             let case = make(self)?;
             if !std::mem::replace(&mut self.begun, true) {
@@ -271,26 +164,26 @@ impl<'a, C: Model> Session<'a, C> {
         };
         // A model that panics on replay only loses a candidate, so it is muted.
         let case = catch(next);
-        self.pulse.enter(0, Stage::Idle);
+        self.heartbeat.enter(0, Activity::Idle);
         let case = case.unwrap_or_else(|fault| {
             self.cases.error = Some(fault.to_string());
             None
         })?;
-        self.describe(&case);
+        self.announce(&case);
         Some(case)
     }
 
-    pub fn record(&mut self, case: Case<C>, ran: Ran) {
-        self.pulse.enter(0, Stage::Idle);
+    pub fn record(&mut self, case: Case<C>, run_result: RunResult) {
+        self.heartbeat.enter(0, Activity::Idle);
         let Some(search) = &mut self.search else {
-            return self.record_new(case, ran);
+            return self.record_new(case, run_result);
         };
         let length = case.commands.len() as u64;
         let pass = search.candidates().map(|it| it.candidates.pass());
-        let failed = matches!(ran.outcome, Outcome::Failed(_));
-        let is_smallest = search.record(case, ran.outcome);
+        let failed = matches!(run_result.outcome, Outcome::Failed(_));
+        let is_smallest = search.record(case, run_result.outcome);
         if is_smallest {
-            self.describe_failure();
+            self.announce_failure();
         }
         if let Some(pass) = pass.filter(|_| self.cases.options.trace) {
             let result = match (is_smallest, failed) {
@@ -306,22 +199,23 @@ impl<'a, C: Model> Session<'a, C> {
         }
     }
 
-    fn record_new(&mut self, case: Case<C>, ran: Ran) {
+    fn record_new(&mut self, case: Case<C>, run_result: RunResult) {
         let (commands, source) = (&case.commands, case.source);
-        self.summary.add_overlaps(ran.overlaps);
-        let (evidence, ending) = match ran.outcome {
+        self.summary.add_overlaps(run_result.overlaps);
+        let (evidence, ending) = match run_result.outcome {
             Outcome::Passed => {
                 let labels = self.check.labels.iter();
                 self.summary
                     .add(commands, labels.map(|label| (label.applies)(commands)));
                 self.cases.count(source, true);
-                return self.note_contended(&case, &ran.contended);
+                return self.gaps.note_contended(commands, &run_result.contended);
             }
             Outcome::Inconclusive(evidence) => {
-                if let Source::Given(_) | Source::Regression(..) = source {
-                    self.unsettled.get_or_insert((source, evidence.clone()));
+                if let CaseSource::Given(_) | CaseSource::Regression(..) = source {
+                    self.inconclusive_written
+                        .get_or_insert((source, evidence.clone()));
                 }
-                self.last_inconclusive = Some(evidence);
+                self.gaps.last_inconclusive = Some(evidence);
                 self.summary.add_inconclusive();
                 return self.cases.count(source, false);
             }
@@ -329,48 +223,79 @@ impl<'a, C: Model> Session<'a, C> {
             Outcome::Failed(evidence) if !source.is_new() => (evidence, Ending::Verbatim),
             Outcome::Failed(evidence) => {
                 // Now, in case shrinking hangs or the process is killed.
-                if let (Some(memory), Some(id)) = (&self.memory, source.id()) {
-                    memory.save(id);
+                if let (Some(last_failure), Some(id)) = (&self.last_failure, source.id()) {
+                    last_failure.save(id);
                 }
                 (evidence, Ending::Minimal)
             }
         };
-        let first = Seen { case, evidence };
+        let first = Counterexample { case, evidence };
         self.search = Some(Search::new(first, ending, !self.method.is_concurrent));
-        self.describe_failure();
+        self.announce_failure();
     }
 
-    fn note_contended(&mut self, case: &Case<C>, indexes: &[usize]) {
-        if indexes.is_empty() {
+    /// The generated case that a run must get as far as, to meet the case from `source`.
+    fn id_to_repeat(&self, source: Option<CaseSource>) -> Option<CaseId> {
+        match source {
+            None | Some(CaseSource::Reaching { .. }) => self.cases.latest_id(),
+            Some(source) => source.id(),
+        }
+    }
+
+    /// The command that runs this check again as far as a case, or with none, as far as it got.
+    fn repeat_command(&self, source: Option<CaseSource>) -> RepeatCommand {
+        let id = self.id_to_repeat(source);
+        let beyond_limit = id.filter(|id| !self.check.options.reaches(id.index));
+        // A remembered case may be another shard's.
+        let is_of_shard = id.is_some() && !matches!(source, Some(CaseSource::Remembered(_)));
+        RepeatCommand {
+            invocation: self.invocation.clone(),
+            seed: id.map(|id| id.seed),
+            shard: if is_of_shard {
+                self.options().shard
+            } else {
+                Shard::WHOLE
+            },
+            cases: beyond_limit.map(|id| id.index.saturating_add(1)),
+            forks: self.needs_fork && self.check.options.fork != Some(true),
+        }
+    }
+
+    /// How the watchdog is to show a case.
+    fn describer(&self, case: &Case<C>) -> Describe {
+        let generated = case.source.id().filter(|_| !self.has_failed());
+        let generated = generated.map(|id| (self.cases.series(id), id.sequence_seed()));
+        hangs::describer(
+            &case.commands,
+            generated,
+            self.repeat_command(Some(case.source)),
+        )
+    }
+
+    /// Tells the watchdog of the case that is about to run.
+    fn announce(&self, case: &Case<C>) {
+        let describe = self.describer(case);
+        let mut status = self.heartbeat.status();
+        status.runs += 1;
+        status.cases = self.summary.cases();
+        status.describe = Some(describe);
+    }
+
+    /// Tells the watchdog of the smallest failure, which is the first or the case that just ran.
+    fn announce_failure(&self) {
+        let Some(finding) = self.search.as_ref().map(Search::finding) else {
             return;
-        }
-        for (index, kind) in case.commands.kinds() {
-            if indexes.contains(&index) && !self.gaps.contended.contains(&kind) {
-                self.gaps.contended.push(kind);
-            }
-        }
+        };
+        let (smallest, describe) = match &finding.smallest {
+            Some(smallest) => (smallest, None),
+            None => (&finding.first, Some(self.describer(&finding.first.case))),
+        };
+        let mut status = self.heartbeat.status();
+        status.shrunk_to = Some(smallest.case.commands.len());
+        status.smallest = Some(PendingFailure {
+            position: smallest.evidence.last_position(),
+            message: smallest.evidence.to_string(),
+            describe: describe.or_else(|| status.describe.clone()),
+        });
     }
-}
-
-fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
-}
-
-/// The cases that run before any is generated.
-fn written_cases<C: Model>(check: &Check<C>) -> Result<Vec<Case<C>>, String> {
-    if let Some((commands, lanes)) = &check.replay {
-        let commands = check.generator.written(commands.iter().cloned());
-        let commands = in_lanes(commands.map_err(|error| error.to_string())?, lanes)?;
-        return Ok(vec![Case::new(Source::Replay, commands)]);
-    }
-    let mut cases = Vec::new();
-    for (index, store) in check.stores.iter().enumerate() {
-        let sources = (1..).map(|number| Source::Regression(index, number));
-        cases.extend(sources.zip(store.load(&check.generator)?));
-    }
-    cases.extend((1..).map(Source::Given).zip(check.given.iter().cloned()));
-    let case = |(source, commands)| Case::new(source, commands);
-    Ok(cases.into_iter().map(case).collect())
 }

@@ -1,0 +1,7 @@
+//! What a check ran, and the table that shows it.
+
+mod counts;
+mod coverage;
+mod table;
+
+pub use counts::Summary;

@@ -2,6 +2,7 @@
 
 use fugato_core::runner::{Kind, chain};
 
+use crate::concurrent::RetryBudget;
 use crate::{Candidates, Commands, Model};
 
 /// A generated case: the seed of its check, and its index in that check.
@@ -40,6 +41,16 @@ impl CaseSource {
         match self {
             Self::Remembered(id) | Self::Generated(id) => Some(id),
             _ => None,
+        }
+    }
+
+    /// How often a concurrent check runs a case from this source.
+    pub fn retry_budget(self) -> RetryBudget {
+        match self {
+            Self::Generated(_) => RetryBudget::Search,
+            // A race stays remembered after it is fixed, so it cannot have the largest budget.
+            Self::Remembered(_) | Self::Given(_) | Self::Reaching { .. } => RetryBudget::Shrink,
+            Self::Replay | Self::Regression(..) => RetryBudget::Replay,
         }
     }
 

@@ -8,7 +8,7 @@ use fugato_core::runner::{Kind, Obstacle, Series, Start as InitialStates};
 
 use super::case::{Case, CaseId, CaseSource};
 use super::options::Options;
-use crate::execute::panics::catch;
+use crate::execute::catch;
 use crate::{Commands, Generator, Model};
 
 /// Some bugs need size, so one case in this many is long.

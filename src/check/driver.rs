@@ -3,13 +3,13 @@
 use std::time::{Duration, Instant};
 
 use super::cases::Checkpoint;
-use super::fork::{Executor, Remote, Role};
+use super::environment;
+use super::fork::{self, Executor, Remote, Role};
 use super::in_flight::InFlight;
 use super::method::Method;
 use super::runner::Runner;
 use super::session::Session;
 use super::stray_panics::{FIRST_WAIT, StrayPanics};
-use super::{environment, fork};
 use crate::{Check, Failure, FailureKind, Model, Summary};
 
 /// A check waits for late panics of its last cases for at most one part in this many of its time.
@@ -94,7 +94,7 @@ async fn run_session<C: Model, R: Runner<C> + ?Sized>(
         let case = session.next();
         let is_last = case.is_none();
         if let Some(case) = case {
-            let budget = session.budget(&case);
+            let budget = case.source.retry_budget();
             let run_result = executor.run(&mut session, &case, budget).await;
             session.record(case, run_result);
         }

@@ -6,7 +6,7 @@ use super::builder::Label;
 use super::case::Case;
 use super::cases::Cases;
 use super::options::Options;
-use crate::execute::evidence::Evidence;
+use crate::execute::Evidence;
 use crate::text::numbers::{count, percent};
 use crate::{Commands, Model, Summary};
 

@@ -1,7 +1,7 @@
 //! What comes back from running a case, in this process or in a child.
 
 use crate::Fault;
-use crate::execute::evidence::Outcome;
+use crate::execute::Outcome;
 
 /// The outcome of a case, which in a concurrent check may have run many times.
 pub(super) struct RunResult {

@@ -3,7 +3,7 @@
 use super::run_result::RunResult;
 use super::session::Session;
 use crate::concurrent::RetryBudget;
-use crate::execute::heartbeat::Heartbeat;
+use crate::execute::Heartbeat;
 use crate::{Commands, Model};
 
 /// A case to run, and how.

@@ -1,14 +1,14 @@
 //! The search for a failure's smallest form, free of I/O.
 //!
-//! A driver takes a case from [`Search::next`], runs it in any way that it likes,
-//! and gives the [`Outcome`] to [`Search::record`].
+//! A driver takes a case from [`FailureSearch::next`], runs it in any way that it likes,
+//! and gives the [`Outcome`] to [`FailureSearch::record`].
 //!
 //! A failure is run again before and after shrinking. If it shows in only some runs, the
 //! search measures in how many, and tries each candidate as often as that calls for.
 
 use super::case::{Case, CaseCandidates};
 use crate::Model;
-use crate::execute::evidence::{Evidence, Outcome};
+use crate::execute::{Evidence, Outcome};
 
 /// How often the result must fail in a row to count as failing always. Shrinking a failure
 /// that shows in half its runs as if it were certain leaves it far from its minimum.
@@ -99,7 +99,7 @@ enum Phase<C: Model> {
     Done,
 }
 
-pub(super) struct Search<C: Model> {
+pub(super) struct FailureSearch<C: Model> {
     phase: Phase<C>,
     finding: Finding<C>,
     /// Whether a failure should repeat. For a race, one failing run is proof.
@@ -108,7 +108,7 @@ pub(super) struct Search<C: Model> {
     restarts: u32,
 }
 
-impl<C: Model> Search<C> {
+impl<C: Model> FailureSearch<C> {
     /// A search from a failure, which is only reported unless `ending` is `Minimal`.
     pub fn new(first: Counterexample<C>, ending: Ending, confirms: bool) -> Self {
         let shrinks = matches!(ending, Ending::Minimal);

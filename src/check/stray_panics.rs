@@ -14,8 +14,7 @@ use super::run_result::{RunResult, StrayPanic};
 use super::runner::Runner;
 use super::session::Session;
 use crate::concurrent::RetryBudget;
-use crate::execute::evidence::{Evidence, Outcome};
-use crate::execute::pause::pause;
+use crate::execute::{Evidence, Outcome, pause};
 use crate::{Fault, Model};
 
 /// How long after its case a panic is first assumed to come.
@@ -110,8 +109,8 @@ pub(super) struct StrayPanics {
 }
 
 impl StrayPanics {
-    /// Waits while another check is tracing a panic. This is for a check that takes no notice of stray
-    /// panics, and so could keep causing the very ones that the other is tracing.
+    /// Waits while another check is tracing a panic. This is for a check that takes no notice of
+    /// stray panics, and so could keep causing the very ones that the other is tracing.
     pub async fn wait_for_other_checks(&mut self) {
         while IS_TAKEN.load(SeqCst) && self.waited < LOCK_WAIT {
             pause(LOCK_POLL).await;
@@ -142,7 +141,8 @@ impl StrayPanics {
             };
             match investigation.blame(&panic, MISSES * *tried).await {
                 Blame::Found(case, evidence) => {
-                    // A pasted test waits `FIRST_WAIT` for each repetition, and should wait twice `wait`.
+                    // A pasted test waits `FIRST_WAIT` for each repetition, and should wait twice
+                    // `wait`.
                     let repetitions = 2 * wait.div_duration_f64(FIRST_WAIT) as u64;
                     session.repeat_when_kept(if evidence.is_in_background() {
                         repetitions

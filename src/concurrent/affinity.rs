@@ -46,7 +46,8 @@ mod platform {
             }
         }
 
-        /// Lets this thread use all its cores again. While it runs, it is likely to stay where it is.
+        /// Lets this thread use all its cores again. While it runs, it is likely to stay where it
+        /// is.
         pub fn unpin(&self) {
             if let Some((_, all)) = &self.0 {
                 _ = sched_setaffinity(THIS_THREAD, all);

@@ -6,10 +6,7 @@ use fugato_core::runner::chain;
 
 use super::plan::Plan;
 use super::poison::without_poisoning;
-use crate::execute::heartbeat::Heartbeat;
-use crate::execute::panics::catch;
-use crate::execute::position::Activity;
-use crate::execute::sequential::show;
+use crate::execute::{Activity, Heartbeat, catch, show};
 use crate::system::{Cause, MISSING_VAR};
 use crate::{Fault, Model, System, Verdict};
 

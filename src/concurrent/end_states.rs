@@ -13,7 +13,7 @@
 
 use super::end_check::{Control, EndCheck, Precaution};
 use super::plan::Plan;
-use crate::execute::evidence::{Evidence, Outcome};
+use crate::execute::{Evidence, Outcome};
 use crate::{Fault, Model};
 
 /// How often the controls must repeat their messages before another one counts as proof. A
@@ -98,7 +98,8 @@ impl EndStates {
                 else {
                     return Review::Unjudged;
                 };
-                // With the position and line of that refusal, it shrinks as the same bug as a refused state.
+                // With the position and line of that refusal, it shrinks as the same bug as a
+                // refused state.
                 let (cause, location) =
                     (fault.cause().clone(), fault.location().map(str::to_owned));
                 evidence.fault = Fault::at(cause, evidence.fault.message().to_owned(), location);

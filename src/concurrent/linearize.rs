@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::plan::Plan;
-use crate::execute::evidence::Span;
+use crate::execute::Span;
 use crate::history::{Call, Checker, Linearizability, Specification};
 use crate::system::Cause;
 use crate::{Fault, Model, Verdict};

@@ -6,10 +6,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Mutex, TryLockError};
 
-use crate::execute::evidence::{Evidence, Span};
-use crate::execute::panics::lock;
-use crate::execute::position::Position;
-use crate::execute::sequential::show;
+use crate::execute::{Evidence, Position, Span, lock, show};
 use crate::system::Cause;
 use crate::{Fault, Verdict};
 

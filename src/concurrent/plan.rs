@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fugato_core::runner::Interleavings;
 
-use crate::execute::parts::Parts;
+use crate::execute::Parts;
 use crate::{Commands, Model};
 
 pub(crate) struct Plan<C: Model> {

@@ -1,13 +1,11 @@
-//! What the runs of one concurrent case come to, whatever provides the threads.
+//! The verdict on a concurrent case from its runs, whatever provides the threads.
 
 use std::sync::Arc;
 
 use super::budget::RetryBudget;
 use super::plan::Plan;
 use super::repeated::Repeated;
-use crate::execute::evidence::{Evidence, Outcome};
-use crate::execute::panics::catch;
-use crate::execute::position::Activity;
+use crate::execute::{Activity, Evidence, Outcome, catch};
 use crate::system::MISSING_VAR;
 use crate::{Commands, Model};
 

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::end_states::{EndStates, Review};
-use crate::execute::evidence::{Evidence, Outcome};
+use crate::execute::{Evidence, Outcome};
 
-/// What repeating a case came to.
+/// The result of repeating a case.
 pub(crate) struct Repeated {
     pub outcome: Outcome,
     /// The runs that passed, and in which calls of different branches overlapped.

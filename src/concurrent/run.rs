@@ -6,12 +6,10 @@ use super::end_check::{EndCheck, Mode};
 use super::linearize::judge;
 use super::log::{CallLog, LogEntry};
 use super::plan::Plan;
-use crate::execute::commands::run_commands;
-use crate::execute::evidence::{Evidence, Outcome, Span};
-use crate::execute::heartbeat::Heartbeat;
-use crate::execute::panics::{catch, catch_noting, lock};
-use crate::execute::pause::block_on;
-use crate::execute::position::{Activity, Position};
+use crate::execute::{
+    Activity, Evidence, Heartbeat, Outcome, Position, Span, block_on, catch, catch_noting, lock,
+    run_commands,
+};
 use crate::system::Blocking;
 use crate::{Concurrent, Fault, Model, Step, System, Verdict};
 
@@ -80,7 +78,7 @@ where
         failure
     }
 
-    /// What the run came to, given what [`lead`](Self::lead) returned.
+    /// The outcome of the run, given what [`lead`](Self::lead) returned.
     pub fn outcome(&self, failure: Option<Evidence>, forbids_panics: bool) -> Outcome {
         let swallowed = lock(&self.swallowed)
             .take()

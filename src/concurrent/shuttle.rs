@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, Once};
 
 use fugato_core::runner::chain;
 use shuttle::scheduler::RandomScheduler;
-use shuttle::{Config, FailurePersistence, Runner};
+use shuttle::{Config, FailurePersistence};
 
 use super::budget::RetryBudget;
 use super::end_check::Mode;
@@ -13,14 +13,13 @@ use super::end_states::{EndStates, MAX_DOUBTFUL_RUNS};
 use super::plan::Plan;
 use super::repeated::Repeated;
 use super::run::{Job, Run, STACK};
-use crate::execute::evidence::{Evidence, Outcome};
-use crate::execute::heartbeat::Heartbeat;
-use crate::execute::panics::{catch_noting, chain_hook, lock, mute_hook};
-use crate::execute::position::Activity;
+use crate::execute::{
+    Activity, Evidence, Heartbeat, Outcome, catch_noting, chain_hook, lock, mute_hook,
+};
 use crate::system::Cause;
 use crate::{Concurrent, Fault, Model};
 
-/// What the schedules of one case have come to so far.
+/// The results of the schedules of one case so far.
 struct Tally<C: Model, S: Concurrent<C>> {
     /// The run in progress; `None` during set-up.
     run: Option<Arc<Run<C, S>>>,
@@ -41,7 +40,7 @@ fn schedule(seed: u64, schedules: usize, body: impl Fn() + Send + Sync + 'static
     config.failure_persistence = FailurePersistence::None;
     config.silence_warnings = true;
     config.stack_size = STACK;
-    Runner::new(RandomScheduler::new_from_seed(seed, schedules), config).run(body);
+    shuttle::Runner::new(RandomScheduler::new_from_seed(seed, schedules), config).run(body);
 }
 
 fn run_in_parallel(jobs: Vec<Job>) {

@@ -15,10 +15,7 @@ use super::plan::Plan;
 use super::pool::{Launch, Pool};
 use super::repeated::Repeated;
 use super::run::Run;
-use crate::execute::evidence::{Evidence, Outcome};
-use crate::execute::heartbeat::Heartbeat;
-use crate::execute::panics::{catch, lock};
-use crate::execute::position::Activity;
+use crate::execute::{Activity, Evidence, Heartbeat, Outcome, catch, lock};
 use crate::system::Cause;
 use crate::{Concurrent, Fault, Model};
 

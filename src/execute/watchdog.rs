@@ -16,8 +16,8 @@ const TICK: Duration = Duration::from_millis(100);
 pub(super) const QUIET_TIME: Duration = Duration::from_secs(2);
 /// How long past its timeout a call runs before its sequence is printed.
 const OVERDUE: Duration = Duration::from_secs(5);
-/// How long a failure is held before it is printed, since the job may be killed. CaseCandidates ones
-/// follow at intervals that grow by this factor.
+/// How long a failure is held before it is printed, since the job may be killed. CaseCandidates
+/// ones follow at intervals that grow by this factor.
 const HOLD_TIME: Duration = Duration::from_secs(3);
 const HOLD_GROWTH: u32 = 4;
 /// The status of a test program whose tests failed.

@@ -5,8 +5,7 @@ use std::fmt::{self, Display};
 use super::keep::Keep;
 use super::style::{BOLD, Paint};
 use super::table::table;
-use crate::execute::evidence::Evidence;
-use crate::execute::panics::catch;
+use crate::execute::{Evidence, catch};
 use crate::{Commands, Model};
 
 pub(crate) struct Report<C: Model> {

@@ -3,7 +3,7 @@
 use std::fmt::{self, Debug, Display};
 
 use super::document::Report;
-use crate::execute::evidence::Evidence;
+use crate::execute::Evidence;
 use crate::{Commands, Fault, Model, Summary};
 
 /// Why a check did not pass. It displays as the report; `{:#}` adds colour.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use fugato_core::runner::clip;
 
-use crate::execute::position::Position;
+use crate::execute::Position;
 use crate::{Commands, Model};
 
 const LINE_WIDTH: usize = 200;

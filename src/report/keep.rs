@@ -6,13 +6,12 @@ use std::time::Duration;
 
 use fugato_core::runner::{AnyCommand, Declared, clip, short_name};
 
-use super::order::{Order, default_initial_state};
-use crate::execute::panics::catch;
-use crate::execute::parts::Parts;
-use crate::text::rust_source::{RustSource, Unwritable};
+use super::sorter::{Sorter, default_initial_state};
+use crate::execute::{Parts, catch};
+use crate::text::literal;
+use crate::text::rust_source::{self, RustSource, Unwritable};
 use crate::text::sort::arranged;
 use crate::text::types::{Type, Types};
-use crate::text::{literal, rust_source};
 use crate::{Commands, Model};
 
 /// The most that is shown of a value that cannot be written.
@@ -87,9 +86,9 @@ impl Keep {
             return Err(value);
         }
         // A model that has an `init` writes a test that starts from its simplest state.
-        let mut order = Order::of(commands);
-        if Self::starts_as_usual(commands, &mut order) == Some(false) {
-            return Err(Unwritable(order.initial_text()));
+        let mut sorter = Sorter::of(commands);
+        if Self::starts_as_usual(commands, &mut sorter) == Some(false) {
+            return Err(Unwritable(sorter.initial_text()));
         }
         // The model's own text has no branches, and without them a race would pass.
         let is_sequential = commands.branches().iter().all(|&branch| branch == 0);
@@ -97,22 +96,25 @@ impl Keep {
     }
 
     /// Whether the sequence starts from the model's default state. `None` if there is none.
-    fn starts_as_usual<C: Model>(commands: &Commands<C>, order: &mut Order<'_, C>) -> Option<bool> {
+    fn starts_as_usual<C: Model>(
+        commands: &Commands<C>,
+        sorter: &mut Sorter<'_, C>,
+    ) -> Option<bool> {
         let usual = default_initial_state::<C>()?;
         // States with the same contents may still differ in the order of a set.
         let [usual, actual] = [&usual, commands.initial_state()].map(|state| format!("{state:?}"));
-        Some(order.state(&usual, 0) == order.state(&actual, 0))
+        Some(sorter.state(&usual, 0) == sorter.state(&actual, 0))
     }
 
     /// The call that makes the check, with the initial state unless that is the usual one.
-    fn check<C: Model>(&self, commands: &Commands<C>, order: &mut Order<'_, C>) -> RustSource {
+    fn check<C: Model>(&self, commands: &Commands<C>, sorter: &mut Sorter<'_, C>) -> RustSource {
         let (model, initial) = (short_name::<C>(), commands.initial_state());
         let text = format!("{initial:?}");
-        let node = order.state(&text, 0);
+        let node = sorter.state(&text, 0);
         let state = rust_source::state(initial, &node, Declared::model::<C>());
         // Text that cannot be written as Rust may hide a difference.
         let is_trusted = state.is_ok() || !self.start_may_differ;
-        if is_trusted && Self::starts_as_usual(commands, order) == Some(true) {
+        if is_trusted && Self::starts_as_usual(commands, sorter) == Some(true) {
             return Ok(format!("Check::<{model}>::new()"));
         }
         let state = state?;
@@ -122,14 +124,14 @@ impl Keep {
     }
 
     fn replay_call<C: Model>(&self, commands: &Commands<C>) -> RustSource {
-        let mut order = Order::of(commands);
-        let check = self.check(commands, &mut order)?;
+        let mut sorter = Sorter::of(commands);
+        let check = self.check(commands, &mut sorter)?;
         let mut written = Vec::new();
         for command in commands.as_slice() {
             let text = format!("{command:?}");
             written.push(rust_source::command(
                 &AnyCommand::of(command),
-                &order.command(&text),
+                &sorter.command(&text),
             )?);
         }
         let Parts { parallel, branches } = Parts::of(commands);

@@ -7,12 +7,9 @@ use std::ops::Range;
 use fugato_core::runner::clip;
 
 use super::document::Report;
-use super::order::Order;
+use super::sorter::Sorter;
 use super::table::unexplained;
-use crate::execute::evidence::{Evidence, Span};
-use crate::execute::panics::catch;
-use crate::execute::parts::Parts;
-use crate::execute::position::Activity;
+use crate::execute::{Activity, Evidence, Parts, Span, catch};
 use crate::text::numbers::count;
 use crate::{Commands, Model};
 
@@ -35,9 +32,9 @@ impl<C: Model> Report<C> {
     /// `None` unless a branch began.
     pub fn page(&self) -> Option<String> {
         let (commands, evidence) = self.run.as_ref()?;
-        let run = Steps {
+        let run = StepsHtml {
             commands,
-            order: RefCell::new(Order::of(commands)),
+            sorter: RefCell::new(Sorter::of(commands)),
             evidence,
             spans: evidence.timeline.as_deref()?,
         };
@@ -75,17 +72,17 @@ impl Display for Escaped<'_> {
     }
 }
 
-struct Steps<'a, C: Model> {
+struct StepsHtml<'a, C: Model> {
     commands: &'a Commands<C>,
     evidence: &'a Evidence,
     spans: &'a [Span],
-    order: RefCell<Order<'a, C>>,
+    sorter: RefCell<Sorter<'a, C>>,
 }
 
-impl<C: Model> Display for Steps<'_, C> {
+impl<C: Model> Display for StepsHtml<'_, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Parts { parallel, branches } = Parts::of(self.commands);
-        let initial = self.order.borrow_mut().initial_text();
+        let initial = self.sorter.borrow_mut().initial_text();
         let initial = clip(&initial, TEXT_WIDTH);
         writeln!(
             f,
@@ -98,7 +95,7 @@ impl<C: Model> Display for Steps<'_, C> {
     }
 }
 
-impl<C: Model> Steps<'_, C> {
+impl<C: Model> StepsHtml<'_, C> {
     fn sequence(&self, f: &mut impl Write, title: &str, calls: Range<usize>) -> fmt::Result {
         if calls.is_empty() {
             return Ok(());
@@ -160,7 +157,7 @@ impl<C: Model> Steps<'_, C> {
             _ if is_blamed => ("blamed", format!("→ {output} ✗")),
             _ => ("done", format!("→ {output}")),
         };
-        let command = self.order.borrow_mut().command_text(&self.commands[index]);
+        let command = self.sorter.borrow_mut().command_text(&self.commands[index]);
         writeln!(
             f,
             "<div class=\"call {class}\"{style}><b>{}</b> <code>{}</code> <samp>{}</samp></div>",

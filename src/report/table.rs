@@ -4,12 +4,10 @@ use std::ops::Range;
 
 use fugato_core::runner::clip;
 
-use super::order::Order;
+use super::sorter::Sorter;
 use super::style::{DIM, Paint, RED};
 use super::timeline;
-use crate::execute::evidence::Evidence;
-use crate::execute::parts::Parts;
-use crate::execute::position::Activity;
+use crate::execute::{Activity, Evidence, Parts};
 use crate::text::diff;
 use crate::text::numbers::count;
 use crate::{Commands, Model};
@@ -38,7 +36,7 @@ fn rows<C: Model>(
     commands: &Commands<C>,
     evidence: &Evidence,
     parallel: &Range<usize>,
-    order: &mut Order<'_, C>,
+    sorter: &mut Sorter<'_, C>,
 ) -> Vec<Row> {
     let begun = evidence.begun();
     let shown = |number| {
@@ -63,7 +61,7 @@ fn rows<C: Model>(
         let change = if old == *new || (number > parallel.end && !parallel.is_empty()) {
             String::new()
         } else {
-            diff::changes(&order.state(&old, number - 1), &order.state(new, number))
+            diff::changes(&sorter.state(&old, number - 1), &sorter.state(new, number))
         };
         let output = evidence
             .outputs
@@ -71,7 +69,7 @@ fn rows<C: Model>(
             .filter(|output| !silent && !output.is_empty());
         rows.push(Row {
             number,
-            command: clip(&order.command_text(command), CELL_WIDTH).into_owned(),
+            command: clip(&sorter.command_text(command), CELL_WIDTH).into_owned(),
             output: output
                 .map(|output| format!("-> {}", clip(output, CELL_WIDTH)))
                 .unwrap_or_default(),
@@ -87,8 +85,8 @@ pub(super) fn table<C: Model>(commands: &Commands<C>, evidence: &Evidence, paint
     } else {
         0..0
     };
-    let mut order = Order::of(commands);
-    let rows = rows(commands, evidence, &parallel, &mut order);
+    let mut sorter = Sorter::of(commands);
+    let rows = rows(commands, evidence, &parallel, &mut sorter);
     let digits = evidence.begun().to_string().len() + 2;
     let indent = " ".repeat(digits + 2);
     let column = |cell: fn(&Row) -> &String| {
@@ -108,7 +106,7 @@ pub(super) fn table<C: Model>(commands: &Commands<C>, evidence: &Evidence, paint
     };
     let (command, output) = (column(|row| &row.command), column(|row| &row.output));
 
-    let initial = order.initial_text();
+    let initial = sorter.initial_text();
     let mut lines = vec![format!(
         "{indent}{}",
         paint.with(DIM, &clip(&initial, STATE_WIDTH))
@@ -119,7 +117,7 @@ pub(super) fn table<C: Model>(commands: &Commands<C>, evidence: &Evidence, paint
         if let Some(spans) =
             spans.take_if(|_| rows.peek().is_none_or(|row| row.number > parallel.end))
         {
-            let columns = timeline::lines(commands, evidence, spans, paint, &mut order);
+            let columns = timeline::lines(commands, evidence, spans, paint, &mut sorter);
             lines.extend(columns.into_iter().map(|line| format!("{indent}{line}")));
             previous = parallel.end;
         }

@@ -2,11 +2,9 @@
 
 use fugato_core::runner::clip;
 
-use super::order::Order;
+use super::sorter::Sorter;
 use super::style::{Paint, RED};
-use crate::execute::evidence::{Evidence, Span};
-use crate::execute::parts::Parts;
-use crate::execute::position::Activity;
+use crate::execute::{Activity, Evidence, Parts, Span};
 use crate::{Commands, Model};
 
 const CELL_WIDTH: usize = 48;
@@ -26,7 +24,7 @@ pub(super) fn lines<C: Model>(
     evidence: &Evidence,
     spans: &[Span],
     paint: Paint,
-    order: &mut Order<'_, C>,
+    sorter: &mut Sorter<'_, C>,
 ) -> Vec<String> {
     let branches = Parts::of(commands).branches;
     let calls = (branches.iter().enumerate())
@@ -38,7 +36,7 @@ pub(super) fn lines<C: Model>(
         let Some(start) = span.start else {
             continue;
         };
-        let command = order.command_text(&commands[index]);
+        let command = sorter.command_text(&commands[index]);
         events.push(Event {
             time: start,
             column,

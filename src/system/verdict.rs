@@ -171,8 +171,10 @@ impl Conclusion for () {
 
 impl Conclusion for bool {
     fn verdict(self) -> Verdict {
-        let fault = || Fault::unlocated(Cause::Check, "it returned false");
-        self.then_some(()).ok_or_else(fault)
+        match self {
+            true => Ok(()),
+            false => Err(Fault::unlocated(Cause::Check, "it returned false")),
+        }
     }
 }
 
@@ -212,7 +214,7 @@ macro_rules! ensure_eq {
         }
     };
     ($left:expr, $right:expr $(,)?) => {
-        $crate::ensure_eq!(@ $left, $right, ::core::option::None)
+        $crate::ensure_eq!(@ $left, $right, ::core::option::Option::None)
     };
     ($left:expr, $right:expr, $($message:tt)+) => {
         $crate::ensure_eq!(

@@ -8,8 +8,7 @@ use std::fmt::Debug;
 
 use fugato_core::runner::{AnyCommand, Declared, Variant};
 
-use super::literal;
-use super::literal::{is_identifier, is_number, is_string};
+use super::literal::{self, is_identifier, is_number, is_string};
 use super::printers::TracedTypes;
 use super::tree::{Bracket, Entry, Node, outside_brackets};
 use super::types::{Type, Types, is_known, last_segment};

@@ -16,8 +16,7 @@ use crate::check::case::{Case, CaseCandidates, CaseSource, ShrinkStep};
 use crate::check::invocation::program;
 use crate::check::runner::Runner;
 use crate::check::session::Session;
-use crate::execute::panics::{catch, lock};
-use crate::execute::position::Activity;
+use crate::execute::{Activity, catch, lock};
 
 /// What this process is to do with a check.
 pub(in crate::check) enum Role {

@@ -11,8 +11,7 @@ use crate::check::run_result::{RunResult, StrayPanic};
 use crate::check::runner::{RunRequest, Runner};
 use crate::check::session::Session;
 use crate::concurrent::RetryBudget;
-use crate::execute::panics::LogReader;
-use crate::execute::pause::pause;
+use crate::execute::{LogReader, pause};
 
 pub(in crate::check) enum Executor<'a, R: ?Sized> {
     Local(&'a mut R, LogReader),

@@ -9,9 +9,7 @@ use crate::check::case::{CaseId, CaseSource, ShrinkStep};
 use crate::check::cases::Checkpoint;
 use crate::check::run_result::{RunResult, StrayPanic};
 use crate::concurrent::RetryBudget;
-use crate::execute::evidence::{Evidence, Outcome, Span};
-use crate::execute::panics::catch;
-use crate::execute::position::{Activity, Position};
+use crate::execute::{Activity, Evidence, Outcome, Position, Span, catch};
 use crate::system::Cause;
 use crate::{Commands, Fault, Model};
 

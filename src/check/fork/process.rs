@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use super::message::Message;
 use crate::check::invocation::program;
-use crate::execute::position::{Activity, Position};
+use crate::execute::{Activity, Position};
 
 /// Tells a process that it is a child, and of which check.
 pub(super) const VARIABLE: &str = "FUGATO_CHILD";

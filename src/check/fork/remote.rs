@@ -1,4 +1,5 @@
-//! The parent's side: it asks a child to run each case, and starts another when one is result_without_reply.
+//! The parent's side: it asks a child to run each case, and starts another when one is
+//! result_without_reply.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{LazyLock, Mutex};
@@ -11,9 +12,7 @@ use crate::check::invocation::Invocation;
 use crate::check::run_result::{RunResult, StrayPanic};
 use crate::check::session::Session;
 use crate::concurrent::{RetryBudget, shrink_timeout};
-use crate::execute::evidence::{Evidence, Outcome};
-use crate::execute::panics::lock;
-use crate::execute::position::{Activity, Position};
+use crate::execute::{Activity, Evidence, Outcome, Position, lock};
 use crate::system::Cause;
 use crate::{Fault, Model};
 
@@ -281,7 +280,8 @@ impl Live {
     }
 }
 
-/// The result of a run of `length` commands whose process was result_without_reply, and its progress.
+/// The result of a run of `length` commands whose process was result_without_reply, and its
+/// progress.
 fn result_without_reply(
     no_reply: &NoReply,
     mut position: Position,

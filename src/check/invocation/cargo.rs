@@ -3,8 +3,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::unit::Unit;
-use super::{rustdoc, unit};
+use super::rustdoc;
+use super::unit::{self, Unit};
 
 /// The words before `--`, or `None` if Cargo did not start this program or its
 /// records of the build cannot be found.

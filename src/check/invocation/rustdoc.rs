@@ -4,8 +4,7 @@
 use std::fs;
 use std::path::Path;
 
-use super::executable;
-use super::executable::name_of;
+use super::executable::{self, name_of};
 use super::unit::Unit;
 
 pub(super) fn is_doctest() -> bool {

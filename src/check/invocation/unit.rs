@@ -6,8 +6,7 @@ use std::env::consts::EXE_SUFFIX;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::executable;
-use super::executable::name_of;
+use super::executable::{self, name_of};
 
 /// One build of one of a package's targets.
 pub(super) struct Unit {

@@ -7,7 +7,7 @@ use crate::check::method::Method;
 use crate::check::run_result::RunResult;
 use crate::check::runner::{RunRequest, Runner};
 use crate::concurrent::{Repeat, Threads, race};
-use crate::execute::pause::block_on;
+use crate::execute::block_on;
 use crate::{Check, Concurrent, Failure, Model, Summary};
 
 impl<C: Model<State: Send + Sync> + Send + Sync> Check<C> {

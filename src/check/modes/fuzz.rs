@@ -1,8 +1,6 @@
 //! The body of a fuzz target.
 
-use crate::execute::evidence::Outcome;
-use crate::execute::heartbeat::Heartbeat;
-use crate::execute::sequential::execute_blocking;
+use crate::execute::{Heartbeat, Outcome, execute_blocking};
 use crate::{Check, Commands, Failure, FailureKind, Model, System};
 
 /// Runs a fuzzer's sequence once, on a system from `set_up`, and shrinks it if it fails.

@@ -1,9 +1,6 @@
 //! Running one given sequence, without a check.
 
-use crate::execute::evidence::Outcome;
-use crate::execute::heartbeat::Heartbeat;
-use crate::execute::pause::block_on;
-use crate::execute::sequential::execute;
+use crate::execute::{Heartbeat, Outcome, block_on, execute};
 use crate::system::Blocking;
 use crate::{AsyncSystem, Commands, Failure, FailureKind, Model, System};
 

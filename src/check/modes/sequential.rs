@@ -4,8 +4,7 @@ use crate::check::driver::{drive, passed};
 use crate::check::method::Method;
 use crate::check::run_result::RunResult;
 use crate::check::runner::{BlockingRunner, RunRequest, Runner};
-use crate::execute::pause::{block_on, yield_now};
-use crate::execute::sequential::{ReusedStates, execute, execute_blocking, test_property};
+use crate::execute::{ReusedStates, block_on, execute, execute_blocking, test_property, yield_now};
 use crate::{AsyncSystem, Check, Commands, Conclusion, Failure, Model, Summary, System};
 
 impl<C: Model> Check<C> {

@@ -19,11 +19,7 @@ use crate::check::options::Options;
 use crate::check::run_result::RunResult;
 use crate::check::runner::{RunRequest, Runner};
 use crate::check::session::Session;
-use crate::execute::evidence::Outcome;
-use crate::execute::heartbeat::Heartbeat;
-use crate::execute::panics::LogReader;
-use crate::execute::pause::block_on;
-use crate::execute::sequential::{execute_blocking, test_property};
+use crate::execute::{Heartbeat, LogReader, Outcome, block_on, execute_blocking, test_property};
 use crate::{Check, Commands, Conclusion, Failure, Generator, Model, Summary, System};
 
 const MAX_THREADS: usize = 1024;
@@ -41,8 +37,8 @@ impl<C: Model<State: Send + Sync>> Check<C> {
     /// Spreads the generated cases over this many threads, or with 0 over all cores. Each
     /// case runs on one thread, so the system need not be `Send`. Call it last.
     ///
-    /// For a given seed the summary, or the failure and its report, are those of one thread. A check
-    /// that [forks](Check::fork) runs its cases one at a time.
+    /// For a given seed the summary, or the failure and its report, are those of one thread. A
+    /// check that [forks](Check::fork) runs its cases one at a time.
     pub fn threads(self, threads: usize) -> Threaded<C> {
         let cores = || thread::available_parallelism().map_or(1, usize::from);
         Threaded {
@@ -198,7 +194,8 @@ impl<C: Model<State: Send + Sync>> WorkQueue<'_, C> {
                 // The watchdog finds the test's name in that of the thread.
                 let name = thread::current().name().unwrap_or_default().to_owned();
                 let sender = sender.clone();
-                // A label may panic. The others must then stop, since its cases will never be counted.
+                // A label may panic. The others must then stop, since its cases will never be
+                // counted.
                 let work = move || {
                     catch_unwind(AssertUnwindSafe(|| self.work(run, &sender)))
                         .inspect_err(|_| self.is_over.store(true, Relaxed))

@@ -15,7 +15,6 @@ use serde_json_lenient::value::RawValue;
 
 use self::json::{Fallible, decode, encode};
 use self::serialized::Serialized;
-
 use super::case::with_branches;
 use super::files::replace;
 use super::store::Store;

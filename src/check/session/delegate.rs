@@ -9,10 +9,8 @@ use crate::check::case::Case;
 use crate::check::cases::Checkpoint;
 use crate::check::invocation::Invocation;
 use crate::check::options::Options;
-use crate::check::search::Ending;
-use crate::check::search::Search;
-use crate::execute::evidence::Outcome;
-use crate::execute::position::Activity;
+use crate::check::search::{Ending, FailureSearch};
+use crate::execute::{Activity, Outcome};
 use crate::{Model, Summary};
 
 /// Stands in for no limit, and leaves room for the workers' counter to pass it.
@@ -88,8 +86,9 @@ impl<C: Model> Session<'_, C> {
     /// Notes whether a case crashed or hung a child process, and why one could not run cases.
     pub fn note_fork(&mut self, has_lost_a_child: bool, error: Option<&str>) {
         self.needs_fork = has_lost_a_child;
-        let is_stopped =
-            |search: &mut Search<C>| matches!(search.finding().ending, Ending::Stopped(None));
+        let is_stopped = |search: &mut FailureSearch<C>| {
+            matches!(search.finding().ending, Ending::Stopped(None))
+        };
         if let Some(error) = error
             && self.search.take_if(is_stopped).is_some()
         {

@@ -7,9 +7,8 @@ use fugato_core::runner::Start as InitialStates;
 use super::Session;
 use crate::check::case::CaseSource;
 use crate::check::files::replace;
-use crate::check::search::{Counterexample, Ending, Finding, Rate, Search};
-use crate::execute::evidence::Evidence;
-use crate::execute::panics::catch;
+use crate::check::search::{Counterexample, Ending, FailureSearch, Finding, Rate};
+use crate::execute::{Evidence, catch};
 use crate::report::{Keep, Report, SearchStats};
 use crate::system::Cause;
 use crate::text::numbers::{count, percent};
@@ -24,7 +23,7 @@ const BACKGROUND: &str = "The panic was in a thread or task of the system, or th
 impl<C: Model> Session<'_, C> {
     pub fn finish(mut self) -> Result<Summary, Failure<C>> {
         drop(std::mem::take(&mut self.heartbeat));
-        let finding = self.search.take().map(Search::into_finding);
+        let finding = self.search.take().map(FailureSearch::into_finding);
         let source = finding.as_ref().map(|it| it.first.case.source);
         let (original_len, shrink_runs) = finding
             .as_ref()

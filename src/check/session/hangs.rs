@@ -6,8 +6,7 @@ use fugato_core::runner::Series;
 
 use crate::check::environment;
 use crate::check::repeat::RepeatCommand;
-use crate::execute::Describe;
-use crate::execute::panics::catch;
+use crate::execute::{Describe, catch};
 use crate::report::hang;
 use crate::{Commands, Model};
 

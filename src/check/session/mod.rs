@@ -17,14 +17,9 @@ use super::method::Method;
 use super::options::Options;
 use super::repeat::RepeatCommand;
 use super::run_result::RunResult;
-use super::search::{Counterexample, Ending, Search};
+use super::search::{Counterexample, Ending, FailureSearch};
 use super::shard::Shard;
-use crate::concurrent::RetryBudget;
-use crate::execute::evidence::{Evidence, Outcome};
-use crate::execute::heartbeat::Heartbeat;
-use crate::execute::panics::catch;
-use crate::execute::position::Activity;
-use crate::execute::{Describe, PendingFailure};
+use crate::execute::{Activity, Describe, Evidence, Heartbeat, Outcome, PendingFailure, catch};
 use crate::text::numbers::count;
 use crate::{Check, Model, Summary};
 
@@ -40,7 +35,7 @@ pub(super) struct Session<'a, C: Model> {
     cases: Cases<C>,
     gaps: Gaps,
     /// Present from the first failure on.
-    search: Option<Search<C>>,
+    search: Option<FailureSearch<C>>,
     shrinking_since: Option<Instant>,
     /// Whether to report the first failure, because the shrunk one is in doubt.
     reports_first_failure: bool,
@@ -51,7 +46,6 @@ pub(super) struct Session<'a, C: Model> {
     summary: Summary,
     /// Whether the summary has seen an initial state.
     begun: bool,
-
     /// The first given or stored case that was inconclusive.
     inconclusive_written: Option<(CaseSource, Evidence)>,
     heartbeat: Heartbeat,
@@ -96,18 +90,6 @@ impl<'a, C: Model> Session<'a, C> {
     /// Whether a failure is being shrunk, and the case at hand is not yet the result.
     pub fn is_trying_candidates(&self) -> bool {
         self.search.as_ref().is_some_and(|it| !it.is_at_result())
-    }
-
-    /// How often a concurrent check runs a new case.
-    pub fn budget(&self, case: &Case<C>) -> RetryBudget {
-        match case.source {
-            CaseSource::Generated(_) => RetryBudget::Search,
-            // A race stays remembered after it is fixed, so it cannot have the largest budget.
-            CaseSource::Remembered(_) | CaseSource::Given(_) | CaseSource::Reaching { .. } => {
-                RetryBudget::Shrink
-            }
-            CaseSource::Replay | CaseSource::Regression(..) => RetryBudget::Replay,
-        }
     }
 
     /// Makes the report's test to paste run its case at least this often.
@@ -230,7 +212,11 @@ impl<'a, C: Model> Session<'a, C> {
             }
         };
         let first = Counterexample { case, evidence };
-        self.search = Some(Search::new(first, ending, !self.method.is_concurrent));
+        self.search = Some(FailureSearch::new(
+            first,
+            ending,
+            !self.method.is_concurrent,
+        ));
         self.announce_failure();
     }
 
@@ -283,7 +269,7 @@ impl<'a, C: Model> Session<'a, C> {
 
     /// Tells the watchdog of the smallest failure, which is the first or the case that just ran.
     fn announce_failure(&self) {
-        let Some(finding) = self.search.as_ref().map(Search::finding) else {
+        let Some(finding) = self.search.as_ref().map(FailureSearch::finding) else {
             return;
         };
         let (smallest, describe) = match &finding.smallest {

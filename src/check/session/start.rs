@@ -15,8 +15,7 @@ use crate::check::invocation::{Invocation, program};
 use crate::check::last_failure::LastFailure;
 use crate::check::method::Method;
 use crate::check::options::Options;
-use crate::execute::heartbeat::Heartbeat;
-use crate::execute::panics::{catch, lock};
+use crate::execute::{Heartbeat, catch, lock};
 use crate::report::Report;
 use crate::{Check, Failure, FailureKind, Model, Summary};
 

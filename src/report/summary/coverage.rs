@@ -5,7 +5,8 @@ use crate::Landmark;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Coverage {
     landmarks: Vec<Landmark>,
-    /// Whether each kind has run. Only this is updated for a case, however many landmarks there are.
+    /// Whether each kind has run. Only this is updated for a case, however many landmarks there
+    /// are.
     ran: Vec<bool>,
 }
 

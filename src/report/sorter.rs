@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fugato_core::runner::Declared;
 
-use crate::execute::panics::catch;
+use crate::execute::catch;
 use crate::text::printers::all_hashed;
 use crate::text::sort::{arranged, for_each_container};
 use crate::text::tree::Node;
@@ -21,7 +21,7 @@ const TRIES: u64 = 24;
 const SAMPLE_LENGTH: usize = 30;
 
 /// Shows the commands and states of one sequence.
-pub(super) struct Order<'a, C: Model> {
+pub(super) struct Sorter<'a, C: Model> {
     commands: &'a Commands<C>,
     types: Types,
     /// The paths where the order was seen to change.
@@ -31,7 +31,7 @@ pub(super) struct Order<'a, C: Model> {
     is_sampled: bool,
 }
 
-impl<'a, C: Model> Order<'a, C> {
+impl<'a, C: Model> Sorter<'a, C> {
     pub fn of(commands: &'a Commands<C>) -> Self {
         Self {
             commands,
@@ -82,7 +82,8 @@ impl<'a, C: Model> Order<'a, C> {
         arranged(text, ty, &self.types, &self.hashed).0
     }
 
-    /// Makes the state after `steps` commands again, until all of `uncertain` are seen to be hashed.
+    /// Makes the state after `steps` commands again, until all of `uncertain` are seen to be
+    /// hashed.
     fn replay(&mut self, steps: usize, uncertain: &BTreeSet<String>) {
         let commands = self.commands;
         // A clone keeps the order of a hash map, so a new initial state is tried first.

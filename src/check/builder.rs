@@ -152,7 +152,7 @@ impl<C: Model> Check<C> {
         self
     }
 
-    /// Counts in the [`Summary`] the cases for which `applies` is true.
+    /// Counts in the [`Summary`](crate::Summary) the cases for which `applies` is true.
     pub fn label(
         self,
         name: &str,
@@ -178,8 +178,8 @@ impl<C: Model> Check<C> {
     }
 
     /// Adds cases that run before any is generated, such as a
-    /// [planned tour](Generator::following). They count in the [`Summary`] but not
-    /// toward [`cases`](Self::cases), so `.cases(0)` generates none.
+    /// [planned tour](Generator::following). They count in the [`Summary`](crate::Summary)
+    /// but not toward [`cases`](Self::cases), so `.cases(0)` generates none.
     ///
     /// One that fails is shrunk, and one that is inconclusive fails the check. A
     /// [concurrent](Self::concurrent) check does not split them into branches: it runs

@@ -86,6 +86,7 @@ pub(super) enum Ending {
     Verbatim,
 }
 
+#[allow(clippy::large_enum_variant, reason = "a check has only one")]
 enum Phase<C: Model> {
     /// Running the smallest failure again, before shrinking it or after.
     Measuring {

@@ -15,7 +15,7 @@ pub struct Call<Op> {
     pub end: Option<u64>,
 }
 
-/// What a [`Checker`] found. The numbers are indexes of the calls it was given.
+/// What a [`Checker`](super::Checker) found. The numbers are indexes of the calls it was given.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub enum Linearizability {
@@ -28,7 +28,7 @@ pub enum Linearizability {
     /// No order explains the history.
     No {
         /// A legal beginning with as many returned calls as possible. Under
-        /// [`Specification::can_reach`], a longer one may exist.
+        /// [`can_reach`](super::Specification::can_reach), a longer one may exist.
         longest: Vec<usize>,
         /// The returned calls that could follow `longest` in time, but that the
         /// specification refuses there, in ascending order.

@@ -23,7 +23,7 @@ pub(super) struct Unit {
 }
 
 /// How the name of a fingerprint file starts, with the subcommand and option that it means.
-const KINDS: [(&str, &str, &str); 7] = [
+const TARGET_TYPES: [(&str, &str, &str); 7] = [
     ("test-integration-test-", "test", "--test"),
     ("test-lib-", "test", "--lib"),
     ("test-bin-", "test", "--bin"),
@@ -83,7 +83,9 @@ fn is_copy(file: &Path, other: &Path) -> bool {
 
 fn read(file: &Path, profile: &Path) -> Option<Unit> {
     let stem = name_of(file).strip_suffix(".json")?;
-    let (prefix, subcommand, option) = KINDS.into_iter().find(|kind| stem.starts_with(kind.0))?;
+    let (prefix, subcommand, option) = TARGET_TYPES
+        .into_iter()
+        .find(|(prefix, ..)| stem.starts_with(prefix))?;
     let mut selection = vec![option.to_owned()];
     if option != "--lib" {
         selection.push(stem[prefix.len()..].to_owned());

@@ -12,6 +12,8 @@ pub enum Access {
     Reads,
     /// It only calls one method on the state or on a part of it, so the types can tell.
     OneMethod,
+    /// Its body is one call of a function that takes the state first, so that function can tell.
+    OneCall,
     /// It may change the state, or it drops its result on purpose.
     Unchecked,
 }
@@ -51,10 +53,22 @@ impl Access {
         } else if is_plain && uses.receivers == 1 && total == 1 {
             // Through `DerefMut`, two uses could conflict, as in `list.remove(list.len() - 1)`.
             Self::OneMethod
+        } else if is_plain && total == 1 && passes_first(&closure, &variables.0[0]) {
+            Self::OneCall
         } else {
             Self::Unchecked
         }
     }
+}
+
+/// Whether the body calls a function by its path, with `state` as the first argument.
+fn passes_first(closure: &ExprClosure, state: &Ident) -> bool {
+    let Expr::Call(call) = &*closure.body else {
+        return false;
+    };
+    let is_parameter = |word: &Ident| mentions(&closure.inputs, &|it| it == word);
+    matches!(&*call.func, Expr::Path(it) if !it.path.get_ident().is_some_and(is_parameter))
+        && matches!(call.args.first(), Some(Expr::Path(it)) if it.path.is_ident(state))
 }
 
 fn ends_with_semicolon(body: &Expr) -> bool {

@@ -146,6 +146,19 @@ impl Caller {
                         #check;
                     })
                 }
+                Access::OneCall => {
+                    // Naming the function once gives the call and the check the same generics.
+                    let (function, mut closure): (_, ExprClosure) =
+                        (local("function"), parse_quote!(#closure));
+                    let Expr::Call(inner) = &mut *closure.body else {
+                        unreachable!("`OneCall` has a call for a body")
+                    };
+                    let callee = shown_at(&function, ends(&inner.func).1);
+                    let path = std::mem::replace(&mut inner.func, parse_quote!(#callee));
+                    let call = self.function(&Value::Closure(closure), arguments, None);
+                    let check = check(&call, &shown_at(&function, key));
+                    quote!({ let #function = #path; #check; })
+                }
                 Access::Unchecked => quote!(_ = #call),
             },
             _ => quote!(_ = #call),

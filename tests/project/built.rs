@@ -39,7 +39,10 @@ fn artifact(kinds: &[&str], name: &str) -> PathBuf {
             && kinds.iter().any(|kind| target["kind"][0] == *kind)
             && target["name"] == name
     };
-    let message = MESSAGES.iter().find(is_wanted).expect(name);
+    // A build script may use a second build of the crate, with fewer features.
+    let features = |it: &&Value| it["features"].as_array().map(Vec::len);
+    let builds = MESSAGES.iter().filter(is_wanted);
+    let message = builds.max_by_key(features).expect(name);
     message["filenames"][0].as_str().unwrap().into()
 }
 

@@ -13,6 +13,8 @@ enum Sum {
     Literal,
     #[model(next_state = add)]
     Path(u8),
+    #[model(next_state = |sum| add(sum, &1))]
+    Call,
 }
 
 fn main() {}

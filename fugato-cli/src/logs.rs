@@ -90,11 +90,8 @@ impl Logs {
             } else {
                 let name = path.display().to_string();
                 let file = File::open(path).map_err(|it| Error::Log(format!("{name}: {it}")))?;
-                let size = file
-                    .metadata()
-                    .ok()
-                    .filter(|it| it.is_file())
-                    .map(|it| it.len());
+                let metadata = file.metadata().ok().filter(|it| it.is_file());
+                let size = metadata.map(|it| it.len());
                 with_progress(reader, &name, file, size)?
             };
         }
@@ -111,10 +108,11 @@ impl Logs {
     /// Whether this plain file is one of the inputs, by whatever name.
     pub fn include(&self, file: &Path) -> bool {
         let inputs = self.paths.iter().chain(&self.args_file);
-        // To open a named pipe would take from it.
+        // Opening a named pipe would disturb its writer, so only plain files are opened.
         let mut inputs = inputs.filter_map(|path| match is_stdin(path) {
             true => Handle::stdin().ok(),
-            false => path.is_file().then(|| Handle::from_path(path).ok())?,
+            false if path.is_file() => Handle::from_path(path).ok(),
+            false => None,
         });
         Handle::from_path(file).is_ok_and(|file| inputs.any(|input| input == file))
     }
@@ -154,17 +152,13 @@ fn with_progress(
     source: impl Read,
     size: Option<u64>,
 ) -> Result<LogReader, Error> {
-    let (bar, template) = match size {
-        Some(size) => (
-            ProgressBar::new(size),
-            "{msg} {wide_bar} {bytes}/{total_bytes}",
-        ),
-        None => (ProgressBar::no_length(), "{msg} {bytes}"),
+    let template = match size {
+        Some(_) => "{msg} {wide_bar} {bytes}/{total_bytes}",
+        None => "{msg} {bytes}",
     };
+    let bar = size.map_or_else(ProgressBar::no_length, ProgressBar::new);
     let style = ProgressStyle::with_template(template).expect("the templates are valid");
     let bar = bar.with_style(style).with_message(name.to_owned());
-    reader.read(
-        name,
-        bar.with_finish(ProgressFinish::AndClear).wrap_read(source),
-    )
+    let bar = bar.with_finish(ProgressFinish::AndClear);
+    reader.read(name, bar.wrap_read(source))
 }

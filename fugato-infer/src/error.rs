@@ -1,5 +1,7 @@
 use std::fmt::{self, Debug, Display};
 
+use crate::credentials::mask;
+
 /// Why logs could not be read, or a model could not be made or used. Every message is
 /// ready to show.
 #[derive(Clone, PartialEq, Eq)]
@@ -44,10 +46,10 @@ impl From<fugato_graph::Error> for Error {
     }
 }
 
-/// Enough of some input to find it by, with what would not show escaped.
+/// The start of some input, for a message. Credentials are masked and control characters escaped.
 pub(crate) fn excerpt(text: &str) -> String {
     let mut shown = String::from('`');
-    let text = crate::secrets::mask(text);
+    let text = mask(text);
     let mut chars = text.chars();
     for c in chars.by_ref().take(100) {
         match c {
@@ -58,7 +60,15 @@ pub(crate) fn excerpt(text: &str) -> String {
     shown + if chars.next().is_some() { "`..." } else { "`" }
 }
 
-/// The name that the fewest edits make of a misspelt one.
+/// A parser's message that `rest` does not begin with `what`.
+pub(crate) fn expected(what: &str, rest: &str) -> String {
+    match rest.trim() {
+        "" => format!("expected {what} at the end"),
+        rest => format!("expected {what} at {}", excerpt(rest)),
+    }
+}
+
+/// The name with the least edit distance from a misspelt one.
 pub(crate) fn nearest<'a>(wrong: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let fold = |name: &str| String::from_iter(name.to_lowercase().chars().take(100));
     let wrong = fold(wrong);

@@ -2,8 +2,10 @@
 //!
 //! Most users want this as `fugato::infer`, behind the feature `infer` of `fugato`.
 
-mod clocks;
+mod any;
+mod credentials;
 mod data;
+mod digest;
 mod error;
 mod inferred;
 mod log;
@@ -11,20 +13,19 @@ mod machine;
 mod network;
 mod read;
 mod secrets;
-mod seen;
 mod state;
 mod suite;
 mod temporal;
 
-pub use clocks::Transfer;
+pub use any::{AnyModel, Selection};
 pub use data::Invariant;
 pub use error::Error;
 #[doc(no_inline)]
 pub use fugato_core::Commands;
-pub use inferred::{Inferred, Transition};
-pub use log::{Log, LogBuilder};
+pub use inferred::{Event, Inferred, Stage, Test, Transition};
+pub use log::{Log, LogBuilder, Transfer};
 pub use network::{Action, Interleaving, Network, NetworkOptions, Scene};
 pub use read::{Format, LogReader};
 pub use state::{State, Value};
-pub use suite::{Event, Stage, Test};
+pub use suite::{ListedEvent, ListedTest};
 pub use temporal::{Order, Temporal};

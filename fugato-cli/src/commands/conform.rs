@@ -7,7 +7,7 @@ use clap::Args;
 use fugato_infer::Error;
 
 use crate::failure::Failure;
-use crate::inferred::Learned;
+use crate::inferred;
 use crate::logs::Logs;
 
 #[derive(Args)]
@@ -26,16 +26,14 @@ pub struct Conform {
 
 impl Conform {
     pub fn run(&self, out: &mut impl Write) -> Result<(), Failure> {
-        let model = Learned::load(&self.model)?;
+        let model = inferred::load(&self.model)?;
         let log = self.logs.read()?;
-        let verdict = match (model, self.no_data) {
-            (Learned::One(model), true) => model.check_order(&log),
-            (Learned::One(model), false) => model.check(&log),
-            (Learned::Several(network), true) => network.check_order(&log),
-            (Learned::Several(network), false) => network.check(&log),
+        let verdict = match self.no_data {
+            true => model.check_order(&log),
+            false => model.check(&log),
         };
         if let Err(Error::Departure(departure)) = &verdict {
-            // The status is the verdict, whether or not anyone reads it.
+            // A closed pipe must not change the exit status, which is the verdict.
             let _ = writeln!(out, "{departure}");
             return Err(Failure::Findings);
         }

@@ -43,11 +43,13 @@ pub struct Infer {
 
 impl Infer {
     pub fn run(&self, out: &mut impl Write) -> Result<(), Failure> {
-        // First, since the logs may take a while.
+        // The output is checked first, since reading the logs may take a while.
         let target = self.output.as_deref().map(|path| self.target(path));
         let target = target.transpose()?;
-        let log = self.logs.read()?;
-        let log = self.with_kept_values(log)?;
+        let mut log = self.logs.read()?;
+        for variable in &self.keep_values {
+            log.keep_values(variable)?;
+        }
         let mut summary = format!(
             "traces: {}, events: {}, event types: {}",
             log.trace_count(),
@@ -74,7 +76,8 @@ impl Infer {
         Ok(())
     }
 
-    /// `-o *.log` names a log that is no input, so a log or a written model is not replaced.
+    /// Only an inferred model is replaced. After `-o *.log`, the first log is the output and
+    /// not an input, so a check of the inputs alone would let it be overwritten.
     fn target(&self, path: &Path) -> Result<Output, Failure> {
         let target = Output::new(path, |file| self.logs.include(file))?;
         let is_model = || Document::read(path).is_ok_and(|it| Inferred::is_in(&it));
@@ -88,40 +91,30 @@ impl Infer {
         Err(Failure::Usage(format!("-o {}: {cause}", path.display())))
     }
 
-    fn with_kept_values(&self, mut log: Log) -> Result<Log, Failure> {
-        (self.keep_values.iter()).try_for_each(|variable| log.keep_values(variable))?;
-        Ok(log)
-    }
-
     /// The model, and more for the summary.
     fn infer(&self, log: &Log) -> Result<(Document, String), Failure> {
         if !log.is_distributed() {
             if self.depth.or(self.history).is_some() {
-                return Err(Failure::Usage(
-                    "--depth and --history need vector clocks".into(),
-                ));
+                let cause = "--depth and --history need vector clocks";
+                return Err(Failure::Usage(cause.into()));
             }
             let model = Inferred::new(log)?;
-            return Ok((
-                model.to_document(),
-                format!(", edges: {}", model.edge_count()),
-            ));
+            let remark = format!(", edges: {}", model.edge_count());
+            return Ok((model.to_document(), remark));
         }
         let mut options = NetworkOptions::default();
         (options.depth, options.history) = (self.depth, self.history);
         let network = Network::with(log, options)?;
-        let open = network.unestablished();
-        // A script must see this too: the model promises less than usual.
-        for invariant in open.iter().take(LISTED) {
+        let unestablished = network.unestablished();
+        // This is printed even without a terminal, since the model promises less than usual.
+        for invariant in unestablished.iter().take(LISTED) {
             let _ = writeln!(io::stderr(), "not established: {invariant}");
         }
-        if let Some(more @ 1..) = open.len().checked_sub(LISTED) {
+        if let Some(more @ 1..) = unestablished.len().checked_sub(LISTED) {
             let _ = writeln!(io::stderr(), "and {more} more, which the model lists");
         }
         let (processes, depth) = (network.processes().len(), network.depth());
-        Ok((
-            network.to_document(),
-            format!(", processes: {processes}, channel depth: {depth}"),
-        ))
+        let remark = format!(", processes: {processes}, channel depth: {depth}");
+        Ok((network.to_document(), remark))
     }
 }

@@ -1,22 +1,23 @@
-//! The invariants of one place in a model, taken together.
+//! The invariants of one edge, or of the start, taken together.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use super::Invariant;
-use super::form::{Form, Op, Side, Verdict};
+use super::formula::{Formula, Op, Side, Truth};
+use super::invariant::Invariant;
 use super::number::Number;
 use super::term::{Cell, Term, View};
-use crate::state::Names;
-use crate::{State, Value};
+use crate::state::{Names, State, Value};
 
-/// What is known of the states at one place in a model. It needs no other to be whole.
+/// What is known of the states after one edge, or at the start. It stands alone, since it has
+/// or implies the model's own invariants too.
 #[derive(Clone, Default)]
 pub(crate) struct Constraint {
     invariants: Vec<Invariant>,
-    /// Those that states here have.
+    /// The variables that these states have.
     variables: Names,
-    /// What follows from the invariants, but only in a state that shows all the variables.
+    /// Invariants of the model that follow from those above when a state has all the
+    /// variables. They are checked for the states that lack some.
     implied: Option<Arc<Self>>,
     table: OnceLock<Table>,
 }
@@ -24,19 +25,19 @@ pub(crate) struct Constraint {
 /// The invariants with one numbering of their variables, so that each is looked up once.
 #[derive(Clone)]
 pub(super) struct Table {
-    /// Those that states here have, and any others that an invariant names. Sorted.
+    /// The constraint's own variables, and any others that an invariant names. Sorted.
     pub names: Vec<Arc<str>>,
-    /// The indices of the former.
+    /// The indices of its own variables.
     pub own: Vec<usize>,
-    pub forms: Vec<Form>,
-    /// For each variable, the forms that speak of its new value.
+    pub formulas: Vec<Formula>,
+    /// For each variable, the formulas that mention its new value.
     pub mentions: Vec<Vec<usize>>,
-    /// The forms that give the new value of one of its own variables.
+    /// The formulas that give the new value of one of its own variables.
     equations: Vec<usize>,
 }
 
 /// An old state, and as much of the new one as follows from it.
-pub(super) struct Step<'a> {
+pub(super) struct PartialStep<'a> {
     pub table: &'a Table,
     old: Vec<Option<&'a Value>>,
     pub new: Vec<Option<Value>>,
@@ -64,15 +65,9 @@ impl Constraint {
         &self.variables
     }
 
-    /// The same variables, with only some of the invariants.
-    pub fn filtered(&self, keep: impl Fn(&Invariant) -> bool) -> Self {
+    /// The same variables, with no invariants.
+    pub fn unconstrained(&self) -> Self {
         Self {
-            invariants: self
-                .invariants
-                .iter()
-                .filter(|it| keep(it))
-                .cloned()
-                .collect(),
             variables: Arc::clone(&self.variables),
             ..Self::default()
         }
@@ -98,7 +93,7 @@ impl Constraint {
         let rows = [table.row(Some(after)), table.row(before)];
         let cell =
             |term: Term| Cell::viewing(rows[usize::from(term.old)][term.variable], term.view);
-        match (table.forms.iter()).position(|form| !form.judge(&cell).holds()) {
+        match (table.formulas.iter()).position(|formula| !formula.eval(&cell).holds()) {
             Some(index) => Some(&self.invariants[index]),
             None => self.implied.as_ref()?.broken(before, after),
         }
@@ -107,7 +102,7 @@ impl Constraint {
     /// The new values that follow from some old ones, or an invariant that cannot then hold.
     pub fn consequences(&self, before: &State) -> Result<State, &Invariant> {
         let step = self.step(Some(before));
-        if let Some(broken) = step.verdicts().position(|it| !it.holds()) {
+        if let Some(broken) = step.truths().position(|it| !it.holds()) {
             return Err(&self.invariants[broken]);
         }
         let known = step.table.names.iter().zip(step.new);
@@ -115,22 +110,23 @@ impl Constraint {
         Ok(known.collect())
     }
 
-    /// How far an old state is from allowing a new one: the sum of what each invariant is
-    /// sure to miss by. If it is not 0, nothing can be drawn.
-    pub fn gap(&self, before: &State) -> f64 {
+    /// How far an old state is from allowing a new one: 1 for each invariant that cannot hold,
+    /// plus the amount by which it misses. Unless it is 0, nothing can be drawn.
+    pub fn shortfall(&self, before: &State) -> f64 {
         let step = self.step(Some(before));
-        let miss = |form: &Form| {
-            let (addends, constant) = form.difference()?;
+        let miss = |formula: &Formula| {
+            let (addends, constant) = formula.difference()?;
             Some(step.sum(&addends, constant)?.float().abs())
         };
-        let verdicts = step.table.forms.iter().zip(step.verdicts());
-        let broken = verdicts.filter(|it| !it.1.holds());
-        broken.map(|it| 1.0 + miss(it.0).unwrap_or(0.0)).sum()
+        let truths = step.table.formulas.iter().zip(step.truths());
+        let broken = truths.filter(|(_, truth)| !truth.holds());
+        broken.map(|(it, _)| 1.0 + miss(it).unwrap_or(0.0)).sum()
     }
 
-    pub(super) fn step<'a>(&'a self, before: Option<&'a State>) -> Step<'a> {
+    /// Applies the equations until no more new values follow.
+    pub(super) fn step<'a>(&'a self, before: Option<&'a State>) -> PartialStep<'a> {
         let table = self.table();
-        let mut step = Step {
+        let mut step = PartialStep {
             table,
             old: table.row(before),
             new: vec![None; table.names.len()],
@@ -138,7 +134,7 @@ impl Constraint {
         let (mut pending, mut count) = (table.equations.clone(), usize::MAX);
         while pending.len() < count {
             count = pending.len();
-            pending.retain(|&equation| !step.apply(&table.forms[equation]));
+            pending.retain(|&equation| !step.apply(&table.formulas[equation]));
         }
         step
     }
@@ -155,28 +151,28 @@ impl Table {
         let names = Vec::from_iter(names);
         let index = |name: &Arc<str>| names.partition_point(|other| other < name);
         let own = Vec::from_iter(constraint.variables.iter().map(index));
-        let forms = Vec::from_iter(constraint.invariants.iter().map(|it| {
-            it.form.map(&mut |term| Term {
+        let formulas = Vec::from_iter(constraint.invariants.iter().map(|it| {
+            it.formula.map(&mut |term| Term {
                 variable: index(&it.names[term.variable]),
                 ..term
             })
         }));
         let mut mentions = vec![Vec::new(); names.len()];
-        for (index, form) in forms.iter().enumerate() {
-            let new = form.terms().into_iter().filter(|term| !term.old);
+        for (index, formula) in formulas.iter().enumerate() {
+            let new = formula.terms().into_iter().filter(|term| !term.old);
             new.for_each(|term| mentions[term.variable].push(index));
         }
         let is_equation = |&index: &usize| {
-            matches!(forms[index], Form::Compare(x, Op::Equal, _)
+            matches!(formulas[index], Formula::Compare(x, Op::Equal, _)
                 if !x.old && x.view == View::Whole && own.binary_search(&x.variable).is_ok())
         };
-        let mut equations = Vec::from_iter((0..forms.len()).filter(is_equation));
-        // Most of the others need the results of these.
-        equations.sort_by_cached_key(|&it| forms[it].terms()[1..].iter().any(|term| !term.old));
+        let mut equations = Vec::from_iter((0..formulas.len()).filter(is_equation));
+        // Equations over old values come first, since most of the others need their results.
+        equations.sort_by_cached_key(|&it| formulas[it].terms()[1..].iter().any(|term| !term.old));
         Self {
             names,
             own,
-            forms,
+            formulas,
             mentions,
             equations,
         }
@@ -201,7 +197,7 @@ impl Table {
     }
 }
 
-impl Step<'_> {
+impl PartialStep<'_> {
     /// A new value that is still open is absent.
     #[inline(always)]
     pub fn cell(&self, term: Term) -> Cell<'_> {
@@ -212,12 +208,12 @@ impl Step<'_> {
         Cell::viewing(value, term.view)
     }
 
-    pub fn judge(&self, form: &Form) -> Verdict {
-        form.judge(&|term| self.cell(term))
+    pub fn eval(&self, formula: &Formula) -> Truth {
+        formula.eval(&|term| self.cell(term))
     }
 
-    fn verdicts(&self) -> impl Iterator<Item = Verdict> {
-        self.table.forms.iter().map(|form| self.judge(form))
+    fn truths(&self) -> impl Iterator<Item = Truth> {
+        self.table.formulas.iter().map(|formula| self.eval(formula))
     }
 
     /// The value of a term that is not open. Texts and whole arrays are shared, not copied.
@@ -230,8 +226,8 @@ impl Step<'_> {
     }
 
     /// Sets the subject of an equation if the other side is known, and tells whether it is set.
-    fn apply(&mut self, equation: &Form) -> bool {
-        let Form::Compare(Term { variable, .. }, _, side) = equation else {
+    fn apply(&mut self, equation: &Formula) -> bool {
+        let Formula::Compare(Term { variable, .. }, _, side) = equation else {
             return false;
         };
         if self.new[*variable].is_none() {

@@ -1,13 +1,14 @@
 //! Applies the rules about secrets to invariants, domains and messages.
 
-use super::domains::Domain;
-use super::form::{Form, Side};
+use super::domains::{Domain, Domains};
+use super::formula::{Formula, Side};
+use super::invariant::Invariant;
 use super::term::{Term, View};
-use super::{Domains, Invariant};
+use crate::log::Log;
 use crate::secrets::Secrets;
-use crate::{Log, State, Value};
+use crate::state::{State, Value};
 
-impl Form {
+impl Formula {
     /// Whether it gives no secret away. `name` gives the name of a term's variable.
     pub(super) fn is_public<'a>(
         &self,
@@ -94,10 +95,10 @@ impl Invariant {
         after: &State,
         secrets: &Secrets<'_>,
     ) -> String {
-        let terms = self.form.terms();
+        let terms = self.formula.terms();
         let show = |state: &State, old: bool| {
             let is_used = |index| terms.iter().any(|it| it.variable == index && it.old == old);
-            let names = self.variables().enumerate().filter(|it| is_used(it.0));
+            let names = self.variables().enumerate().filter(|&(at, _)| is_used(at));
             let pairs = names.filter_map(|(_, name)| {
                 let value = secrets.display(name, state.get(name)?, false);
                 Some(format!("{}: {value}", secrets.display_name(name)))
@@ -115,12 +116,12 @@ impl Invariant {
 
     /// Its text without the secrets that an edited file, or one of version 1 or 2, may have.
     fn masked(&self, secrets: &Secrets<'_>) -> String {
-        let subject = match &self.form {
-            Form::Exactly(_, condition) => condition.subject(),
-            form => form.subject(),
+        let subject = match &self.formula {
+            Formula::Exactly(_, condition) => condition.subject(),
+            formula => formula.subject(),
         };
         let (name, mut text) = (&*self.names[subject.variable], self.to_string());
-        for value in self.form.values() {
+        for value in self.formula.values() {
             let is_harmless = (value.as_str()).is_some_and(|it| secrets.is_harmless(name, it));
             if subject.view != View::Size && !is_harmless {
                 let shown = secrets.display(name, value, subject.view != View::Whole);

@@ -1,4 +1,4 @@
-//! What was seen of each variable, in brief.
+//! The types and the range of values that were seen for each variable.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use super::number::Number;
-use super::term::Kind;
+use super::term::Type;
 use crate::secrets::MAX_CHOICES;
-use crate::{State, Value};
+use crate::state::{State, Value};
 
 /// The domain of each variable, by name.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -30,8 +30,8 @@ impl Domains {
 
     /// The variables that had a value. A process also lists those of the others.
     pub fn seen(&self) -> impl Iterator<Item = &str> {
-        let seen = self.0.iter().filter(|it| !it.1.types.is_empty());
-        seen.map(|it| it.0.as_str())
+        let seen = self.0.iter().filter(|(_, it)| !it.types.is_empty());
+        seen.map(|(name, _)| name.as_str())
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -47,7 +47,7 @@ impl Domains {
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Domain {
-    pub types: Vec<Kind>,
+    pub types: Vec<Type>,
     /// The least and greatest number. They are floats if any number was.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub range: Option<[Value; 2]>,
@@ -69,7 +69,7 @@ pub(super) struct Domain {
 }
 
 impl Domain {
-    /// That of its elements.
+    /// The domain of its elements.
     pub fn inner(&self) -> &Self {
         self.elements.as_deref().unwrap_or(&UNKNOWN)
     }
@@ -85,9 +85,9 @@ impl Domain {
     }
 
     pub fn add(&mut self, value: &Value) {
-        let kind = Kind::of(value);
-        if let Err(place) = self.types.binary_search(&kind) {
-            self.types.insert(place, kind);
+        let ty = Type::of(value);
+        if let Err(index) = self.types.binary_search(&ty) {
+            self.types.insert(index, ty);
         }
         match value {
             Value::Text(text) => self.add_text(text),
@@ -97,9 +97,7 @@ impl Domain {
                     self.elements.get_or_insert_default().add(element);
                 }
             }
-            _ => Number::of(value)
-                .into_iter()
-                .for_each(|it| self.add_number(it)),
+            _ => (Number::of(value).into_iter()).for_each(|it| self.add_number(it)),
         }
     }
 

@@ -6,31 +6,35 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Domains;
-use super::term::Kind;
-use crate::secrets::{Secrets, mask};
+use super::domains::Domains;
+use super::term::Type;
+use crate::credentials::mask;
+use crate::log::Log;
 use crate::state::Names;
-use crate::{Log, State};
 
 /// The states after one event type.
 #[derive(Clone, Default)]
-pub(crate) struct Shown<'a> {
+pub(crate) struct Layouts<'a> {
     /// The variables of each, without repeats.
     layouts: BTreeSet<&'a Names>,
+    /// Whether some event of the type has no state.
     is_sparse: bool,
 }
 
-impl<'a> Shown<'a> {
+impl<'a> Layouts<'a> {
     /// One for each type.
     pub fn of(log: &'a Log) -> Vec<Self> {
         let mut types = vec![Self::default(); log.types.len()];
         let mut latest = vec![None; log.types.len()];
         for event in log.traces.iter().flat_map(|trace| &trace.events) {
-            let kind = event.kind as usize;
+            let symbol = event.symbol as usize;
             match log.state(event.after).map(|state| &state.names) {
-                Some(names) if latest[kind].is_some_and(|it| Arc::ptr_eq(it, names)) => {}
-                Some(names) => _ = types[kind].layouts.insert(*latest[kind].insert(names)),
-                None => types[kind].is_sparse = true,
+                Some(names) if latest[symbol].is_some_and(|it| Arc::ptr_eq(it, names)) => {}
+                Some(names) => {
+                    latest[symbol] = Some(names);
+                    types[symbol].layouts.insert(names);
+                }
+                None => types[symbol].is_sparse = true,
             }
         }
         types
@@ -59,114 +63,37 @@ pub(crate) struct Gaps {
     pub variables: BTreeMap<String, BTreeSet<String>>,
     /// By event type, the types of each variable that has several in the log.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    types: BTreeMap<String, Types>,
+    pub(super) types: BTreeMap<String, Types>,
     /// A file of version 2 does not tell.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub start: Option<Start>,
 }
 
 /// By variable, the types of its values.
-type Types = BTreeMap<String, BTreeSet<Kind>>;
+type Types = BTreeMap<String, BTreeSet<Type>>;
 
 /// The states before the first event of a trace.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Start {
     /// Whether some trace has none.
-    optional: bool,
+    pub(super) optional: bool,
     /// The variables that all of them have.
-    variables: Types,
+    pub(super) variables: Types,
 }
 
 impl Start {
     fn of(log: &Log, domains: &Domains) -> Self {
         let states = Vec::from_iter(log.traces.iter().filter_map(|it| log.state(it.initial)));
         let names = states.iter().take(1).flat_map(|state| state.iter());
-        let variables = names
-            .filter(|it| domains.has(it.0))
-            .filter_map(|(name, _)| {
-                let types = states.iter().map(|state| state.get(name).map(Kind::of));
-                Some((name.to_owned(), types.collect::<Option<_>>()?))
-            });
+        let names = names.filter(|(name, _)| domains.has(name));
+        let variables = names.filter_map(|(name, _)| {
+            let types = states.iter().map(|state| state.get(name).map(Type::of));
+            Some((name.to_owned(), types.collect::<Option<_>>()?))
+        });
         Self {
             optional: states.len() < log.traces.len(),
             variables: variables.collect(),
         }
-    }
-}
-
-/// What the state at some place must have, because every such state of the model's log did.
-#[derive(Default)]
-pub(crate) struct Due<'a> {
-    /// Whether there may be no state at all.
-    is_optional: bool,
-    /// Each with its types, and those of its elements. An empty list allows any.
-    variables: Vec<(&'a str, Vec<Kind>, &'a [Kind])>,
-}
-
-impl<'a> Due<'a> {
-    /// After an event, given the variables that were always there.
-    pub fn after(event: &str, names: Vec<&'a str>, data: &'a super::Findings) -> Self {
-        let gaps = data.gaps.as_ref();
-        let own = gaps.and_then(|gaps| gaps.types.get(event));
-        let variables = names.into_iter().map(|name| {
-            let domain = data.domains.of(name);
-            let types = match own.and_then(|it| it.get(name)) {
-                Some(types) => types.iter().copied().collect(),
-                None => domain.types.clone(),
-            };
-            (name, types, &*domain.inner().types)
-        });
-        Self {
-            is_optional: gaps.is_some_and(|gaps| gaps.states.contains(event)),
-            variables: variables.collect(),
-        }
-    }
-
-    pub fn at_start(data: &'a super::Findings) -> Self {
-        let Some(start) = data.gaps.as_ref().and_then(|gaps| gaps.start.as_ref()) else {
-            return Self::default();
-        };
-        // An edit may have removed some.
-        let variables = data.initial.variables().iter().filter_map(|name| {
-            let types = start.variables.get(&**name)?.iter().copied().collect();
-            Some((&**name, types, &*data.domains.of(name).inner().types))
-        });
-        Self {
-            is_optional: start.optional,
-            variables: variables.collect(),
-        }
-    }
-
-    /// What a state lacks, in words. `secrets` is called only then.
-    pub fn fault<'s>(
-        &self,
-        state: Option<&State>,
-        secrets: impl Fn() -> &'s Secrets<'s>,
-    ) -> Option<String> {
-        if state.is_none() && self.is_optional {
-            return None;
-        }
-        self.variables.iter().find_map(|(name, types, inner)| {
-            let is_new = |kind: &Kind, seen: &[Kind]| !seen.is_empty() && !seen.contains(kind);
-            let found = match state.map(|it| it.get(name)) {
-                None => "there is no state".to_owned(),
-                Some(None) => "this state lacks it".to_owned(),
-                Some(Some(value)) if is_new(&Kind::of(value), types) => {
-                    format!("here it is {}", Kind::of(value).phrase())
-                }
-                Some(Some(value)) => {
-                    let mut elements = value.as_array()?.iter().map(Kind::of);
-                    let kind = elements.find(|it| is_new(it, inner))?;
-                    format!("here it holds {}, which it never did", kind.phrase())
-                }
-            };
-            let types = Vec::from_iter(types.iter().map(|it| it.phrase())).join(" or ");
-            let types = if types.is_empty() { "a value" } else { &types };
-            let name = secrets().display_name(name);
-            Some(format!(
-                "the model always has `{name}` as {types}, and {found}"
-            ))
-        })
     }
 }
 
@@ -186,14 +113,14 @@ impl Gaps {
         gaps
     }
 
-    /// Of the variables, only those that are followed are kept.
+    /// It leaves out the variables that have no domain.
     pub(super) fn of(log: &Log, domains: &Domains) -> Self {
         let mut gaps = Self {
             types: mixed_types(log, domains),
             start: Some(Start::of(log, domains)),
             ..Self::default()
         };
-        for (event, shown) in log.types.iter().zip(Shown::of(log)) {
+        for (event, shown) in log.types.iter().zip(Layouts::of(log)) {
             if shown.is_sparse && !shown.layouts.is_empty() {
                 gaps.states.insert(event.clone());
             }
@@ -215,13 +142,13 @@ fn mixed_types(log: &Log, domains: &Domains) -> BTreeMap<String, Types> {
     for event in log.traces.iter().flat_map(|trace| &trace.events) {
         for &name in &mixed {
             let value = log.state(event.after).and_then(|state| state.get(name));
-            found.extend(value.map(|it| (event.kind as usize, name, Kind::of(it))));
+            found.extend(value.map(|it| (event.symbol as usize, name, Type::of(it))));
         }
     }
     let mut types = BTreeMap::<String, Types>::new();
-    for (event, name, kind) in found {
+    for (event, name, ty) in found {
         let of_event = types.entry(log.types[event].clone()).or_default();
-        of_event.entry(name.into()).or_default().insert(kind);
+        of_event.entry(name.into()).or_default().insert(ty);
     }
     types
 }

@@ -1,13 +1,10 @@
 //! A fact about the states before and after an event.
 
-use std::fmt::{self, Debug};
 use std::sync::Arc;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-
-use super::form::Form;
+use super::formula::Formula;
 use super::term::{Cell, Term};
-use crate::State;
+use crate::state::State;
 
 /// A fact about the state after an event, and perhaps the state before it, such as
 /// `count == old count + 1`.
@@ -15,19 +12,19 @@ use crate::State;
 /// `Display` and `FromStr` write and read the text that a model file holds.
 #[derive(Clone, PartialEq)]
 pub struct Invariant {
-    pub(super) form: Form,
+    pub(super) formula: Formula,
     /// In the order that the text mentions them, so that equal texts are equal invariants.
     pub(super) names: Vec<Arc<str>>,
 }
 
 impl Invariant {
-    pub(super) fn new<'a>(form: &Form, name: impl Fn(usize) -> &'a str) -> Self {
+    pub(super) fn new<'a>(formula: &Formula, name: impl Fn(usize) -> &'a str) -> Self {
         let mut names = Vec::new();
-        let form = form.map(&mut |term| Term {
+        let formula = formula.map(&mut |term| Term {
             variable: number_of(name(term.variable), &mut names),
             ..term
         });
-        Self { form, names }
+        Self { formula, names }
     }
 
     pub(crate) fn variables(&self) -> impl Iterator<Item = &str> {
@@ -45,7 +42,7 @@ impl Invariant {
             let value = state.and_then(|state| state.get(&self.names[term.variable]));
             Cell::viewing(value, term.view)
         };
-        self.form.judge(&cell).holds()
+        self.formula.eval(&cell).holds()
     }
 }
 
@@ -56,23 +53,4 @@ pub(super) fn number_of(name: &str, names: &mut Vec<Arc<str>>) -> usize {
         names.push(name.into());
         names.len() - 1
     })
-}
-
-/// The same text as `Display`.
-impl Debug for Invariant {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{self}")
-    }
-}
-
-impl Serialize for Invariant {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
-
-impl<'de> Deserialize<'de> for Invariant {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        (String::deserialize(deserializer)?.parse()).map_err(de::Error::custom)
-    }
 }

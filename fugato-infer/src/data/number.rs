@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::fmt::{self, Display};
 use std::ops::{Add, Mul, Neg, Sub};
 
-use crate::Value;
+use crate::state::Value;
 
 /// The error that floating-point sums may have, as a share of their operands.
 pub(super) const ROUNDING: f64 = 1e-13;
@@ -155,7 +155,8 @@ impl PartialOrd for Number {
     }
 }
 
-/// Inlined, it would be worked out ahead of the test that makes it needless.
+/// The conversion is slow. If it were inlined, the compiler would do it before checking
+/// whether the fast one is enough.
 #[inline(never)]
 fn wide_float(int: i128) -> f64 {
     int as f64

@@ -1,9 +1,9 @@
-//! What an invariant speaks of, and what that comes to in a pair of states.
+//! The terms of invariants, and their values in a pair of states.
 
 use serde::{Deserialize, Serialize};
 
 use super::number::Number;
-use crate::Value;
+use crate::state::Value;
 
 /// A variable or a part of one, before or after the event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,7 +47,7 @@ impl View {
 /// The type of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Kind {
+pub(super) enum Type {
     Null,
     Boolean,
     Number,
@@ -55,7 +55,7 @@ pub(super) enum Kind {
     Array,
 }
 
-impl Kind {
+impl Type {
     pub const NAMES: [(Self, &str); 5] = [
         (Self::Null, "null"),
         (Self::Boolean, "boolean"),
@@ -143,14 +143,14 @@ impl<'a> Cell<'a> {
     }
 
     #[inline]
-    pub fn kind(self) -> Option<Kind> {
+    pub fn ty(self) -> Option<Type> {
         match self {
             Self::Absent | Self::Wrong => None,
-            Self::Null => Some(Kind::Null),
-            Self::Bool(_) => Some(Kind::Boolean),
-            Self::Number(_) => Some(Kind::Number),
-            Self::Text(_) => Some(Kind::Text),
-            Self::Array(_) => Some(Kind::Array),
+            Self::Null => Some(Type::Null),
+            Self::Bool(_) => Some(Type::Boolean),
+            Self::Number(_) => Some(Type::Number),
+            Self::Text(_) => Some(Type::Text),
+            Self::Array(_) => Some(Type::Array),
         }
     }
 
@@ -167,12 +167,26 @@ impl<'a> Cell<'a> {
 }
 
 impl Term {
+    /// A variable after the event, and its parts if it can be an array.
+    pub fn all_of(variable: usize, types: &[Type]) -> impl Iterator<Item = Self> + Clone + use<> {
+        let parts = types.contains(&Type::Array).then_some(View::OF_ARRAYS);
+        let parts = parts.into_iter().flatten().map(|(view, _)| view);
+        let old = false;
+        std::iter::once(View::Whole)
+            .chain(parts)
+            .map(move |view| Self {
+                old,
+                variable,
+                view,
+            })
+    }
+
     pub fn with(self, view: View) -> Self {
         Self { view, ..self }
     }
 
-    /// The same thing before the event.
-    pub fn aged(self) -> Self {
+    /// The same term before the event.
+    pub fn to_old(self) -> Self {
         Self { old: true, ..self }
     }
 }

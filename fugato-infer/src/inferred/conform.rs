@@ -2,32 +2,33 @@
 
 use std::cell::OnceCell;
 
-use crate::data::{Constraint, Domains, Due, Shown};
-use crate::log::{Event, Line, Sighting, Trace};
-use crate::secrets::{Secrets, mask};
-use crate::{Error, Inferred, Log};
+use super::model::Inferred;
+use super::store::MARK;
+use crate::credentials::mask;
+use crate::data::{Constraint, Domains, Layouts, Required};
+use crate::error::Error;
+use crate::log::{Line, Log, LogEvent, Observation, Trace};
+use crate::secrets::Secrets;
 
 /// What it takes to check the states of one log.
 pub(crate) struct StateCheck<'a> {
     model: &'a Inferred,
     log: &'a Log,
-    at_start: Due<'a>,
+    at_start: Required<'a>,
     /// For each type of the log.
-    after: Vec<Due<'a>>,
+    after: Vec<Required<'a>>,
     /// Only a message needs them.
     secrets: OnceCell<Secrets<'a>>,
 }
 
 impl<'a> StateCheck<'a> {
     pub fn new(model: &'a Inferred, log: &'a Log) -> Self {
-        let types = log.types.iter().zip(Shown::of(log));
+        let types = log.types.iter().zip(Layouts::of(log));
         Self {
             model,
             log,
-            at_start: Due::at_start(&model.0.data),
-            after: types
-                .map(|(event, shown)| model.due(event, &shown))
-                .collect(),
+            at_start: Required::at_start(&model.0.data),
+            after: Vec::from_iter(types.map(|(event, shown)| model.required(event, &shown))),
             secrets: OnceCell::new(),
         }
     }
@@ -36,40 +37,40 @@ impl<'a> StateCheck<'a> {
         (self.secrets).get_or_init(|| self.model.0.data.domains.secrets_of(self.log))
     }
 
-    fn start_fault(&self, start: Option<Sighting>) -> Option<String> {
+    fn start_fault(&self, start: Option<Observation>) -> Option<String> {
         let cause = self.fault(&self.at_start, &self.model.0.data.initial, None, start)?;
         Some(format!("at the start, {cause}"))
     }
 
-    /// The departure of a trace that lacks an initial state. Any other says more, so this one is
-    /// looked for last.
+    /// The departure of a trace that lacks an initial state. It is looked for last, since any
+    /// other departure is more informative.
     pub fn missing_start(&self, trace: &Trace) -> Option<(Line, String)> {
         let first = trace.events.first().filter(|_| trace.initial.is_none())?;
         Some((first.line, self.start_fault(None)?))
     }
 
-    /// What is wrong with the state at a place, or with its absence.
+    /// What is wrong with the state `after`, or with its absence.
     fn fault(
         &self,
-        due: &Due<'_>,
+        required: &Required<'_>,
         constraint: &Constraint,
-        before: Option<Sighting>,
-        after: Option<Sighting>,
+        before: Option<Observation>,
+        after: Option<Observation>,
     ) -> Option<String> {
         let (before, after) = (self.log.state(before), self.log.state(after));
         // An edit may have left one edge of a type without variables.
-        let due = Some(due).filter(|_| !constraint.variables().is_empty());
-        let lack = due.and_then(|due| due.fault(after, || self.secrets()));
-        lack.or_else(|| {
-            let after = after?;
-            // The invariants of every state hold of variables that are new here too.
-            let others = || {
-                let is_new = after.names != *constraint.variables();
-                is_new.then(|| self.model.0.data.everywhere.broken(None, after))?
-            };
-            let broken = constraint.broken(before, after).or_else(others)?;
-            Some(broken.violation(before, after, self.secrets()))
-        })
+        if !constraint.variables().is_empty()
+            && let Some(cause) = required.fault(after, || self.secrets())
+        {
+            return Some(cause);
+        }
+        let after = after?;
+        let mut broken = constraint.broken(before, after);
+        // The invariants of every state hold of variables that are new here too.
+        if broken.is_none() && after.names != *constraint.variables() {
+            broken = self.model.0.data.everywhere.broken(None, after);
+        }
+        Some(broken?.violation(before, after, self.secrets()))
     }
 }
 
@@ -84,7 +85,7 @@ impl Inferred {
     /// holds it as another type.
     pub fn check(&self, log: &Log) -> Result<(), Error> {
         self.conform(log, true)?;
-        shows_variables(log, std::slice::from_ref(self))
+        require_variables(log, std::slice::from_ref(self))
     }
 
     /// Like [`check`](Self::check), for the order of events alone.
@@ -100,11 +101,11 @@ impl Inferred {
         if log.is_distributed() {
             return Err(log.error("the log has vector clocks, and the model does not"));
         }
-        let with_data = with_data && shows_variables(log, std::slice::from_ref(self)).is_ok();
+        let with_data = with_data && require_variables(log, std::slice::from_ref(self)).is_ok();
         let model = self.masked()?;
         let states = with_data.then(|| StateCheck::new(&model, log));
         let follow = |trace| {
-            let found = model.follow(log, trace, states.as_ref(), Line::default());
+            let found = model.check_trace(log, trace, states.as_ref(), Line::default());
             (found.err()).or_else(|| states.as_ref()?.missing_start(trace))
         };
         first_departure(log, log.traces.iter().filter_map(follow).collect())
@@ -123,15 +124,15 @@ impl Inferred {
             }
         }
         if let Some(gaps) = &self.0.data.gaps {
-            model.properties[super::store::MARK]["gaps"] = serde_json::json!(gaps.masked());
+            model.properties[MARK]["gaps"] = serde_json::json!(gaps.masked());
         }
         Self::from_model(&model, "the model")
     }
 
     /// What the state after an event must have. `shown` is what the new log shows there.
-    fn due(&self, event: &str, shown: &Shown<'_>) -> Due<'_> {
+    fn required(&self, event: &str, shown: &Layouts<'_>) -> Required<'_> {
         let (data, shown) = (&self.0.data, shown.variables());
-        let is_due = |name: &str| match &data.gaps {
+        let is_required = |name: &str| match &data.gaps {
             Some(gaps) => !(gaps.variables.get(event)).is_some_and(|it| it.contains(name)),
             // The file does not say which are optional, so it takes a sign that this one is
             // not: the log never shows it, and has a new name in its place or every edge has it.
@@ -141,28 +142,28 @@ impl Inferred {
                     || !shown.is_empty() && all_have(data.edges.iter(), name)
             }
         };
-        let kind = self.kind(event);
+        let symbol = self.symbol(event);
         let edges = data.edges.iter().zip(&self.0.machine.edges);
-        let edges = edges.filter(|it| it.1.kind == kind).map(|it| it.0);
+        let edges = edges.filter_map(|(own, edge)| (edge.symbol == symbol).then_some(own));
         let mut lists = edges.clone().map(Constraint::variables);
         let names = lists.find(|it| !it.is_empty()).into_iter();
         let names = names.flat_map(|names| names.iter().map(|name| &**name));
-        let names = names.filter(|name| all_have(edges.clone(), name) && is_due(name));
-        Due::after(event, names.collect(), data)
+        let names = names.filter(|name| all_have(edges.clone(), name) && is_required(name));
+        Required::after(event, names.collect(), data)
     }
 
     /// Without `states` it checks the order alone. `end` is the line to blame if the trace is
     /// empty.
-    pub(crate) fn follow(
+    pub(crate) fn check_trace(
         &self,
         log: &Log,
         trace: &Trace,
         states: Option<&StateCheck<'_>>,
         end: Line,
     ) -> Result<(), (Line, String)> {
-        let name = |event: &Event| log.types[event.kind as usize].as_str();
-        let kinds = trace.events.iter().map(|event| self.kind_in(log, event));
-        let (run, mut before) = (self.0.machine.run(kinds, |_, _| true), trace.initial);
+        let name = |event: &LogEvent| log.types[event.symbol as usize].as_str();
+        let symbols = trace.events.iter().map(|event| self.symbol_in(log, event));
+        let (run, mut before) = (self.0.machine.follow(symbols, |_, _| true), trace.initial);
         if let Some(states) = states {
             if let Some(start) = trace.initial
                 && let Some(cause) = states.start_fault(Some(start))
@@ -170,9 +171,11 @@ impl Inferred {
                 return Err((start.line, cause));
             }
             for (event, edges) in trace.events.iter().zip(run.levels()) {
-                let due = &states.after[event.kind as usize];
-                let fault =
-                    |edge| states.fault(due, self.edge(edge).constraint(), before, event.after);
+                let required = &states.after[event.symbol as usize];
+                let fault = |edge| {
+                    states.fault(required, self.edge(edge).constraint(), before, event.after)
+                };
+                // `None` sorts first, so one edge that allows the state is enough.
                 if let Some(Some(cause)) = edges.map(fault).min() {
                     let line = event.after.map_or(event.line, |it| it.line);
                     return Err((line, format!("after {:?}, {cause}", name(event))));
@@ -185,29 +188,28 @@ impl Inferred {
         }
         let (last, expected) = (trace.events[..run.length].last(), self.expected(&run.ends));
         let previous = last.map_or("the start".into(), |event| format!("{:?}", name(event)));
-        Err(match trace.events.get(run.length) {
-            Some(event) => (
-                event.line,
-                format!(
-                    "{:?} cannot follow {previous} here; expected {expected}",
-                    name(event)
-                ),
+        let (line, cause) = match trace.events.get(run.length) {
+            Some(next) => (
+                next.line,
+                format!("{:?} cannot follow {previous} here", name(next)),
             ),
             None => (
                 last.map_or(end, |it| it.line),
-                format!("the trace ends after {previous}; expected {expected}"),
+                format!("the trace ends after {previous}"),
             ),
-        })
+        };
+        Err((line, format!("{cause}; expected {expected}")))
     }
 }
 
-/// Whether a variable is at each of some places that has a state.
-fn all_have<'a>(places: impl Iterator<Item = &'a Constraint>, name: &str) -> bool {
-    (places.map(Constraint::variables)).all(|it| it.is_empty() || it.iter().any(|it| **it == *name))
+/// Whether each of the constraints that has any variables has this one.
+fn all_have<'a>(constraints: impl Iterator<Item = &'a Constraint>, name: &str) -> bool {
+    (constraints.map(Constraint::variables))
+        .all(|it| it.is_empty() || it.iter().any(|it| **it == *name))
 }
 
-/// A log that was read without its states would pass every data invariant.
-pub(crate) fn shows_variables(log: &Log, models: &[Inferred]) -> Result<(), Error> {
+/// Fails if a log has none of the variables, since it would then pass every data invariant.
+pub(crate) fn require_variables(log: &Log, models: &[Inferred]) -> Result<(), Error> {
     let mut domains = models.iter().map(|model| &model.0.data.domains);
     if domains.clone().all(Domains::is_empty)
         || domains.any(|it| log.states.iter().any(|state| it.overlap(state)))
@@ -222,8 +224,8 @@ pub(crate) fn first_departure(log: &Log, departures: Vec<(Line, String)>) -> Res
     let Some((line, cause)) = departures.iter().min() else {
         return log.require_mostly_read();
     };
-    let (place, count, all) = (log.place(*line), departures.len(), log.traces.len());
+    let (location, count, all) = (log.location(*line), departures.len(), log.traces.len());
     Err(Error::Departure(format!(
-        "{place}: {cause}\n{count} of {all} traces depart from the model"
+        "{location}: {cause}\n{count} of {all} traces depart from the model"
     )))
 }

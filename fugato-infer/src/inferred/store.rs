@@ -10,23 +10,28 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use super::Tables;
-use crate::data::{Constraint, Domains, Findings, Gaps};
-use crate::error::nearest;
-use crate::machine::drawing::{self, Drawn};
-use crate::seen::Seen;
-use crate::{Error, Inferred, Network};
+use super::model::{Inferred, Parts};
+use crate::data::{Constraint, DataModel, Domains, Gaps};
+use crate::digest::TraceDigests;
+use crate::error::{Error, nearest};
+use crate::machine::graphwalker;
 
 /// Version 1 has no `gaps` and no `digest`. Version 2 has no `start` or `types` in its `gaps`,
 /// no `kept` variables, and in a network no `orders`.
 const VERSION: u64 = 3;
 /// The model's property that marks it as inferred.
 pub(super) const MARK: &str = "fugato";
+/// The property of a network's first model that holds what belongs to no one process.
+pub(crate) const NETWORK_KEY: &str = "network";
+
+pub(crate) fn holds_network(document: &Document) -> bool {
+    (document.models.first()).is_some_and(|it| it.properties.contains_key(NETWORK_KEY))
+}
 
 #[derive(Deserialize)]
 struct Header {
     variables: Domains,
-    traces: Seen,
+    traces: TraceDigests,
     gaps: Option<Gaps>,
     digest: Option<u32>,
 }
@@ -44,17 +49,12 @@ fn header(model: &Model) -> Result<Header, String> {
 }
 
 fn write_constraint(constraint: &Constraint, label: &mut Label) {
-    if !constraint.variables().is_empty() {
-        label.properties.insert(
-            "variables".into(),
-            json!(Vec::from_iter(
-                constraint.variables().iter().map(|it| &**it)
-            )),
-        );
+    let properties = &mut label.properties;
+    let variables = Vec::from_iter(constraint.variables().iter().map(|it| &**it));
+    if !variables.is_empty() {
+        properties.insert("variables".into(), json!(variables));
     }
-    label
-        .properties
-        .insert("invariants".into(), json!(constraint.invariants()));
+    properties.insert("invariants".into(), json!(constraint.invariants()));
 }
 
 fn read_constraint(properties: &Properties, known: &BTreeSet<&str>) -> Result<Constraint, String> {
@@ -93,34 +93,26 @@ impl Inferred {
     }
 
     pub(crate) fn to_model(&self, name: &str) -> Model {
-        let Tables {
-            types,
-            machine,
-            data,
-            seen,
-        } = &*self.0;
-        let mut model = drawing::draw(machine, types);
+        let Parts { machine, data, .. } = &*self.0;
+        let mut model = graphwalker::write(machine, &self.0.types);
         for (edge, constraint) in model.edges.iter_mut().zip(&data.edges) {
             write_constraint(constraint, &mut edge.label);
         }
         write_constraint(&data.initial, &mut model.vertices[0].label);
-        let mut header = json!({ "version": 1, "variables": data.domains, "traces": seen });
+        let mut header = json!({ "version": 1, "variables": data.domains, "traces": self.0.seen });
         if let Some(gaps) = &data.gaps {
             let version = if gaps.start.is_some() { VERSION } else { 2 };
             (header["version"], header["gaps"]) = (version.into(), json!(gaps));
             header["digest"] = data.digest(machine).into();
         }
         model.properties.insert(MARK.into(), header);
+        (model.properties).insert("invariants".into(), json!(self.invariants()));
+        model.name = name.into();
         model
-            .properties
-            .insert("invariants".into(), json!(self.invariants()));
-        Model {
-            name: name.into(),
-            ..model
-        }
     }
 
-    /// Whether a document holds an inferred model, alone or in a [`Network`]. It may still
+    /// Whether a document holds an inferred model, alone or in a [`Network`](crate::Network).
+    /// It may still
     /// fail to load.
     #[must_use]
     pub fn is_in(document: &Document) -> bool {
@@ -145,7 +137,7 @@ impl Inferred {
     pub fn from_document(document: &Document) -> Result<Self, Error> {
         let origin = &document.origin;
         match &document.without_blocked()?.models[..] {
-            _ if Network::is_in(document) => {
+            _ if holds_network(document) => {
                 Err(Error::Model(format!("{origin}: it holds a `Network`")))
             }
             [model] => Self::from_model(model, origin),
@@ -158,51 +150,41 @@ impl Inferred {
 
     pub(crate) fn from_model(model: &Model, origin: &str) -> Result<Self, Error> {
         let refuse = |cause| Error::Model(format!("{origin}: {cause}"));
-        let Header {
-            variables,
-            traces,
-            gaps,
-            digest,
-        } = header(model).map_err(refuse)?;
-        if let Some(id) = drawing::scripted(model) {
+        let header = header(model).map_err(refuse)?;
+        if let Some(id) = graphwalker::scripted(model) {
             return Err(refuse(format!(
                 "{id} has a script, which inferred tests would ignore"
             )));
         }
-        let types = drawing::events(model);
-        let Drawn {
-            machine,
-            edges,
-            start,
-        } = drawing::read(model, &types).map_err(refuse)?;
-        if let Some(id) = drawing::with_idle_invariants(model) {
+        let types = graphwalker::events(model);
+        let read = graphwalker::read(model, &types).map_err(refuse)?;
+        let (machine, start) = (read.machine, read.start);
+        if let Some(id) = graphwalker::with_unchecked_invariants(model) {
             return Err(refuse(format!(
                 "{id}: invariants belong on the model, its start or an edge with an event"
             )));
         }
         // An edit may declare a variable that the log did not have.
-        let lists = model
-            .labels()
-            .filter_map(|it| it.properties.get("variables")?.as_array());
+        let lists = (model.labels()).filter_map(|it| it.properties.get("variables")?.as_array());
         let declared = lists.flatten().filter_map(|it| it.as_str());
-        let known = BTreeSet::from_iter(variables.seen().chain(declared));
-        let constraint = |place: &str, properties: &Properties| {
-            read_constraint(properties, &known).map_err(|it| refuse(format!("{place}: {it}")))
+        let known = BTreeSet::from_iter(header.variables.seen().chain(declared));
+        let constraint = |element: &str, properties: &Properties| {
+            read_constraint(properties, &known).map_err(|it| refuse(format!("{element}: {it}")))
         };
         let edge = |it: &Label| constraint(&format!("edge {}", it.id), &it.properties);
-        let mut data = Findings {
+        let mut data = DataModel {
             everywhere: constraint("the model", &model.properties)?,
             initial: constraint(&format!("vertex {}", start.id), &start.properties)?,
-            edges: edges.into_iter().map(edge).collect::<Result<_, _>>()?,
-            domains: variables,
-            gaps,
+            edges: Result::from_iter(read.edges.into_iter().map(edge))?,
+            domains: header.variables,
+            gaps: header.gaps,
         };
-        data.spread(&machine, digest != Some(data.digest(&machine)));
-        Ok(Self(Arc::new(Tables {
+        data.inherit(&machine, header.digest != Some(data.digest(&machine)));
+        Ok(Self(Arc::new(Parts {
             types,
             machine,
             data,
-            seen: traces,
+            seen: header.traces,
         })))
     }
 }

@@ -5,9 +5,11 @@ use std::fmt::{self, Debug};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
-use super::{Event, Line, Log, MAX_TYPES, Sighting, StateId, Trace, TypeId};
-use crate::secrets::mask;
-use crate::{Error, State};
+use super::report::Line;
+use super::traces::{Log, LogEvent, MAX_TYPES, Observation, StateId, Symbol, Trace};
+use crate::credentials::mask;
+use crate::error::Error;
+use crate::state::State;
 
 /// Makes a [`Log`] from calls, for a program that watches a system itself.
 #[derive(Default)]
@@ -49,16 +51,9 @@ impl LogBuilder {
     }
 
     pub(crate) fn error(&self, cause: impl fmt::Display) -> Error {
-        let file = self.files.get(self.line.file as usize);
-        Error::Log(format!(
-            "{}:{}: {cause}",
-            file.map_or(CALLS, |it| it),
-            self.line.number
-        ))
-    }
-
-    pub(crate) fn has_events(&self) -> bool {
-        !self.types.is_empty()
+        let Line { file, number } = self.line;
+        let file = self.files.get(file as usize).map_or(NO_FILE, |it| it);
+        Error::Log(format!("{file}:{number}: {cause}"))
     }
 
     fn trace(&mut self, name: &str) -> usize {
@@ -69,16 +64,16 @@ impl LogBuilder {
     /// Returns the index of the trace.
     pub(crate) fn add_event(&mut self, trace: &str, event: &str) -> Result<usize, Error> {
         let known = self.types.get_index_of(event);
-        let kind = known.unwrap_or_else(|| self.types.insert_full(mask(event).into()).0);
-        if kind >= MAX_TYPES {
+        let symbol = known.unwrap_or_else(|| self.types.insert_full(mask(event).into()).0);
+        if symbol >= MAX_TYPES {
             return Err(self.error(format_args!(
                 "{:?} makes over {MAX_TYPES} event types; do they hold an id or a time?",
                 mask(event)
             )));
         }
         let trace = self.trace(trace);
-        self.traces[trace].events.push(Event {
-            kind: kind as TypeId,
+        self.traces[trace].events.push(LogEvent {
+            symbol: symbol as Symbol,
             line: self.line,
             after: None,
         });
@@ -91,17 +86,15 @@ impl LogBuilder {
 
     pub(crate) fn add_state(&mut self, trace: &str, state: StateId) -> Result<(), Error> {
         let (trace, line) = (self.trace(trace), self.line);
-        let Trace {
-            initial, events, ..
-        } = &mut self.traces[trace];
-        let place = events.last_mut().map_or(initial, |event| &mut event.after);
-        if let Some(first) = *place {
+        let trace = &mut self.traces[trace];
+        let slot = (trace.events.last_mut()).map_or(&mut trace.initial, |it| &mut it.after);
+        if let Some(first) = *slot {
             let first = first.line.number;
             return Err(self.error(format_args!(
                 "two states in a row in one trace; the first is on line {first}"
             )));
         }
-        *place = Some(Sighting { state, line });
+        *slot = Some(Observation { state, line });
         Ok(())
     }
 
@@ -112,37 +105,35 @@ impl LogBuilder {
     /// If there are no events.
     pub fn finish(mut self) -> Result<Log, Error> {
         if self.files.is_empty() {
-            self.files.push(CALLS.into());
+            self.files.push(NO_FILE.into());
         }
-        if !self.has_events() {
-            return Err(Error::Log(format!(
-                "{}: there are no events",
-                self.files.join(", ")
-            )));
+        if self.types.is_empty() {
+            let files = self.files.join(", ");
+            return Err(Error::Log(format!("{files}: there are no events")));
         }
         let mut types = Vec::from_iter(self.types.iter().cloned());
         types.sort_unstable();
-        let rank = |name| types.partition_point(|other| other < name) as TypeId;
+        let rank = |name| types.partition_point(|other| other < name) as Symbol;
         let ranks = Vec::from_iter(self.types.iter().map(rank));
-        let traces = self.traces.into_values().filter(|it| !it.events.is_empty());
-        let traces = traces.map(|mut trace| {
-            (trace.events.iter_mut()).for_each(|event| event.kind = ranks[event.kind as usize]);
-            trace
-        });
+        let mut traces = Vec::from_iter(self.traces.into_values());
+        traces.retain(|trace| !trace.events.is_empty());
+        for event in traces.iter_mut().flat_map(|trace| &mut trace.events) {
+            event.symbol = ranks[event.symbol as usize];
+        }
         Ok(Log {
-            traces: traces.collect(),
+            traces,
             states: self.states.into_iter().collect(),
             files: self.files,
             topology: None,
             kept: Default::default(),
-            reading: Default::default(),
+            report: Default::default(),
             types,
         })
     }
 }
 
 /// What messages call a log that came from no file.
-const CALLS: &str = "log";
+const NO_FILE: &str = "log";
 
 impl Debug for LogBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,39 +1,51 @@
 //! Merges nodes for as long as every path keeps the invariants.
 //!
-//! Merging two nodes merges their successors of equal type too, so the machine stays
-//! deterministic. A merge only adds burdens, so it is checked by passing those on until
-//! nothing changes or one is unbearable.
+//! This is red-blue state merging, in which the red nodes are called *settled*. Merging two
+//! nodes merges their successors of equal type too, so the machine stays deterministic. A
+//! merge only adds obligations, so it is checked by propagating those until nothing changes
+//! or one is violated.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::mem::take;
 
-use super::Machine;
-use super::monitor::{Burdens, Monitor};
+use super::automaton::Machine;
+use super::monitor::{Monitor, Obligations};
 use super::unfold::Node;
 
-/// The work for one run, in words of burdens read. Once it is used up, each node still
-/// gets a small allowance, so that time stays linear.
-const EFFORT: (usize, usize) = (400_000_000, 64);
+/// The budget of one run, in words of obligations read.
+const BUDGET: usize = 400_000_000;
+/// The sets of obligations that each node adds to it, so that time stays linear past it.
+const BUDGET_PER_NODE: usize = 64;
 
 pub(super) struct Merger<'a> {
     monitor: &'a Monitor,
     nodes: Vec<Node>,
     /// The node that each was merged into, or itself.
-    heirs: Vec<usize>,
+    parents: Vec<usize>,
     is_settled: Vec<bool>,
-    /// What the merge in progress has changed: nodes as they were, and merged ones.
-    journal: (Vec<(usize, Node)>, Vec<usize>),
+    /// To undo the merge in progress: the nodes as they were, and those that were merged.
+    saved: Vec<(usize, Node)>,
+    merged: Vec<usize>,
     is_saved: Vec<bool>,
-    /// How many more sets of burdens may be read.
-    credit: usize,
-    /// Whether a merge went untried for lack of credit.
+    /// How many more sets of obligations may be read.
+    budget: usize,
+    /// Whether a merge went untried for lack of budget.
     pub is_exhausted: bool,
     is_stopped: bool,
 }
 
-/// Is given the means to make the machine after a merge, and says whether that may stand.
-/// `None` ends the merging.
-pub(crate) type Veto<'a> = dyn FnMut(&dyn Fn() -> Machine) -> Option<bool> + 'a;
+/// What the caller makes of a merge that keeps the invariants.
+#[derive(PartialEq, Eq)]
+pub(crate) enum Decision {
+    Keep,
+    Undo,
+    /// Undoes it, and tries no more.
+    Stop,
+}
+
+/// Decides on a merge. Its argument builds the merged machine, which takes time.
+pub(crate) type Decide<'a> = dyn FnMut(&dyn Fn() -> Machine) -> Decision + 'a;
 
 /// Which node to settle next.
 #[derive(Clone, Copy)]
@@ -46,60 +58,64 @@ impl<'a> Merger<'a> {
     pub fn new(nodes: Vec<Node>, monitor: &'a Monitor) -> Self {
         Self {
             monitor,
-            heirs: (0..nodes.len()).collect(),
+            parents: (0..nodes.len()).collect(),
             is_settled: vec![false; nodes.len()],
             is_saved: vec![false; nodes.len()],
-            journal: Default::default(),
-            credit: EFFORT.0 / (4 + monitor.debts.len() / 64),
+            saved: Vec::new(),
+            merged: Vec::new(),
+            budget: BUDGET / (4 + monitor.violated_by_end.len() / 64),
             is_exhausted: false,
             is_stopped: false,
             nodes,
         }
     }
 
-    /// Settled nodes always inherit, so the chains stay short without compression.
-    fn heir(&self, mut node: usize) -> usize {
-        while self.heirs[node] != node {
-            node = self.heirs[node];
+    /// The root in the union-find forest. Settled nodes stay roots, so
+    /// the chains stay short without compression.
+    fn root(&self, mut node: usize) -> usize {
+        while self.parents[node] != node {
+            node = self.parents[node];
         }
         node
     }
 
     /// Goes out from the start. Each node is merged into a settled one, or is settled.
-    pub fn run(&mut self, priority: Priority, veto: &mut Veto<'_>) {
-        let mut settled = vec![Vec::new(); self.monitor.clashes.len()];
-        let (mut frontier, mut clock) = (BinaryHeap::from([(0, Reverse(0))]), 0_i64);
-        while let Some((_, Reverse(node))) = frontier.pop().filter(|_| !self.is_stopped) {
-            if self.heirs[node] != node || self.is_settled[node] {
+    pub fn run(&mut self, priority: Priority, decide: &mut Decide<'_>) {
+        let mut settled = vec![Vec::new(); self.monitor.violates.len()];
+        let (mut frontier, mut order) = (BinaryHeap::from([(0, Reverse(0))]), 0_i64);
+        while !self.is_stopped
+            && let Some((_, Reverse(node))) = frontier.pop()
+        {
+            if self.parents[node] != node || self.is_settled[node] {
                 continue;
             }
             let mut none = Vec::new();
-            let peers = self.nodes[node]
-                .kind
-                .map_or(&mut none, |it| &mut settled[it as usize]);
-            self.credit += EFFORT.1;
-            let affordable = peers.iter().rev().take(self.credit / 4).copied();
+            let peers = (self.nodes[node].symbol).map_or(&mut none, |it| &mut settled[it as usize]);
+            self.budget += BUDGET_PER_NODE;
+            let affordable = peers.iter().rev().take(self.budget / 4).copied();
             self.is_exhausted |= affordable.len() < peers.len();
-            self.credit -= affordable.len();
-            let fits = affordable.filter(|&it| self.heirs[it] == it && self.fit(it, node));
-            let mut fits = Vec::from_iter(fits.rev());
-            fits.sort_by_cached_key(|&peer| self.strain(peer, node));
-            let changed = fits
-                .into_iter()
-                .find_map(|peer| self.merge(peer, node, veto));
+            self.budget -= affordable.len();
+            let candidates =
+                affordable.filter(|&it| self.parents[it] == it && self.are_compatible(it, node));
+            let mut candidates = Vec::from_iter(candidates.rev());
+            candidates.sort_by_cached_key(|&peer| self.added_bits(peer, node));
+            let changed = (candidates.into_iter()).find_map(|peer| self.merge(peer, node, decide));
             let changed = changed.unwrap_or_else(|| {
                 self.is_settled[node] = true;
                 peers.push(node);
                 vec![node]
             });
             for source in changed.into_iter().filter(|&it| self.is_settled[it]) {
-                for next in self.nodes[source].next.iter().map(|edge| self.heir(edge.1)) {
-                    clock += 1;
+                for &(_, next) in &self.nodes[source].next {
+                    let next = self.root(next);
+                    order += 1;
                     let rank = match priority {
                         Priority::Busiest => self.nodes[next].visits.cast_signed(),
-                        Priority::Latest => clock,
+                        Priority::Latest => order,
                     };
-                    frontier.extend((!self.is_settled[next]).then_some((rank, Reverse(next))));
+                    if !self.is_settled[next] {
+                        frontier.push((rank, Reverse(next)));
+                    }
                 }
             }
         }
@@ -109,108 +125,112 @@ impl<'a> Merger<'a> {
     pub fn machine(&self) -> Machine {
         let next = |&node: &usize| {
             let edges = self.nodes[node].next.iter();
-            edges.map(|&(kind, next)| (kind, self.heir(next))).collect()
+            edges
+                .map(|&(symbol, next)| (symbol, self.root(next)))
+                .collect()
         };
-        Machine::explore(self.heir(0), next, |&node| self.nodes[node].is_final)
+        Machine::explore(self.root(0), next, |&node| self.nodes[node].is_final)
     }
 
-    fn fit(&self, a: usize, b: usize) -> bool {
+    /// Whether no obligation of either node is violated after the other.
+    fn are_compatible(&self, a: usize, b: usize) -> bool {
         let (a, b) = (&self.nodes[a], &self.nodes[b]);
-        a.borne.is_disjoint(&b.unbearable) && b.borne.is_disjoint(&a.unbearable)
+        a.carried.is_disjoint(&b.violated) && b.carried.is_disjoint(&a.violated)
     }
 
-    /// How much less a settled node could take in afterwards.
-    fn strain(&self, peer: usize, node: usize) -> usize {
+    /// How many bits a merge adds to a settled node. Each may rule out later merges.
+    fn added_bits(&self, peer: usize, node: usize) -> usize {
         let (peer, node) = (&self.nodes[peer], &self.nodes[node]);
-        node.borne.difference_count(&peer.borne)
-            + node.unbearable.difference_count(&peer.unbearable)
+        node.carried.difference_count(&peer.carried)
+            + node.violated.difference_count(&peer.violated)
     }
 
-    /// Returns whether there was credit for reading this many sets.
+    /// Returns whether there was budget for reading this many sets.
     fn spend(&mut self, sets: usize) -> bool {
-        self.is_exhausted |= self.credit < sets;
-        self.credit = self.credit.saturating_sub(sets);
-        self.credit > 0
+        self.is_exhausted |= self.budget < sets;
+        self.budget = self.budget.saturating_sub(sets);
+        self.budget > 0
     }
 
     fn save(&mut self, node: usize) {
-        if !std::mem::replace(&mut self.is_saved[node], true) {
-            self.journal.0.push((node, self.nodes[node].clone()));
+        if !self.is_saved[node] {
+            self.is_saved[node] = true;
+            self.saved.push((node, self.nodes[node].clone()));
         }
     }
 
     /// Returns the nodes that changed, or `None` if the merge had to be undone.
-    fn merge(&mut self, a: usize, b: usize, veto: &mut Veto<'_>) -> Option<Vec<usize>> {
-        let holds = self.fold(a, b) && self.spread() && {
-            let verdict = veto(&|| self.machine());
-            self.is_stopped = verdict.is_none();
-            verdict == Some(true)
+    fn merge(&mut self, a: usize, b: usize, decide: &mut Decide<'_>) -> Option<Vec<usize>> {
+        let decision = match self.fold(a, b) && self.propagate() {
+            true => decide(&|| self.machine()),
+            false => Decision::Undo,
         };
-        let (saved, merged) = std::mem::take(&mut self.journal);
-        let changed = Vec::from_iter(saved.iter().map(|it| it.0));
+        self.is_stopped |= decision == Decision::Stop;
+        let holds = decision == Decision::Keep;
+        let (saved, merged) = (take(&mut self.saved), take(&mut self.merged));
+        let changed = Vec::from_iter(saved.iter().map(|&(node, _)| node));
         changed.iter().for_each(|&node| self.is_saved[node] = false);
         if !holds {
             (saved.into_iter()).for_each(|(index, node)| self.nodes[index] = node);
-            merged.into_iter().for_each(|node| self.heirs[node] = node);
+            merged
+                .into_iter()
+                .for_each(|node| self.parents[node] = node);
         }
         holds.then_some(changed)
     }
 
+    /// Joins two nodes and their successors of equal type. Returns whether all pairs fitted.
     fn fold(&mut self, a: usize, b: usize) -> bool {
         let mut pairs = vec![(a, b)];
         while let Some((a, b)) = pairs.pop() {
-            let (a, b) = (self.heir(a), self.heir(b));
+            let (a, b) = (self.root(a), self.root(b));
             if a == b {
                 continue;
             }
-            if !self.spend(8) || !self.fit(a, b) {
+            if !self.spend(8) || !self.are_compatible(a, b) {
                 return false;
             }
-            let standing = |node: usize| (self.is_settled[node], self.nodes[node].visits);
-            let (heir, other) = if standing(a) >= standing(b) {
-                (a, b)
-            } else {
-                (b, a)
-            };
-            self.save(heir);
-            self.heirs[other] = heir;
-            self.journal.1.push(other);
-            let Ok([heir, other]) = self.nodes.get_disjoint_mut([heir, other]) else {
+            let rank = |node: usize| (self.is_settled[node], self.nodes[node].visits);
+            let (root, other) = if rank(a) >= rank(b) { (a, b) } else { (b, a) };
+            self.save(root);
+            self.parents[other] = root;
+            self.merged.push(other);
+            let Ok([root, other]) = self.nodes.get_disjoint_mut([root, other]) else {
                 continue;
             };
-            heir.borne.union_with(&other.borne);
-            heir.unbearable.union_with(&other.unbearable);
-            heir.is_final |= other.is_final;
-            heir.visits += other.visits;
-            for &edge in &other.next {
-                match heir.next.binary_search_by_key(&edge.0, |own| own.0) {
-                    Ok(place) => pairs.push((heir.next[place].1, edge.1)),
-                    Err(place) => heir.next.insert(place, edge),
+            root.carried.union_with(&other.carried);
+            root.violated.union_with(&other.violated);
+            root.is_final |= other.is_final;
+            root.visits += other.visits;
+            for &(symbol, next) in &other.next {
+                match root.next.binary_search_by_key(&symbol, |&(own, _)| own) {
+                    Ok(index) => pairs.push((root.next[index].1, next)),
+                    Err(index) => root.next.insert(index, (symbol, next)),
                 }
             }
         }
         true
     }
 
-    /// Passes new burdens on. Returns whether every node can bear them.
-    fn spread(&mut self) -> bool {
-        let mut pending = Vec::from_iter(self.journal.0.iter().map(|it| it.0));
-        let mut burdens = Burdens::new();
+    /// Propagates new obligations forward. Returns whether none is violated.
+    fn propagate(&mut self) -> bool {
+        let mut pending = Vec::from_iter(self.saved.iter().map(|&(node, _)| node));
+        let mut obligations = Obligations::new();
         while let Some(node) = pending.pop() {
             if !self.spend(4 * self.nodes[node].next.len()) {
                 return false;
             }
-            for place in 0..self.nodes[node].next.len() {
-                let (kind, next) = self.nodes[node].next[place];
-                let next = self.heir(next);
-                burdens.clone_from(&self.nodes[node].borne);
-                self.monitor.pass(&mut burdens, kind);
-                if !burdens.is_subset(&self.nodes[next].borne) {
-                    if !burdens.is_disjoint(&self.nodes[next].unbearable) {
+            for index in 0..self.nodes[node].next.len() {
+                let (symbol, next) = self.nodes[node].next[index];
+                let next = self.root(next);
+                obligations.clone_from(&self.nodes[node].carried);
+                self.monitor.advance(&mut obligations, symbol);
+                if !obligations.is_subset(&self.nodes[next].carried) {
+                    if !obligations.is_disjoint(&self.nodes[next].violated) {
                         return false;
                     }
                     self.save(next);
-                    self.nodes[next].borne.union_with(&burdens);
+                    self.nodes[next].carried.union_with(&obligations);
                     pending.push(next);
                 }
             }

@@ -1,57 +1,61 @@
 //! The temporal invariants as operations on a set of bits.
 //!
-//! What a path must remember is a set of *burdens*: that a type is forbidden, is still
-//! unseen, or is owed. A set that stands for many paths is their union.
+//! A path carries a set of *obligations*: that a type is forbidden, is still unseen, or must
+//! still occur. A set that stands for many paths is their union.
 
 use fixedbitset::FixedBitSet;
 
-use crate::log::TypeId;
+use crate::log::Symbol;
 use crate::temporal::Miner;
 
-pub(crate) type Burdens = FixedBitSet;
+pub(crate) type Obligations = FixedBitSet;
 
 pub(crate) struct Monitor {
-    pub at_start: Burdens,
-    /// The burdens that a trace must not end with.
-    pub debts: Burdens,
-    /// By type: the burdens that rule it out, that it lifts, and that it adds.
-    pub clashes: Vec<Burdens>,
-    pub lifts: Vec<Burdens>,
-    adds: Vec<Burdens>,
+    pub at_start: Obligations,
+    /// The obligations that a trace violates by ending.
+    pub violated_by_end: Obligations,
+    /// By type: the obligations that it violates, that it discharges, and that it creates.
+    pub violates: Vec<Obligations>,
+    pub discharges: Vec<Obligations>,
+    creates: Vec<Obligations>,
 }
 
 impl Monitor {
     pub fn new(mined: &Miner) -> Self {
         let types = mined.inevitable.len();
-        let (forbidden, unseen, owed) = (|kind| kind, |kind| types + kind, |kind| 2 * types + kind);
+        let (forbidden, unseen, owed) = (
+            |symbol| symbol,
+            |symbol| types + symbol,
+            |symbol| 2 * types + symbol,
+        );
         let set = |bits: &mut dyn Iterator<Item = usize>| {
-            let mut set = Burdens::with_capacity(3 * types);
+            let mut set = Obligations::with_capacity(3 * types);
             set.extend(bits);
             set
         };
-        let clashes = |kind: usize| {
-            let needs = mined.always_earlier[kind].ones().map(unseen);
-            set(&mut needs.chain([forbidden(kind)]))
+        let violates = |symbol: usize| {
+            let needs = mined.always_earlier[symbol].ones().map(unseen);
+            set(&mut needs.chain([forbidden(symbol)]))
         };
-        let adds = |kind: usize| {
-            let forbids = mined.ever_later[kind].zeroes().map(forbidden);
-            set(&mut forbids.chain(mined.always_later[kind].ones().map(owed)))
+        let creates = |symbol: usize| {
+            let forbids = mined.ever_later[symbol].zeroes().map(forbidden);
+            set(&mut forbids.chain(mined.always_later[symbol].ones().map(owed)))
         };
-        let lifts = |kind| set(&mut [unseen(kind), owed(kind)].into_iter());
+        let discharges = |symbol| set(&mut [unseen(symbol), owed(symbol)].into_iter());
         let needed = mined.always_earlier.iter().flat_map(FixedBitSet::ones);
         Self {
             at_start: set(&mut needed.map(unseen).chain(mined.inevitable.ones().map(owed))),
-            debts: set(&mut (0..types).map(owed)),
-            clashes: (0..types).map(clashes).collect(),
-            lifts: (0..types).map(lifts).collect(),
-            adds: (0..types).map(adds).collect(),
+            violated_by_end: set(&mut (0..types).map(owed)),
+            violates: (0..types).map(violates).collect(),
+            discharges: (0..types).map(discharges).collect(),
+            creates: (0..types).map(creates).collect(),
         }
     }
 
-    /// Turns the burdens before an event into those after it.
+    /// Turns the obligations before an event into those after it.
     #[inline]
-    pub fn pass(&self, burdens: &mut Burdens, kind: TypeId) {
-        burdens.difference_with(&self.lifts[kind as usize]);
-        burdens.union_with(&self.adds[kind as usize]);
+    pub fn advance(&self, obligations: &mut Obligations, symbol: Symbol) {
+        obligations.difference_with(&self.discharges[symbol as usize]);
+        obligations.union_with(&self.creates[symbol as usize]);
     }
 }

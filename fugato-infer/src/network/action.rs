@@ -6,12 +6,14 @@ use std::fmt::{self, Debug};
 use fugato_core::__private::Spell;
 use fugato_core::{Commands, Draw, Generator, Key, Landmark, Model, fail};
 
-use super::Network;
-use super::joint::Joint;
-use crate::log::TypeId;
+use crate::error::Error;
+use crate::inferred::{Event, Inferred, Stage};
+use crate::log::{Symbol, Transfer};
 use crate::machine::Machine;
-use crate::suite::search::Mapped;
-use crate::{Error, Event, Stage, Transfer};
+
+use super::joint::Joint;
+use super::model::Network;
+use crate::suite::MachineCommand;
 
 /// A command of a [`Network`]: an event of one process.
 #[derive(Clone)]
@@ -62,16 +64,13 @@ impl Scene {
     #[must_use]
     pub fn stage(&self, process: &str) -> Option<&Stage> {
         let mut stages = self.network.0.names.iter().zip(&self.stages);
-        stages.find(|it| it.0 == process).map(|it| it.1)
+        stages.find_map(|(name, stage)| (name == process).then_some(stage))
     }
 
     /// The messages in a channel, oldest first.
     pub fn queue(&self, channel: &str) -> impl Iterator<Item = &str> {
-        self.queues
-            .get(channel)
-            .into_iter()
-            .flatten()
-            .map(String::as_str)
+        let messages = self.queues.get(channel).into_iter().flatten();
+        messages.map(String::as_str)
     }
 
     fn joint(&self) -> &Joint {
@@ -80,10 +79,8 @@ impl Scene {
 
     fn target(&self, kind: usize) -> Option<usize> {
         let machine = &self.joint().machine;
-        machine
-            .steps(self.vertex, kind as TypeId)
-            .next()
-            .map(|it| machine.edges[it].to)
+        let edge = machine.steps(self.vertex, kind as Symbol).next()?;
+        Some(machine.edges[edge].to)
     }
 
     /// The process and edge of a kind.
@@ -113,7 +110,9 @@ impl Debug for Action {
 impl Debug for Scene {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Scene");
-        (self.queues.iter()).for_each(|(name, queue)| _ = fields.field(name, queue));
+        for (name, queue) in &self.queues {
+            fields.field(name, queue);
+        }
         for (name, stage) in self.network.0.names.iter().zip(&self.stages) {
             if !stage.values().is_empty() {
                 fields.field(name, stage.values());
@@ -132,20 +131,22 @@ impl Network {
     /// If within the depth there are too many joint states, or no execution ends.
     pub fn generator(&self) -> Result<Generator<Action>, Error> {
         self.joint()?;
-        let network = self.clone();
-        Ok(Generator::new()
-            .init(move |draw| network.start(|process| process.drawn_start(true, draw))))
+        Ok(self.unchecked_generator())
     }
 
-    fn start(&self, stage: impl FnMut(&crate::Inferred) -> Stage) -> Scene {
+    /// The generator, for a caller who knows that there is a joint machine.
+    pub(super) fn unchecked_generator(&self) -> Generator<Action> {
+        let network = self.clone();
+        Generator::new().init(move |draw| network.start(|process| process.drawn_start(true, draw)))
+    }
+
+    fn start(&self, stage: impl FnMut(&Inferred) -> Stage) -> Scene {
         let channels = self.0.wiring.channels.iter();
         Scene {
             network: self.clone(),
             vertex: 0,
             stages: self.0.processes.iter().map(stage).collect(),
-            queues: channels
-                .map(|it| (it.name.clone(), VecDeque::new()))
-                .collect(),
+            queues: BTreeMap::from_iter(channels.map(|it| (it.name.clone(), VecDeque::new()))),
         }
     }
 
@@ -171,21 +172,13 @@ impl Network {
                 |cause| Error::Departure(format!("step {number}, {name:?} of {process}: {cause}"));
             let possible = (0..moves.len()).filter(|&kind| Action::run(&scene, kind));
             let title = |kind: usize| {
-                (
-                    &*self.0.names[moves[kind].process],
-                    <Action as Model>::name(&scene, kind),
-                )
+                let process = &*self.0.names[moves[kind].process];
+                (process, <Action as Model>::name(&scene, kind))
             };
-            let expected = || {
-                refuse(format!(
-                    "expected one of {:?}",
-                    Vec::from_iter(possible.clone().map(title))
-                ))
+            let Some(kind) = possible.clone().find(|&it| title(it) == (process, name)) else {
+                let expected = Vec::from_iter(possible.map(title));
+                return Err(refuse(format!("expected one of {expected:?}")));
             };
-            let kind = possible
-                .clone()
-                .find(|&kind| title(kind) == (process, name))
-                .ok_or_else(expected)?;
             let (stage, edge) = scene.edge(kind);
             let event = self.0.processes[moves[kind].process].event(edge, values.parse()?);
             (event.fits(stage.values())).map_err(|it| refuse(it.to_string()))?;
@@ -197,14 +190,14 @@ impl Network {
     }
 }
 
-impl Mapped for Action {
+impl MachineCommand for Action {
     fn kind_of(machine: &Machine, edge: usize) -> usize {
-        machine.edges[edge].kind as usize
+        machine.edges[edge].symbol as usize
     }
 
-    fn gap(scene: &Scene, kind: usize) -> f64 {
+    fn shortfall(scene: &Scene, kind: usize) -> f64 {
         let (stage, edge) = scene.edge(kind);
-        Event::gap(stage, edge)
+        Event::shortfall(stage, edge)
     }
 }
 
@@ -226,7 +219,7 @@ impl Model for Action {
         let exits = &machine.edges[machine.exits(scene.vertex)];
         let ends = exits.first().zip(exits.last());
         ends.map_or(0..0, |(first, last)| {
-            first.kind as usize..last.kind as usize + 1
+            first.symbol as usize..last.symbol as usize + 1
         })
     }
 
@@ -254,24 +247,17 @@ impl Model for Action {
     }
 
     fn valid(&self, scene: &Scene) -> bool {
-        scene
-            .stages
-            .get(self.process)
-            .is_some_and(|it| self.event.valid(it))
+        (scene.stages.get(self.process)).is_some_and(|it| self.event.valid(it))
     }
 
     fn next_state(&self, scene: &mut Scene) {
-        scene.vertex = scene
-            .target(self.kind)
-            .unwrap_or_else(|| fail("the step is not possible"));
+        scene.vertex =
+            (scene.target(self.kind)).unwrap_or_else(|| fail("the step is not possible"));
         self.event.next_state(&mut scene.stages[self.process]);
         if let Some(transfer) = self.transfer()
             && let Some(queue) = scene.queues.get_mut(transfer.channel)
         {
-            match transfer.is_send {
-                true => queue.push_back(transfer.message.to_owned()),
-                false => _ = queue.pop_front(),
-            }
+            transfer.apply(queue, transfer.message.to_owned());
         }
     }
 
@@ -283,25 +269,18 @@ impl Model for Action {
     fn route(scene: &Scene, kind: usize) -> Option<Vec<usize>> {
         let machine = &scene.joint().machine;
         let route = machine.route(scene.vertex, |it| {
-            machine.steps(it, kind as TypeId).next().is_some()
+            machine.steps(it, kind as Symbol).next().is_some()
         })?;
-        Some(
-            route
-                .into_iter()
-                .map(|edge| machine.edges[edge].kind as usize)
-                .collect(),
-        )
+        Some(route.iter().map(|&it| Self::kind_of(machine, it)).collect())
     }
 
     fn landmarks(scene: &Scene) -> Vec<Landmark> {
-        let landmarks = (0..)
-            .zip(&scene.joint().moves)
-            .map(|(kind, &step)| Landmark {
-                group: "edges",
-                name: scene.network.title(step),
-                kinds: vec![kind],
-            });
-        landmarks.collect()
+        let landmark = |(kind, &step)| Landmark {
+            group: "edges",
+            name: scene.network.edge_name(step),
+            kinds: vec![kind],
+        };
+        (0..).zip(&scene.joint().moves).map(landmark).collect()
     }
 
     fn __keep(actions: &[Self], initial: &Scene, _: Spell<'_>) -> Option<String> {

@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use super::model::Network;
 use super::orders::Checker;
-use super::{Network, topology};
-use crate::clocks::Topology;
-use crate::inferred::conform::{StateCheck, first_departure, shows_variables};
-use crate::log::{Line, Trace};
-use crate::{Error, Log, Transfer};
+use crate::error::Error;
+use crate::inferred::{StateCheck, first_departure, require_variables};
+use crate::log::{Line, Log, Topology, Trace, Transfer};
 
 impl Network {
     /// Checks that each process's machine allows its part of every trace of a log, with
@@ -20,7 +19,7 @@ impl Network {
     /// log shows none of them.
     pub fn check(&self, log: &Log) -> Result<(), Error> {
         self.conform(log, true)?;
-        shows_variables(log, &self.0.processes)
+        require_variables(log, &self.0.processes)
     }
 
     /// Like [`check`](Self::check), for the order of events alone.
@@ -33,32 +32,23 @@ impl Network {
     }
 
     fn conform(&self, log: &Log, with_data: bool) -> Result<(), Error> {
-        let topology = topology(log)?;
-        let with_data = with_data && shows_variables(log, &self.0.processes).is_ok();
-        let stranger = |trace: &Trace| {
-            let owners = trace.events.iter().map(|it| {
-                (
-                    it.line,
-                    &topology.processes[topology.owners[it.kind as usize].0],
-                )
-            });
-            let (line, name) = owners.filter(|it| !self.0.names.contains(it.1)).min()?;
+        let topology = log.require_topology()?;
+        let with_data = with_data && require_variables(log, &self.0.processes).is_ok();
+        let unknown_process = |trace: &Trace| {
+            let process = |symbol| &topology.processes[topology.owners[symbol as usize].process];
+            let owners = trace.events.iter().map(|it| (it.line, process(it.symbol)));
+            let (line, name) = owners.filter(|(_, it)| !self.0.names.contains(it)).min()?;
             Some((line, format!("the model has no process {name}")))
         };
-        let mut departures = Vec::from_iter(log.traces.iter().map(stranger));
+        let mut departures = Vec::from_iter(log.traces.iter().map(unknown_process));
         for (name, machine) in self.processes() {
             let process = topology.processes.iter().position(|it| it == name);
             let own = log.projection(topology, process.unwrap_or(usize::MAX));
             let machine = machine.masked()?;
             let states = with_data.then(|| StateCheck::new(&machine, &own));
             for ((whole, part), first) in log.traces.iter().zip(&own.traces).zip(&mut departures) {
-                let last = whole
-                    .events
-                    .iter()
-                    .map(|it| it.line)
-                    .max()
-                    .unwrap_or(Line::default());
-                let found = machine.follow(&own, part, states.as_ref(), last).err();
+                let last = (whole.events.iter().map(|it| it.line).max()).unwrap_or_default();
+                let found = machine.check_trace(&own, part, states.as_ref(), last).err();
                 // Whose the initial state is depends on the order of the lines, so any will do.
                 let found = found.or_else(|| states.as_ref()?.missing_start(whole));
                 let found =
@@ -79,14 +69,11 @@ impl Network {
         let draining = self.0.wiring.channels.iter().filter(|it| it.drains);
         let mut queues = BTreeMap::from_iter(draining.map(|it| (&*it.name, VecDeque::new())));
         for event in &trace.events {
-            let name = &topology.owners[event.kind as usize].1;
+            let name = &topology.owners[event.symbol as usize].name;
             if let Some(transfer) = Transfer::of(name)
                 && let Some(queue) = queues.get_mut(transfer.channel)
             {
-                match transfer.is_send {
-                    true => queue.push_back((event.line, name)),
-                    false => _ = queue.pop_front(),
-                }
+                transfer.apply(queue, (event.line, name));
             }
         }
         let (line, name) = queues.into_values().flatten().min()?;

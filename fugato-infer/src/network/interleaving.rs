@@ -1,21 +1,24 @@
 //! Tests from communicating machines.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Debug};
 use std::sync::Arc;
 
-use fastrand::Rng;
-use fugato_core::__private::chain;
-use fugato_core::Commands;
+use fugato_core::{Commands, Generator};
 
+use crate::data::Invariant;
+use crate::error::Error;
+
+use super::action::Action;
 use super::joint::{Joint, Move};
-use super::pace::Pace;
-use super::{Action, Network, digest};
-use crate::machine::Machine;
-use crate::suite::predict::Paths;
-use crate::suite::search::Search;
-use crate::suite::{covering, those_with_values, with_values};
-use crate::{Error, Invariant};
+use super::model::{Network, execution_digest};
+use super::sampler::ExecutionSampler;
+use crate::log::Symbol;
+use crate::machine::{Edge, Machine};
+use crate::suite::{
+    Case, ListedEvent, ListedTest, MachineCommand, Paths, Sampler, TestSource, random_cases,
+    random_tests, those_with_values, tour_cases, with_values,
+};
 
 /// An abstract test of a [`Network`]: a whole execution, in an order that the channels allow.
 #[derive(Clone)]
@@ -30,11 +33,8 @@ impl Interleaving {
     pub fn steps(&self) -> impl ExactSizeIterator<Item = (&str, &str, &[Invariant])> {
         self.moves.iter().map(|step| {
             let edge = self.network.0.processes[step.process].edge(step.edge);
-            (
-                &*self.network.0.names[step.process],
-                edge.event(),
-                edge.constraints(),
-            )
+            let process = &*self.network.0.names[step.process];
+            (process, edge.event(), edge.constraints())
         })
     }
 
@@ -48,40 +48,99 @@ impl Interleaving {
     }
 
     fn digest(&self) -> u32 {
-        let line = |process| {
-            self.steps()
-                .filter(move |it| it.0 == process)
-                .map(|it| it.1)
+        let events_of = |name| {
+            let own = self.steps().filter(move |&(process, ..)| process == name);
+            own.map(|(_, event, _)| event)
         };
-        digest(self.network.0.names.iter().map(line))
+        execution_digest(self.network.0.names.iter().map(events_of))
     }
 }
 
 impl Debug for Interleaving {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list()
-            .entries(self.steps().map(|it| (it.0, it.1)))
-            .finish()
+        let steps = self.steps().map(|(process, event, _)| (process, event));
+        f.debug_list().entries(steps).finish()
+    }
+}
+
+/// A network that has a joint machine, as a source of tests.
+#[derive(Clone, Copy)]
+pub(crate) struct Executions<'n> {
+    network: &'n Network,
+    joint: &'n Joint,
+}
+
+impl<'n> Executions<'n> {
+    pub fn of(network: &'n Network) -> Result<Self, Error> {
+        let joint = network.joint()?;
+        Ok(Self { network, joint })
+    }
+
+    /// The test of a path of the joint machine, or of another with the same symbols.
+    fn along(self, machine: &Machine, path: &[usize]) -> Interleaving {
+        let kinds = Vec::from_iter(path.iter().map(|&edge| Action::kind_of(machine, edge)));
+        Interleaving {
+            network: self.network.clone(),
+            moves: kinds.iter().map(|&kind| self.joint.moves[kind]).collect(),
+            kinds,
+        }
+    }
+}
+
+impl<'n> TestSource<'n> for Executions<'n> {
+    type Command = Action;
+    type Test = Interleaving;
+
+    fn machine(self) -> &'n Machine {
+        &self.joint.machine
+    }
+
+    fn generator(self) -> Generator<Action> {
+        self.network.unchecked_generator()
+    }
+
+    fn edge_names(self) -> Vec<String> {
+        let moves = self.joint.moves.iter();
+        moves.map(|&it| self.network.edge_name(it)).collect()
+    }
+
+    fn sampler(self) -> Sampler<'n> {
+        let sampler = ExecutionSampler::new(self.network, self.joint);
+        Box::new(move |random| sampler.path(random))
+    }
+
+    fn test(self, path: Vec<usize>) -> Interleaving {
+        self.along(self.machine(), &path)
+    }
+
+    fn concrete(test: &Interleaving, seed: u64) -> Case<Action> {
+        test.concrete(seed)
+    }
+
+    fn tour(self) -> Result<Vec<Interleaving>, Error> {
+        self.network.tour()
+    }
+
+    fn predicted(self) -> Result<impl Iterator<Item = Interleaving> + 'n, Error> {
+        self.network.predicted()
+    }
+
+    fn listed(test: &Interleaving) -> Vec<ListedEvent> {
+        let listed = |(it, event, constraints)| ListedEvent::new(Some(it), event, constraints);
+        test.steps().map(listed).collect()
+    }
+
+    fn listed_case(self, case: &Commands<Action>) -> ListedTest {
+        let values = |(name, _)| Some((name, case.initial_state().stage(name)?.values()));
+        let initial = BTreeMap::from_iter(self.network.processes().filter_map(values));
+        ListedTest {
+            events: Vec::from_iter(case.iter().map(|it| it.event().listed(Some(it.process())))),
+            initial: Some(serde_json::json!(initial)),
+        }
     }
 }
 
 impl Network {
-    fn interleaving(&self, joint: &Joint, machine: &Machine, path: &[usize]) -> Interleaving {
-        let kinds = Vec::from_iter(path.iter().map(|&edge| machine.edges[edge].kind as usize));
-        Interleaving {
-            network: self.clone(),
-            moves: kinds.iter().map(|&kind| joint.moves[kind]).collect(),
-            kinds,
-        }
-    }
-
-    fn search(&self, seed: u64) -> Result<Search<'_, Action>, Error> {
-        let joint = self.joint()?;
-        let pace = Pace::new(self, joint);
-        let search = Search::new(&joint.machine, self.generator()?, seed);
-        Ok(search.along(move |random| pace.path(random)))
-    }
-
     /// Endless random executions, by each process's observed probabilities, and about as
     /// long as those of the log.
     ///
@@ -89,11 +148,7 @@ impl Network {
     ///
     /// As for [`generator`](Self::generator).
     pub fn random(&self, seed: u64) -> Result<impl Iterator<Item = Interleaving>, Error> {
-        let (joint, mut random) = (self.joint()?, Rng::with_seed(seed));
-        let pace = Pace::new(self, joint);
-        Ok(std::iter::repeat_with(move || {
-            self.interleaving(joint, &joint.machine, &pace.path(&mut random))
-        }))
+        Ok(random_tests(Executions::of(self)?, seed))
     }
 
     /// Endless random executions with values, as in
@@ -106,8 +161,7 @@ impl Network {
         &self,
         seed: u64,
     ) -> Result<impl Iterator<Item = Result<Commands<Action>, Error>>, Error> {
-        let mut search = self.search(seed)?;
-        Ok(std::iter::repeat_with(move || search.random_trace()))
+        Ok(random_cases(Executions::of(self)?, seed))
     }
 
     /// Cases with values that take every edge: the tests of the [`tour`](Self::tour) for
@@ -117,12 +171,7 @@ impl Network {
     ///
     /// As for [`tour`](Self::tour), or if some edge was not reached with values that fit.
     pub fn concrete_tour(&self, seed: u64) -> Result<Vec<Commands<Action>>, Error> {
-        let moves = &self.joint()?.moves;
-        let tour = self.tour()?.into_iter().zip(0..);
-        let mut cases =
-            Vec::from_iter(tour.filter_map(|(test, index)| test.concrete(chain(seed, index)).ok()));
-        let missed = self.search(seed)?.cover(&mut cases, moves.len())?;
-        covering(cases, missed.into_iter().map(|it| self.title(moves[it])))
+        tour_cases(Executions::of(self)?, seed)
     }
 
     /// Executions that take every edge of every process. Each goes to the nearest new edge
@@ -132,34 +181,25 @@ impl Network {
     ///
     /// As for [`generator`](Self::generator), or if an edge needs deeper channels.
     pub fn tour(&self) -> Result<Vec<Interleaving>, Error> {
-        let joint @ Joint { machine, moves } = self.joint()?;
-        let (mut missing, mut tour, mut path) = (
-            BTreeSet::from_iter(0..moves.len()),
-            Vec::new(),
-            Vec::<usize>::new(),
-        );
+        let source = Executions::of(self)?;
+        let Joint { machine, moves } = source.joint;
+        let mut missing = BTreeSet::from_iter(0..moves.len());
+        let (mut tour, mut path) = (Vec::new(), Vec::new());
         loop {
-            let is_new = |&edge: &usize| missing.contains(&(machine.edges[edge].kind as usize));
-            let end = |path: &[usize]| path.last().map_or(0, |&edge| machine.edges[edge].to);
+            let is_new = |&edge: &usize| missing.contains(&Action::kind_of(machine, edge));
+            let new_exit = |vertex| machine.exits(vertex).find(is_new);
             let known = path.len();
-            if let Some(route) =
-                machine.route(end(&path), |it| machine.exits(it).any(|it| is_new(&it)))
-            {
-                path.extend(route);
-                path.extend(machine.exits(end(&path)).find(is_new));
-            } else if path.is_empty() {
-                break;
-            } else {
-                tour.push(self.interleaving(
-                    joint,
-                    machine,
-                    &machine.finished(std::mem::take(&mut path)),
-                ));
-                continue;
+            match machine.route(machine.end_of(&path), |it| new_exit(it).is_some()) {
+                Some(route) => {
+                    path.extend(route);
+                    path.extend(new_exit(machine.end_of(&path)));
+                    for &edge in &path[known..] {
+                        missing.remove(&Action::kind_of(machine, edge));
+                    }
+                }
+                None if path.is_empty() => break,
+                None => tour.push(source.test(machine.finished(std::mem::take(&mut path)))),
             }
-            path[known..]
-                .iter()
-                .for_each(|&it| _ = missing.remove(&(machine.edges[it].kind as usize)));
         }
         match missing.first().map(|&kind| moves[kind]) {
             Some(Move { process, edge, .. }) => Err(Error::Model(format!(
@@ -179,38 +219,31 @@ impl Network {
     ///
     /// As for [`generator`](Self::generator), or if there are too many interleavings.
     pub fn predicted(&self) -> Result<impl Iterator<Item = Interleaving>, Error> {
-        let joint @ Joint { machine, moves } = self.joint()?;
-        let process = |kind: u32| moves[kind as usize].process;
-        // A move that is passed over for one of a later process sleeps until its own has
-        // moved. Taking it sooner would only be another order of the same execution.
-        let next = |(vertex, asleep): &(usize, BTreeSet<u32>)| {
+        let source = Executions::of(self)?;
+        let Joint { machine, moves } = source.joint;
+        let process = |symbol: Symbol| moves[symbol as usize].process;
+        // These are sleep sets. A move that is passed over for one of a later process sleeps
+        // until its own process has moved, since it would only reorder the same execution.
+        let next = |(vertex, asleep): &(usize, BTreeSet<Symbol>)| {
             let exits = &machine.edges[machine.exits(*vertex)];
-            let awake = exits
-                .iter()
-                .filter(|edge| !asleep.contains(&edge.kind))
-                .map(|edge| {
-                    let passed = exits
-                        .iter()
-                        .map(|it| it.kind)
-                        .filter(|&it| process(it) < process(edge.kind));
-                    let still = asleep
-                        .iter()
-                        .copied()
-                        .filter(|&it| process(it) != process(edge.kind));
-                    (edge.kind, (edge.to, still.chain(passed).collect()))
-                });
-            awake.collect()
+            let successor = |edge: &Edge| {
+                let mover = process(edge.symbol);
+                let passed = (exits.iter().map(|it| it.symbol)).filter(|&it| process(it) < mover);
+                let still = asleep.iter().copied().filter(|&it| process(it) != mover);
+                (edge.symbol, (edge.to, still.chain(passed).collect()))
+            };
+            let awake = exits.iter().filter(|edge| !asleep.contains(&edge.symbol));
+            awake.map(successor).collect()
         };
-        let (room, start) = (4 * self.0.wiring.room(), (0, BTreeSet::new()));
-        let distinct = Machine::explore_within(room, start, next, |it| machine.is_final(it.0));
+        let (limit, start) = (4 * self.0.wiring.max_states(), (0, BTreeSet::new()));
+        let distinct = Machine::explore_within(limit, start, next, |(it, _)| machine.is_final(*it));
         let distinct = Arc::new(distinct.ok_or_else(|| {
             Error::Model(format!(
                 "with channels of depth {} there are too many interleavings to predict from",
                 self.depth()
             ))
         })?);
-        let tests = Paths::new(Arc::clone(&distinct))
-            .map(move |it| self.interleaving(joint, &distinct, &it));
+        let tests = Paths::new(Arc::clone(&distinct)).map(move |it| source.along(&distinct, &it));
         Ok(tests.filter(|test| !self.0.seen.contains(test.digest())))
     }
 
@@ -224,10 +257,7 @@ impl Network {
         &self,
         seed: u64,
     ) -> Result<impl Iterator<Item = Result<Commands<Action>, Error>>, Error> {
-        Ok(those_with_values(
-            self.predicted()?.map(Ok),
-            Interleaving::concrete,
-            seed,
-        ))
+        let tests = self.predicted()?.map(Ok);
+        Ok(those_with_values::<Executions<'_>>(tests, seed))
     }
 }

@@ -1,17 +1,27 @@
 //! The machines of all processes running together, with channels of bounded depth.
 
-use crate::clocks::{Channel, Transfer};
-use crate::log::TypeId;
-use crate::machine::{Machine, Sample};
+use fixedbitset::FixedBitSet;
+
+use crate::log::{Channel, Symbol, Transfer};
+use crate::machine::{Learner, Machine};
 
 /// The deepest channel. Marks on messages are bits of a `u16`.
-pub(super) const MAX_DEPTH: usize = 16;
+const MAX_DEPTH: usize = 16;
 /// Deeper channels mostly add states that show nothing new.
 const USUAL_DEPTH: usize = 4;
 /// The most joint states.
 const MAX_STATES: usize = 300_000;
-/// States with more processes and places in channels than this count as several.
+/// States with more processes and slots in channels than this count as several.
 const USUAL_WIDTH: usize = 128;
+
+pub(super) fn check_depth(depth: usize) -> Result<(), String> {
+    match depth {
+        1..=MAX_DEPTH => Ok(()),
+        _ => Err(format!(
+            "the depth of channels must be from 1 to {MAX_DEPTH}"
+        )),
+    }
+}
 
 /// What an event type does.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,12 +41,13 @@ pub(super) struct Wiring {
     pub effects: Vec<Vec<Effect>>,
 }
 
-/// An edge of one process's machine. These are the kinds of a joint machine.
+/// An edge of one process's machine. Its index is a symbol of the joint machine, and a kind
+/// of command.
 #[derive(Clone, Copy)]
 pub(super) struct Move {
     pub process: usize,
     pub edge: usize,
-    pub kind: TypeId,
+    pub symbol: Symbol,
 }
 
 pub(super) struct Joint {
@@ -47,21 +58,19 @@ pub(super) struct Joint {
 
 impl Joint {
     fn takes_every_move(&self) -> bool {
-        let taken = fixedbitset::FixedBitSet::from_iter(
-            self.machine.edges.iter().map(|it| it.kind as usize),
-        );
+        let taken = FixedBitSet::from_iter(self.machine.edges.iter().map(|it| it.symbol as usize));
         taken.count_ones(..) == self.moves.len()
     }
 }
 
 /// Why there is no joint machine.
 #[derive(Clone, Copy)]
-pub(super) enum Obstacle {
+pub(super) enum JoinError {
     TooManyStates,
     NoEnd,
 }
 
-impl Obstacle {
+impl JoinError {
     pub fn describe(self, depth: usize) -> String {
         match self {
             Self::TooManyStates => {
@@ -80,22 +89,17 @@ impl Wiring {
     ) -> Result<Self, String> {
         let mut messages = indexmap::IndexSet::new();
         let mut effect = |event: &'a String| {
-            let Some(Transfer {
-                is_send,
-                channel,
-                message,
-            }) = Transfer::of(event)
-            else {
+            let Some(transfer) = Transfer::of(event) else {
                 return Ok(Effect::Local);
             };
-            let found = channels.iter().position(|it| it.name == channel);
+            let found = channels.iter().position(|it| it.name == transfer.channel);
             let channel = found.ok_or_else(|| format!("the channel of {event} is not declared"))?;
-            let message = messages.insert_full(message).0 as u32 + 1;
-            Ok(if is_send {
-                Effect::Send
-            } else {
-                Effect::Receive
-            }(channel, message))
+            // Zero stands for an empty slot in a channel.
+            let message = messages.insert_full(transfer.message).0 as u32 + 1;
+            Ok(match transfer.is_send {
+                true => Effect::Send(channel, message),
+                false => Effect::Receive(channel, message),
+            })
         };
         let effects = types.map(|own| own.iter().map(&mut effect).collect());
         Ok(Self {
@@ -106,11 +110,11 @@ impl Wiring {
     }
 
     /// Sets the depth by what some traces, and the machines that accept them, need.
-    pub fn choose_depth(&mut self, samples: &[Sample], machines: &[Machine]) {
+    pub fn choose_depth(&mut self, learners: &[Learner], machines: &[Machine]) {
         self.depth = 2;
-        for index in 0..samples[0].traces.len() {
-            let lines = Vec::from_iter(samples.iter().map(|it| it.traces[index].as_slice()));
-            while self.depth < MAX_DEPTH && !self.can_run(&lines) {
+        for index in 0..learners[0].traces.len() {
+            let sequences = Vec::from_iter(learners.iter().map(|it| it.traces[index].as_slice()));
+            while self.depth < MAX_DEPTH && !self.can_run(&sequences) {
                 self.depth += 1;
             }
         }
@@ -121,37 +125,32 @@ impl Wiring {
             match self.join(&machines, &mut 0) {
                 Ok(joint) if joint.takes_every_move() => return,
                 Ok(_) => feasible = Some(depth),
-                Err(Obstacle::NoEnd) => {}
-                Err(Obstacle::TooManyStates) => break,
+                Err(JoinError::NoEnd) => {}
+                Err(JoinError::TooManyStates) => break,
             }
         }
         self.depth = feasible.unwrap_or(1);
     }
 
     /// Whether some schedule runs these events of each process within the depth.
-    fn can_run(&self, lines: &[&[TypeId]]) -> bool {
-        let (mut rests, mut fills) = (lines.to_vec(), vec![0; self.channels.len()]);
+    fn can_run(&self, sequences: &[&[Symbol]]) -> bool {
+        let (mut rests, mut fills) = (sequences.to_vec(), vec![0; self.channels.len()]);
         // No event can keep another from running, so any order will do.
-        let mut advance = |(process, rest): (usize, &mut &[TypeId])| {
-            let length = rest.len();
-            while let [kind, later @ ..] = *rest {
-                match self.effects[process][*kind as usize] {
-                    Effect::Send(channel, _) if fills[channel] < self.depth => fills[channel] += 1,
-                    Effect::Receive(channel, _) if fills[channel] > 0 => fills[channel] -= 1,
-                    Effect::Local => {}
-                    _ => break,
+        let mut has_moved = true;
+        while has_moved {
+            has_moved = false;
+            for (effects, rest) in self.effects.iter().zip(&mut rests) {
+                while let [symbol, later @ ..] = *rest {
+                    match effects[*symbol as usize] {
+                        Effect::Send(to, _) if fills[to] < self.depth => fills[to] += 1,
+                        Effect::Receive(from, _) if fills[from] > 0 => fills[from] -= 1,
+                        Effect::Local => {}
+                        _ => break,
+                    }
+                    (*rest, has_moved) = (later, true);
                 }
-                *rest = later;
             }
-            length - rest.len()
-        };
-        while rests
-            .iter_mut()
-            .enumerate()
-            .map(&mut advance)
-            .sum::<usize>()
-            > 0
-        {}
+        }
         rests.iter().all(|rest| rest.is_empty())
     }
 
@@ -163,12 +162,11 @@ impl Wiring {
             next[step.process] = to as u32;
             next
         };
-        match self.effects[step.process][step.kind as usize] {
+        match self.effects[step.process][step.symbol as usize] {
             Effect::Local => Some(moved()),
             Effect::Send(channel, message) => {
-                let free = state[queue(channel)..][..self.depth]
-                    .iter()
-                    .position(|&it| it == 0)?;
+                let slots = &state[queue(channel)..][..self.depth];
+                let free = slots.iter().position(|&it| it == 0)?;
                 let mut next = moved();
                 next[queue(channel) + free] = message;
                 Some(next)
@@ -187,12 +185,12 @@ impl Wiring {
     }
 
     /// The most joint states.
-    pub fn room(&self) -> usize {
+    pub fn max_states(&self) -> usize {
         MAX_STATES * USUAL_WIDTH / self.width().max(USUAL_WIDTH)
     }
 
-    /// `effort` grows by the number of edges that were made.
-    pub fn join(&self, machines: &[&Machine], effort: &mut usize) -> Result<Joint, Obstacle> {
+    /// Builds the joint machine, and adds to `cost` for each edge that it makes.
+    pub fn join(&self, machines: &[&Machine], cost: &mut usize) -> Result<Joint, JoinError> {
         let (mut moves, mut firsts) = (Vec::new(), Vec::new());
         for (process, machine) in machines.iter().enumerate() {
             firsts.push(moves.len());
@@ -200,7 +198,7 @@ impl Wiring {
             moves.extend(edges.map(|(edge, it)| Move {
                 process,
                 edge,
-                kind: it.kind,
+                symbol: it.symbol,
             }));
         }
         let next = |state: &Vec<u32>| {
@@ -208,10 +206,8 @@ impl Wiring {
             for (process, machine) in machines.iter().enumerate() {
                 for edge in machine.exits(state[process] as usize) {
                     let id = firsts[process] + edge;
-                    next.extend(
-                        self.after(state, moves[id], machine.edges[edge].to)
-                            .map(|it| (id as TypeId, it)),
-                    );
+                    let after = self.after(state, moves[id], machine.edges[edge].to);
+                    next.extend(after.map(|it| (id as Symbol, it)));
                 }
             }
             next
@@ -219,16 +215,13 @@ impl Wiring {
         let is_final = |state: &Vec<u32>| {
             let (vertices, queues) = state.split_at(machines.len());
             let mut queues = self.channels.iter().zip(queues.chunks(self.depth));
-            machines
-                .iter()
-                .zip(vertices)
-                .all(|(it, &vertex)| it.is_final(vertex as usize))
+            (machines.iter().zip(vertices)).all(|(it, &vertex)| it.is_final(vertex as usize))
                 && queues.all(|(channel, queue)| !channel.drains || queue[0] == 0)
         };
-        let all = Machine::explore_within(self.room(), vec![0; self.width()], next, is_final);
-        *effort += 4 * all.as_ref().map_or(4 * MAX_STATES, |it| it.edges.len());
-        let all = all.ok_or(Obstacle::TooManyStates)?;
-        let machine = all.trimmed().ok_or(Obstacle::NoEnd)?;
+        let all = Machine::explore_within(self.max_states(), vec![0; self.width()], next, is_final);
+        *cost += 4 * all.as_ref().map_or(4 * MAX_STATES, |it| it.edges.len());
+        let all = all.ok_or(JoinError::TooManyStates)?;
+        let machine = all.trimmed().ok_or(JoinError::NoEnd)?;
         Ok(Joint { machine, moves })
     }
 }

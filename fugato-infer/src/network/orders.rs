@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::model::Network;
 use super::verify::Claim;
-use crate::clocks::{Topology, is_before};
+use crate::credentials::mask;
 use crate::error::excerpt;
-use crate::log::{Line, Trace};
-use crate::secrets::mask;
-use crate::{Inferred, Log, Order};
+use crate::inferred::Inferred;
+use crate::log::{Line, Log, Topology, Trace};
+use crate::temporal::Order;
 
 const ORDERS: [Order; 5] = [
     Order::AlwaysFollowedBy,
@@ -25,9 +26,9 @@ pub(super) fn read(
 ) -> Result<Vec<Claim>, String> {
     let mut types = BTreeMap::new();
     for (process, (name, model)) in names.iter().zip(processes).enumerate() {
-        for (kind, event) in (0..).zip(&model.0.types) {
-            types.entry(event.clone()).or_insert((process, kind));
-            types.insert(format!("{event}@{name}"), (process, kind));
+        for (symbol, event) in (0..).zip(&model.0.types) {
+            types.entry(event.clone()).or_insert((process, symbol));
+            types.insert(format!("{event}@{name}"), (process, symbol));
         }
     }
     let separators = ORDERS.map(|order| (order, format!("\t{order}\t")));
@@ -38,49 +39,49 @@ pub(super) fn read(
         let Some((order, (first, second))) = separators.iter().find_map(split) else {
             return Err(format!("{} is not a temporal invariant", excerpt(text)));
         };
-        let ends = types.get(first).zip(types.get(second));
-        claims.extend(ends.map(|(&first, &second)| (first, order, second)));
+        let named = types.get(first).zip(types.get(second));
+        claims.extend(named.map(|(&first, &second)| (first, order, second)));
     }
     Ok(claims)
 }
 
-/// Those that state an order. Events that were always concurrent kept none, and may come in any.
+/// The claims that a new log must keep. Events that were always concurrent may come in any order.
 pub(super) fn binding(mut claims: Vec<Claim>) -> Vec<Claim> {
-    let concurrent = claims.iter().filter(|it| it.1 == Order::AlwaysConcurrent);
+    let concurrent = (claims.iter()).filter(|(_, order, _)| *order == Order::AlwaysConcurrent);
     let concurrent = BTreeSet::from_iter(concurrent.flat_map(|&(a, _, b)| [(a, b), (b, a)]));
     claims.retain(|&(a, _, b)| !concurrent.contains(&(a, b)));
     claims
 }
 
 /// An event type of a model, as a message names it and as a log numbers it.
-struct End {
+struct NamedType {
     title: String,
-    kind: Option<usize>,
+    symbol: Option<usize>,
 }
 
 /// Checks the traces of one log.
 pub(super) struct Checker<'a> {
     claims: &'a [Claim],
     /// By process and by its type.
-    ends: Vec<Vec<End>>,
+    named: Vec<Vec<NamedType>>,
     types: usize,
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(network: &'a super::Network, log: &Log, topology: &Topology) -> Self {
+    pub fn new(network: &'a Network, log: &Log, topology: &Topology) -> Self {
         let owners = topology.owners.iter();
-        let owners = owners.map(|(process, event)| (&*topology.processes[*process], &**event));
-        let kinds = BTreeMap::from_iter(owners.zip(0..));
+        let owners = owners.map(|it| (&*topology.processes[it.process], &*it.name));
+        let symbols = BTreeMap::from_iter(owners.zip(0..));
         let of_process = |(name, model): (&str, &Inferred)| {
             let events = model.0.types.iter().map(|event| mask(event));
-            Vec::from_iter(events.map(|event| End {
+            Vec::from_iter(events.map(|event| NamedType {
                 title: format!("{event:?} of process {name}"),
-                kind: kinds.get(&(name, &*event)).copied(),
+                symbol: symbols.get(&(name, &*event)).copied(),
             }))
         };
         Self {
             claims: &network.0.orders,
-            ends: network.processes().map(of_process).collect(),
+            named: network.processes().map(of_process).collect(),
             types: log.types.len(),
         }
     }
@@ -89,11 +90,12 @@ impl<'a> Checker<'a> {
     pub fn departure(&self, trace: &Trace) -> Option<(Line, String)> {
         let mut by_type = vec![Vec::new(); self.types];
         for (index, event) in trace.events.iter().enumerate() {
-            by_type[event.kind as usize].push(index);
+            by_type[event.symbol as usize].push(index);
         }
-        let events = |end: &End| end.kind.map_or(&[][..], |kind| &by_type[kind]);
+        let events =
+            |named_type: &NamedType| named_type.symbol.map_or(&[][..], |symbol| &by_type[symbol]);
         let faults = self.claims.iter().filter_map(|&(a, order, b)| {
-            let [a, b] = [a, b].map(|(process, kind)| &self.ends[process][kind as usize]);
+            let [a, b] = [a, b].map(|(process, symbol)| &self.named[process][symbol as usize]);
             let event = culprit(trace, events(a), order, events(b))?;
             Some((trace.events[event].line, order, &a.title, &b.title))
         });
@@ -111,7 +113,7 @@ impl<'a> Checker<'a> {
 /// An event that breaks an order, given the events of its two types. Each list is of one
 /// process, and so is in order.
 fn culprit(trace: &Trace, firsts: &[usize], order: Order, seconds: &[usize]) -> Option<usize> {
-    let precedes = |a: usize, b: usize| is_before(trace.clock(a), trace.clock(b));
+    let precedes = |a, b| trace.precedes(a, b);
     match order {
         Order::AlwaysFollowedBy => {
             let last = *firsts.last()?;

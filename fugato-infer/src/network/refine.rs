@@ -5,111 +5,122 @@
 
 use std::cell::Cell;
 
-use super::joint::{Obstacle, Wiring};
+use super::joint::{JoinError, Wiring};
 use super::verify::{Claim, Verifier};
-use crate::log::TypeId;
-use crate::machine::{Machine, Memory, Sample};
+use crate::log::Symbol;
+use crate::machine::{Decision, Learner, Lookback, Machine};
 
-/// The work for refining and again for merging, in about 25 ns: this much, and this much
-/// more for each event.
-const EFFORT: (usize, usize) = (20_000_000, 2000);
+/// The budget for refining, and again for merging, in units of about 25 ns.
+const BUDGET: usize = 20_000_000;
+const BUDGET_PER_EVENT: usize = 2000;
 /// One check of all claims may take that many times over.
 const CHECK_BUDGETS: usize = 4;
 
 pub(super) struct Refiner<'a> {
-    pub wiring: &'a Wiring,
-    /// For each process, its traces and its number of types.
-    pub samples: &'a [Sample],
-    pub effort: Cell<usize>,
+    wiring: &'a Wiring,
+    /// One for each process.
+    learners: &'a [Learner],
+    cost: Cell<usize>,
 }
 
-impl Refiner<'_> {
-    fn traces(&self) -> impl Iterator<Item = &Vec<TypeId>> {
-        self.samples.iter().flat_map(|sample| &sample.traces)
+impl<'a> Refiner<'a> {
+    pub fn new(wiring: &'a Wiring, learners: &'a [Learner]) -> Self {
+        Self {
+            wiring,
+            learners,
+            cost: Cell::new(0),
+        }
+    }
+    fn traces(&self) -> impl Iterator<Item = &Vec<Symbol>> {
+        self.learners.iter().flat_map(|learner| &learner.traces)
     }
 
     fn budget(&self) -> usize {
-        EFFORT.0 + EFFORT.1 * self.traces().map(Vec::len).sum::<usize>()
+        BUDGET + BUDGET_PER_EVENT * self.traces().map(Vec::len).sum::<usize>()
     }
 
-    /// The claims that were not shown to hold, or with `is_quick`, the first of them.
-    pub fn broken(
+    /// The claims that were not shown to hold, up to `limit` of them.
+    fn broken(
         &self,
         machines: &[Machine],
         claims: &[Claim],
-        is_quick: bool,
-    ) -> Result<Vec<Claim>, Obstacle> {
-        let mut effort = self.effort.get();
-        let joint = self.wiring.join(&Vec::from_iter(machines), &mut effort);
-        self.effort.set(effort);
+        limit: usize,
+    ) -> Result<Vec<Claim>, JoinError> {
+        let mut cost = self.cost.get();
+        let joint = self.wiring.join(&Vec::from_iter(machines), &mut cost);
+        self.cost.set(cost);
         let joint = joint?;
         let mut verifier = Verifier::new(self.wiring, &joint, CHECK_BUDGETS * self.budget());
-        let broken = claims
-            .iter()
-            .copied()
-            .filter(|&claim| verifier.holds(claim) != Some(true));
-        let broken = broken.take(if is_quick { 1 } else { usize::MAX }).collect();
-        self.effort.set(effort + verifier.effort);
+        let is_broken = |&claim: &Claim| verifier.holds(claim) != Some(true);
+        let broken = Vec::from_iter(claims.iter().copied().filter(is_broken).take(limit));
+        self.cost.set(cost + verifier.cost);
         Ok(broken)
     }
 
     /// Machines that break as few claims as could be arranged, and those claims. They are
-    /// `first`, or finer ones that know at least `history` events.
+    /// the given `machines`, or finer ones that know at least `history` events.
     pub fn refine(
         &self,
-        first: Vec<Machine>,
-        broken: Vec<Claim>,
+        mut machines: Vec<Machine>,
         claims: &[Claim],
         history: Option<usize>,
     ) -> (Vec<Machine>, Vec<Claim>) {
-        let budget = self.budget();
+        let Ok(mut broken) = self.broken(&machines, claims, usize::MAX) else {
+            return (machines, claims.to_vec());
+        };
         let longest = self.traces().map(Vec::len).max().unwrap_or(0);
         let least = history.unwrap_or(0);
         let grow = |&size: &usize| Some(size + (size / 2).max(1)).filter(|&it| it <= 4 * longest);
-        let mut best = (first, broken, None);
+        let mut best_lookback = None;
         for size in std::iter::successors(Some(0), grow) {
-            if best.1.is_empty() || self.effort.get() > budget {
+            if broken.is_empty() || self.cost.get() > self.budget() {
                 break;
             }
-            let memory = Memory {
+            let lookback = Lookback {
                 events: least.saturating_add(size / 2),
                 types: 2 * size,
             };
-            let machines = self.samples.iter().map(|it| it.unfolded(memory));
-            let Some(machines) = machines.collect::<Option<Vec<_>>>() else {
+            let finer = self.learners.iter().map(|it| it.unfolded(lookback));
+            let Some(finer) = finer.collect::<Option<Vec<_>>>() else {
                 break;
             };
-            match self.broken(&machines, claims, false) {
-                Ok(broken) if broken.len() < best.1.len() => {
-                    best = (machines, broken, Some(memory))
+            match self.broken(&finer, claims, usize::MAX) {
+                Ok(fewer) if fewer.len() < broken.len() => {
+                    (machines, broken, best_lookback) = (finer, fewer, Some(lookback));
                 }
-                Ok(_) => {}
-                Err(Obstacle::NoEnd) => {}
-                Err(Obstacle::TooManyStates) => break,
+                Ok(_) | Err(JoinError::NoEnd) => {}
+                Err(JoinError::TooManyStates) => break,
             }
         }
-        let (mut machines, broken, Some(memory)) = best else {
-            return (best.0, best.1);
-        };
-        if history.is_none() {
-            self.effort.set(0);
-            let mut kept = Vec::from_iter(claims.iter().copied().filter(|it| !broken.contains(it)));
-            for (process, sample) in self.samples.iter().enumerate() {
-                let share = budget / self.samples.len() * (process + 1);
-                let mut trial = machines.clone();
-                let merged = sample.merged_while(memory, &mut |machine| {
-                    (self.effort.get() < share).then_some(())?;
-                    trial[process] = machine();
-                    let broken = self.broken(&trial, &kept, true);
-                    // What one merge breaks, the next is likely to break too.
-                    if let Ok([culprit]) = broken.as_deref() {
-                        kept.sort_by_key(|claim| claim.0 != culprit.0);
-                    }
-                    Some(broken.is_ok_and(|broken| broken.is_empty()))
-                });
-                machines[process] = merged.unwrap_or_else(|| machines[process].clone());
-            }
+        if let (Some(lookback), None) = (best_lookback, history) {
+            let kept = claims.iter().copied().filter(|it| !broken.contains(it));
+            self.coarsen(&mut machines, lookback, kept.collect());
         }
         (machines, broken)
+    }
+
+    /// Merges the vertices of each machine for as long as the `kept` claims hold.
+    fn coarsen(&self, machines: &mut [Machine], lookback: Lookback, mut kept: Vec<Claim>) {
+        self.cost.set(0);
+        for (process, learner) in self.learners.iter().enumerate() {
+            let share = self.budget() / self.learners.len() * (process + 1);
+            let mut trial = machines.to_vec();
+            let merged = learner.merged_while(lookback, &mut |machine| {
+                if self.cost.get() >= share {
+                    return Decision::Stop;
+                }
+                trial[process] = machine();
+                match self.broken(&trial, &kept, 1).as_deref() {
+                    Ok([]) => return Decision::Keep,
+                    // What one merge breaks, the next is likely to break too.
+                    Ok([(culprit, ..), ..]) => kept.sort_by_key(|(first, ..)| first != culprit),
+                    Err(_) => {}
+                }
+                Decision::Undo
+            });
+            if let Some(merged) = merged {
+                machines[process] = merged;
+            }
+        }
     }
 }

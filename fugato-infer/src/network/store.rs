@@ -7,16 +7,16 @@ use fugato_graph::Document;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::joint::{MAX_DEPTH, Wiring};
-use super::{Network, Parts, orders};
-use crate::clocks::{Channel, Transfer};
-use crate::seen::Seen;
-use crate::{Error, Inferred};
+use super::joint::{Wiring, check_depth};
+use super::model::{Network, Parts};
+use super::orders;
+use crate::digest::TraceDigests;
+use crate::error::Error;
+use crate::inferred::{Inferred, NETWORK_KEY, holds_network};
+use crate::log::{Channel, Transfer};
 
-/// The first model's property for what belongs to no one process.
-const KEY: &str = "network";
 /// It stops any walker, GraphWalker too, that would take the models one by one.
-const REFUSAL: &str =
+const WALK_GUARD: &str =
     "throw new Error('these models communicate over channels: use `fugato tests`')";
 
 #[derive(Serialize, Deserialize)]
@@ -26,7 +26,7 @@ struct Header {
     unestablished: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     orders: Option<Vec<String>>,
-    traces: Seen,
+    traces: TraceDigests,
 }
 
 impl Network {
@@ -35,18 +35,13 @@ impl Network {
     #[must_use]
     pub fn to_document(&self) -> Document {
         let mut models = Vec::from_iter(self.processes().map(|(name, it)| it.to_model(name)));
-        for properties in
-            (models.iter_mut().flat_map(|it| &mut it.edges)).map(|it| &mut it.label.properties)
-        {
+        for edge in models.iter_mut().flat_map(|it| &mut it.edges) {
+            let properties = &mut edge.label.properties;
             let event = properties.get("event").and_then(|it| it.as_str());
-            if let Some(Transfer {
-                is_send,
-                channel,
-                message,
-            }) = event.and_then(Transfer::of)
-            {
-                let transfer = json!({ "channel": channel, "message": message });
-                properties.insert(if is_send { "send" } else { "receive" }.into(), transfer);
+            if let Some(transfer) = event.and_then(Transfer::of) {
+                let key = if transfer.is_send { "send" } else { "receive" };
+                let value = json!({ "channel": transfer.channel, "message": transfer.message });
+                properties.insert(key.into(), value);
             }
         }
         let header = Header {
@@ -56,11 +51,12 @@ impl Network {
             orders: self.0.invariants.clone(),
             traces: self.0.seen.clone(),
         };
-        models[0].properties.insert(KEY.into(), json!(header));
-        models[0].actions.push(REFUSAL.into());
-        let origin = "the inferred machines".into();
+        models[0]
+            .properties
+            .insert(NETWORK_KEY.into(), json!(header));
+        models[0].actions.push(WALK_GUARD.into());
         Document {
-            origin,
+            origin: "the inferred machines".into(),
             models,
             ..Document::default()
         }
@@ -69,7 +65,7 @@ impl Network {
     /// Whether a document holds communicating machines, as opposed to one [`Inferred`] model.
     #[must_use]
     pub fn is_in(document: &Document) -> bool {
-        (document.models.first()).is_some_and(|it| it.properties.contains_key(KEY))
+        holds_network(document)
     }
 
     /// Reads a file that [`to_document`](Self::to_document) was saved to.
@@ -96,19 +92,17 @@ impl Network {
             Inferred::from_model(it, &format!("{}: process {}", document.origin, it.name))
         });
         let processes = processes.collect::<Result<Vec<_>, _>>()?;
-        let header = Header::deserialize(&models[0].properties[KEY]);
-        let header = header.map_err(|error| refuse(format!("properties.{KEY}: {error}")))?;
-        if !(1..=MAX_DEPTH).contains(&header.depth) {
-            return Err(refuse(format!(
-                "the depth of channels must be from 1 to {MAX_DEPTH}"
-            )));
-        }
+        let header = Header::deserialize(&models[0].properties[NETWORK_KEY]);
+        let header =
+            header.map_err(|error| refuse(format!("properties.{NETWORK_KEY}: {error}")))?;
+        check_depth(header.depth).map_err(refuse)?;
         let names = Vec::from_iter(models.into_iter().map(|model| model.name));
         check_ends(&names, &processes, &header.channels).map_err(refuse)?;
         // An older file lists only the invariants that its machines do not keep by themselves.
         let texts = header.orders.as_ref().unwrap_or(&header.unestablished);
         let claims = orders::read(texts, &names, &processes);
-        let claims = claims.map_err(|cause| refuse(format!("properties.{KEY}: {cause}")))?;
+        let claims =
+            claims.map_err(|cause| refuse(format!("properties.{NETWORK_KEY}: {cause}")))?;
         let types = processes.iter().map(|it| it.0.types.as_slice());
         Ok(Self(Arc::new(Parts {
             wiring: Wiring::new(&header.channels, types, header.depth).map_err(refuse)?,
@@ -136,9 +130,9 @@ fn check_ends(
         }
         for event in &process.0.types {
             if let Some(transfer) = Transfer::of(event)
-                && let Some(Channel { from, to, .. }) =
+                && let Some(channel @ Channel { from, to, .. }) =
                     channels.iter().find(|it| it.name == transfer.channel)
-                && name != if transfer.is_send { from } else { to }
+                && name != channel.end(transfer)
             {
                 let channel = transfer.channel;
                 return Err(format!(

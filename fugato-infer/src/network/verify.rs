@@ -8,28 +8,34 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::joint::{Effect, Joint, Wiring};
-use crate::Order;
-use crate::log::TypeId;
-use crate::machine::Machine;
+use crate::log::Symbol;
+use crate::machine::{Edge, Machine};
+use crate::temporal::Order;
 
-/// An event type, by its process and its number there.
-pub(super) type Type = (usize, TypeId);
-pub(super) type Claim = (Type, Order, Type);
+/// An event type, by its process and its symbol there.
+pub(super) type ProcessEvent = (usize, Symbol);
+/// A temporal invariant between the event types of two processes.
+pub(super) type Claim = (ProcessEvent, Order, ProcessEvent);
 
-/// Whether each process is marked, and for each channel its length and its marked messages.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Marks(u64, Vec<(u8, u16)>);
+struct Marks {
+    /// A bit for each process that is marked.
+    processes: u64,
+    /// For each channel, its length and a bit for each marked message, oldest lowest.
+    queues: Vec<(u8, u16)>,
+}
 
 pub(super) struct Verifier<'a> {
     wiring: &'a Wiring,
     joint: &'a Joint,
-    /// For a type, the types that can occur with its mark (`true`), and without.
-    sightings: BTreeMap<Type, Option<FxHashSet<(Type, bool)>>>,
+    /// For a type, the types that can occur with its mark (`true`), and without. In this
+    /// cache and the next two, an inner `None` means that the budget ran out.
+    occurrences: BTreeMap<ProcessEvent, Option<FxHashSet<(ProcessEvent, bool)>>>,
     /// With marks from a type's latest event only. Claims come sorted by source, so older
     /// machines would only take memory.
-    latest: Option<(Type, Option<Machine>)>,
-    races: Option<Option<FxHashSet<(Type, Type)>>>,
-    pub effort: usize,
+    latest: Option<(ProcessEvent, Option<Machine>)>,
+    races: Option<Option<FxHashSet<(ProcessEvent, ProcessEvent)>>>,
+    pub cost: usize,
     budget: usize,
 }
 
@@ -38,10 +44,10 @@ impl<'a> Verifier<'a> {
         Self {
             wiring,
             joint,
-            sightings: BTreeMap::new(),
+            occurrences: BTreeMap::new(),
             latest: None,
             races: None,
-            effort: 0,
+            cost: 0,
             budget,
         }
     }
@@ -49,8 +55,8 @@ impl<'a> Verifier<'a> {
     /// `None` if it takes too much time or memory to tell.
     pub fn holds(&mut self, (a, order, b): Claim) -> Option<bool> {
         Some(match order {
-            Order::AlwaysPrecedes => !self.sightings(a)?.contains(&(b, false)),
-            Order::NeverFollowedBy => !self.sightings(a)?.contains(&(b, true)),
+            Order::AlwaysPrecedes => !self.occurrences(a)?.contains(&(b, false)),
+            Order::NeverFollowedBy => !self.occurrences(a)?.contains(&(b, true)),
             Order::AlwaysConcurrent => {
                 self.holds((a, Order::NeverFollowedBy, b))?
                     && self.holds((b, Order::NeverFollowedBy, a))?
@@ -60,83 +66,96 @@ impl<'a> Verifier<'a> {
         })
     }
 
-    /// In a marked machine, an edge's kind is its move, doubled, plus 1 if it is marked.
-    fn sighting(&self, kind: TypeId) -> (Type, bool) {
-        let step = self.joint.moves[kind as usize / 2];
-        ((step.process, step.kind), kind % 2 == 1)
+    /// In a marked machine, an edge's symbol is its move, doubled, plus 1 if it is marked.
+    fn occurrence(&self, symbol: Symbol) -> (ProcessEvent, bool) {
+        let step = self.joint.moves[symbol as usize / 2];
+        ((step.process, step.symbol), symbol % 2 == 1)
     }
 
-    fn sightings(&mut self, source: Type) -> Option<&FxHashSet<(Type, bool)>> {
-        if !self.sightings.contains_key(&source) {
+    fn occurrences(&mut self, source: ProcessEvent) -> Option<&FxHashSet<(ProcessEvent, bool)>> {
+        if !self.occurrences.contains_key(&source) {
             let marked = self.marked(source, false);
-            let seen = marked.map(|it| it.edges.iter().map(|it| self.sighting(it.kind)).collect());
-            self.sightings.insert(source, seen);
+            let seen = marked.map(|it| {
+                it.edges
+                    .iter()
+                    .map(|it| self.occurrence(it.symbol))
+                    .collect()
+            });
+            self.occurrences.insert(source, seen);
         }
-        self.sightings[&source].as_ref()
+        self.occurrences[&source].as_ref()
     }
 
-    fn is_always_followed(&mut self, a: Type, b: Type) -> Option<bool> {
-        if self.latest.as_ref().is_none_or(|it| it.0 != a) {
+    fn is_always_followed(&mut self, a: ProcessEvent, b: ProcessEvent) -> Option<bool> {
+        if !matches!(self.latest, Some((source, _)) if source == a) {
             self.latest = Some((a, self.marked(a, true)));
         }
-        let machine = self.latest.as_ref()?.1.as_ref()?;
-        (self.effort < self.budget).then_some(())?;
-        self.effort += machine.edges.len() / 16;
-        let sources = machine
-            .edges
-            .iter()
-            .filter(|it| self.sighting(it.kind).0 == a);
-        let mut pending = Vec::from_iter(sources);
-        let mut is_owing = vec![false; machine.endings.len()];
+        let machine = match &self.latest {
+            Some((_, Some(machine))) if self.cost < self.budget => machine,
+            _ => return None,
+        };
+        self.cost += machine.edges.len() / 16;
+        let is_source = |edge: &&Edge| self.occurrence(edge.symbol).0 == a;
+        let mut pending = Vec::from_iter(machine.edges.iter().filter(is_source));
+        // The vertices that can be reached after an `a` with no marked `b` since.
+        let mut is_waiting = vec![false; machine.endings.len()];
         while let Some(edge) = pending.pop() {
-            let pays = self.sighting(edge.kind) == (b, true);
-            if !pays && !std::mem::replace(&mut is_owing[edge.to], true) {
+            if self.occurrence(edge.symbol) != (b, true) && !is_waiting[edge.to] {
+                is_waiting[edge.to] = true;
                 pending.extend(&machine.edges[machine.exits(edge.to)]);
             }
         }
-        Some(!(0..is_owing.len()).any(|vertex| is_owing[vertex] && machine.is_final(vertex)))
+        Some(!(0..is_waiting.len()).any(|vertex| is_waiting[vertex] && machine.is_final(vertex)))
     }
 
     /// Two events are concurrent if either can come first.
-    fn races(&mut self) -> Option<&FxHashSet<(Type, Type)>> {
+    fn races(&mut self) -> Option<&FxHashSet<(ProcessEvent, ProcessEvent)>> {
         let Joint { machine, moves } = self.joint;
         let races = self.races.get_or_insert_with(|| {
             let work = machine.edges.iter().map(|it| machine.exits(it.to).len());
-            (work.sum::<usize>() < self.budget).then_some(())?;
-            let of = |kind: TypeId| (moves[kind as usize].process, moves[kind as usize].kind);
+            if work.sum::<usize>() >= self.budget {
+                return None;
+            }
+            let of = |symbol: Symbol| {
+                (
+                    moves[symbol as usize].process,
+                    moves[symbol as usize].symbol,
+                )
+            };
             let pairs = machine.edges.iter().flat_map(|first| {
                 let seconds = machine.edges[machine.exits(first.to)].iter();
                 let seconds =
-                    seconds.filter(|it| machine.steps(first.from, it.kind).next().is_some());
-                seconds.map(|second| (of(first.kind), of(second.kind)))
+                    seconds.filter(|it| machine.steps(first.from, it.symbol).next().is_some());
+                seconds.map(|second| (of(first.symbol), of(second.symbol)))
             });
             Some(pairs.collect())
         });
         races.as_ref()
     }
 
-    fn marked(&mut self, source: Type, only_latest: bool) -> Option<Machine> {
-        (self.effort < self.budget).then_some(())?;
+    /// The product of the joint machine with the marks that start at `source`.
+    fn marked(&mut self, source: ProcessEvent, only_latest: bool) -> Option<Machine> {
+        if self.cost >= self.budget {
+            return None;
+        }
         let (wiring, Joint { machine, moves }) = (self.wiring, self.joint);
         let next = |(vertex, marks): &(usize, Marks)| {
             let edges = machine.edges[machine.exits(*vertex)].iter().map(|edge| {
-                let (step, Marks(mut processes, mut queues)) =
-                    (moves[edge.kind as usize], marks.clone());
-                if (step.process, step.kind) == source {
+                let step = moves[edge.symbol as usize];
+                let (mut processes, mut queues) = (marks.processes, marks.queues.clone());
+                if (step.process, step.symbol) == source {
                     if only_latest {
                         processes = 0;
-                        queues.iter_mut().for_each(|queue| queue.1 = 0);
+                        queues.iter_mut().for_each(|(_, marked)| *marked = 0);
                     }
                     processes |= 1 << step.process;
                 }
-                match wiring.effects[step.process][step.kind as usize] {
+                match wiring.effects[step.process][step.symbol as usize] {
                     Effect::Local => {}
                     Effect::Send(channel, _) => {
                         let (length, marked) = queues[channel];
-                        queues[channel] = (
-                            length + 1,
-                            marked | ((processes >> step.process & 1) as u16) << length,
-                        );
+                        let bit = (processes >> step.process & 1) as u16;
+                        queues[channel] = (length + 1, marked | bit << length);
                     }
                     Effect::Receive(channel, _) => {
                         let (length, marked) = queues[channel];
@@ -144,19 +163,18 @@ impl<'a> Verifier<'a> {
                         queues[channel] = (length - 1, marked >> 1);
                     }
                 }
-                let kind = 2 * edge.kind + (processes >> step.process & 1) as TypeId;
-                (kind, (edge.to, Marks(processes, queues)))
+                let symbol = 2 * edge.symbol + (processes >> step.process & 1) as Symbol;
+                (symbol, (edge.to, Marks { processes, queues }))
             });
             edges.collect()
         };
-        let (room, start) = (
-            4 * wiring.room(),
-            Marks(0, vec![(0, 0); wiring.channels.len()]),
-        );
-        let marked = Machine::explore_within(room, (0, start), next, |it| machine.is_final(it.0));
-        self.effort += marked
-            .as_ref()
-            .map_or(self.budget / 4, |it| 4 * it.edges.len());
+        let start = Marks {
+            processes: 0,
+            queues: vec![(0, 0); wiring.channels.len()],
+        };
+        let is_final = |(vertex, _): &(usize, Marks)| machine.is_final(*vertex);
+        let marked = Machine::explore_within(4 * wiring.max_states(), (0, start), next, is_final);
+        self.cost += (marked.as_ref()).map_or(self.budget / 4, |it| 4 * it.edges.len());
         marked
     }
 }

@@ -7,14 +7,13 @@ use java_properties::{LineContent, PropertiesIter};
 
 use super::format::{Format, Setting};
 use super::lines::Lines;
-use crate::Error;
-use crate::error::excerpt;
+use crate::error::{Error, excerpt};
 
 /// The most bytes of an args file.
 const MAX_BYTES: usize = 1 << 20;
 
 /// Options about what Synoptic and CSight show, or how they work towards the same guarantees.
-const PASSED_OVER: &str = "o outputPathPrefix d dotExecutablePath v logLvlVerbose logLvlQuiet \
+const IGNORED: &str = "o outputPathPrefix d dotExecutablePath v logLvlVerbose logLvlQuiet \
     logLvlExtraVerbose f useFSMChecker t testGeneration randomSeed debugParse doBenchmarking \
     dumpInitialGraph dumpInitialGraphDotFile dumpInitialGraphPngFile dumpInitialPartitionGraph \
     dumpIntermediateStages dumpInvariants dumpTraceGraphDotFile dumpTraceGraphPngFile \
@@ -81,8 +80,8 @@ impl Format {
             // Alone, it tells Synoptic to be quiet.
             "q" if switch().is_ok() => {}
             "q" | "channelSpec" => self.channels = Some(given()?),
-            _ if PASSED_OVER.split_whitespace().any(|known| known == name) => {}
-            _ => match UNSUPPORTED.iter().find(|known| known.0 == name) {
+            _ if IGNORED.split_whitespace().any(|known| known == name) => {}
+            _ => match UNSUPPORTED.iter().find(|(known, _)| *known == name) {
                 Some((_, neutral)) if value.text.trim() == *neutral => {}
                 Some(_) => return Err(format!("{option} is not supported")),
                 None => return Err(format!("unknown option {}", excerpt(option))),
@@ -131,15 +130,15 @@ fn read(path: &Path) -> Result<Format, String> {
                 ));
             }
         };
-        let place = format!("{name}:{}", line.line_number());
+        let location = format!("{name}:{}", line.line_number());
         if let LineContent::KVPair(option, text) = line.consume_content() {
             let value = Setting {
                 text: without_trailing_blanks(&text).into(),
-                place: Some(place.clone()),
+                location: Some(location.clone()),
             };
             format
                 .set_option(&option, value)
-                .map_err(|cause| format!("{place}: {cause}"))?;
+                .map_err(|cause| format!("{location}: {cause}"))?;
         }
     }
     Ok(format)

@@ -7,6 +7,7 @@ use jiff::civil::{Date, DateTime};
 use jiff::fmt::strtime::BrokenDownTime;
 
 use super::zone;
+use super::zone::split_digits;
 
 pub(super) struct DateFormat(Vec<Token>);
 
@@ -19,7 +20,7 @@ enum Token {
 
 /// What the text of a date says.
 #[derive(Default)]
-pub(super) struct Parts {
+pub(super) struct DateFields {
     pub year: Option<i16>,
     pub month: Option<i8>,
     pub day: Option<i8>,
@@ -77,8 +78,8 @@ impl DateFormat {
     }
 
     /// The error is the piece of the format at which the text stops fitting.
-    pub fn parse(&self, mut text: &str) -> Result<Parts, String> {
-        let (mut parts, mut tokens) = (Parts::default(), self.0.iter().copied().peekable());
+    pub fn parse(&self, mut text: &str) -> Result<DateFields, String> {
+        let (mut parts, mut tokens) = (DateFields::default(), self.0.iter().copied().peekable());
         while let Some(token) = tokens.next() {
             let next = tokens.peek().copied();
             match token {
@@ -114,7 +115,7 @@ impl Token {
     }
 }
 
-impl Parts {
+impl DateFields {
     /// Returns the text after the field. A number that `abuts` another has a fixed width.
     fn read_field<'a>(
         &mut self,
@@ -175,8 +176,11 @@ impl Parts {
             'E' => text.get(name(["%A", "%a"])?.1..),
             'a' => {
                 let (word, rest) = text.split_at_checked(2)?;
-                let is = |half: &str| word.eq_ignore_ascii_case(half);
-                self.is_afternoon = Some((is("AM") || is("PM")).then(|| is("PM"))?);
+                self.is_afternoon = match &*word.to_ascii_uppercase() {
+                    "AM" => Some(false),
+                    "PM" => Some(true),
+                    _ => return None,
+                };
                 Some(rest)
             }
             _ => {
@@ -223,16 +227,6 @@ impl Parts {
             second => date.at(hour, self.minute, second, self.nanosecond),
         })
     }
-}
-
-/// One to `most` leading digits, and the rest.
-pub(super) fn split_digits(text: &str, most: usize) -> Option<(&str, &str)> {
-    let length = text
-        .bytes()
-        .take(most)
-        .take_while(u8::is_ascii_digit)
-        .count();
-    (length > 0).then(|| text.split_at(length))
 }
 
 /// The value of the digits after a decimal point.

@@ -3,8 +3,8 @@
 use jiff::civil::{self, DateTime};
 use jiff::fmt::temporal::Pieces;
 
-use super::Refusal::{self, Invalid, Unmatched};
-use super::date_format::{DateFormat, Parts};
+use super::date_format::{DateFields, DateFormat};
+use super::error::LineError;
 use super::format::Setting;
 use crate::error::excerpt;
 
@@ -40,10 +40,7 @@ impl Dates {
         };
         Ok(Self {
             given: setting.map(parse).transpose()?,
-            usual: USUAL
-                .into_iter()
-                .map(DateFormat::new)
-                .collect::<Result<_, _>>()?,
+            usual: Result::from_iter(USUAL.map(DateFormat::new))?,
             previous: None,
             elapsed: 0,
             starts_file: true,
@@ -61,10 +58,10 @@ impl Dates {
     }
 
     /// The nanoseconds since 1970 of the next date of the log.
-    pub fn nanoseconds(&mut self, text: &str) -> Result<i128, Refusal> {
+    pub fn nanoseconds(&mut self, text: &str) -> Result<i128, LineError> {
         let Some((format, java)) = &self.given else {
             return self.without_format(text).ok_or_else(|| {
-                Unmatched(format!(
+                LineError::Unmatched(format!(
                     "the time {} is not a date in ISO 8601 or as `{}`; give a date format",
                     excerpt(text),
                     USUAL[0]
@@ -76,10 +73,12 @@ impl Dates {
             format!("the time {text} does not fit the date format {java}: {cause}")
         };
         let parts = format.parse(text);
-        let parts = parts.map_err(|at| Unmatched(blame(&format!("it differs at `{at}`"))))?;
-        let time = instant(&parts).ok_or_else(|| Unmatched(blame("there is no such date")))?;
+        let parts =
+            parts.map_err(|at| LineError::Unmatched(blame(&format!("it differs at `{at}`"))))?;
+        let time =
+            instant(&parts).ok_or_else(|| LineError::Unmatched(blame("there is no such date")))?;
         if parts.is_afternoon.is_none() && format.count('h').or(format.count('K')).is_some() {
-            return Err(Invalid(blame(
+            return Err(LineError::Invalid(blame(
                 "a 12-hour clock needs `a` for AM or PM; write `H` for a 24-hour clock",
             )));
         }
@@ -87,13 +86,13 @@ impl Dates {
             let (fewest, most) = self.fraction_digits;
             self.fraction_digits = (fewest.min(digits), most.max(digits));
             if is_ambiguous(format.count('S'), self.fraction_digits) {
-                return Err(Invalid(blame(
+                return Err(LineError::Invalid(blame(
                     "the digits after the seconds vary in number; write `S` if they count \
                      milliseconds, or `SSSSSS` if they are a decimal fraction",
                 )));
             }
         }
-        Ok(self.unwrapped(time, &parts))
+        Ok(self.across_rollovers(time, &parts))
     }
 
     fn without_format(&self, text: &str) -> Option<i128> {
@@ -108,13 +107,13 @@ impl Dates {
 
     /// A date with no year starts again each year, one with no month each month, and a time
     /// with no date each day. This chooses the period by the date before it.
-    fn unwrapped(&mut self, time: i128, parts: &Parts) -> i128 {
+    fn across_rollovers(&mut self, time: i128, parts: &DateFields) -> i128 {
         // A step back by more than `furthest_back` is a step into the next period.
         let (period, furthest_back) = match parts {
-            Parts { year: Some(_), .. } => return time,
+            DateFields { year: Some(_), .. } => return time,
             _ if parts.month.is_some() || parts.day_of_year.is_some() => (366 * DAY, 183 * DAY),
-            Parts { day: Some(_), .. } => (31 * DAY, 23 * DAY),
-            Parts { hour: Some(_), .. } => (DAY, DAY * 3 / 4),
+            DateFields { day: Some(_), .. } => (31 * DAY, 23 * DAY),
+            DateFields { hour: Some(_), .. } => (DAY, DAY * 3 / 4),
             _ => return time,
         };
         // A line may be a little late, and a file may start well before the last one ended.
@@ -142,7 +141,7 @@ fn is_ambiguous(letters: Option<usize>, (fewest, most): (usize, usize)) -> bool 
     }
 }
 
-fn instant(parts: &Parts) -> Option<i128> {
+fn instant(parts: &DateFields) -> Option<i128> {
     Some(since_1970(parts.civil()?, parts.offset.unwrap_or(0)))
 }
 

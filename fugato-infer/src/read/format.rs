@@ -1,5 +1,7 @@
 //! The options that say how to read a log.
 
+use crate::error::excerpt;
+
 /// How to find events, traces and states in a log: by Synoptic's patterns, or by the
 /// fields of JSON Lines. Mistakes in it are reported when it reads.
 ///
@@ -42,24 +44,22 @@ pub struct Format {
 pub(super) struct Setting {
     pub text: String,
     /// The args file and line that gave it, if any.
-    pub place: Option<String>,
+    pub location: Option<String>,
 }
 
 impl Setting {
     pub fn new(text: impl Into<String>) -> Self {
         Self {
             text: text.into(),
-            place: None,
+            location: None,
         }
     }
 
-    /// A message about this option, which is a `kind` such as "pattern".
-    pub fn blame(&self, kind: &str, cause: &str) -> String {
-        let place = (self.place.as_ref()).map_or(String::new(), |place| format!("{place}: "));
-        format!(
-            "{place}{kind} {}: {cause}",
-            crate::error::excerpt(&self.text)
-        )
+    /// A message about this option, where `what` is its role, such as "pattern".
+    pub fn blame(&self, what: &str, cause: &str) -> String {
+        let location =
+            (self.location.as_ref()).map_or(String::new(), |location| format!("{location}: "));
+        format!("{location}{what} {}: {cause}", excerpt(&self.text))
     }
 }
 

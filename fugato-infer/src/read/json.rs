@@ -4,16 +4,18 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::Refusal::{self, Unmatched};
 use super::clean::{clean, clean_name, composed};
 use super::dates::Dates;
+use super::error::LineError;
 use super::format::Format;
 use super::sink::Sink;
-use super::time::{self, Time};
+use super::time;
+use super::time::Time;
+use crate::error::Error;
 use crate::log::StateId;
-use crate::state::convert::flatten;
+use crate::state::flatten;
 
-pub(super) struct Json {
+pub(super) struct JsonSyntax {
     event: String,
     trace: Option<String>,
     time: Option<String>,
@@ -24,22 +26,17 @@ pub(super) struct Json {
     dates: Dates,
 }
 
-impl Json {
+impl JsonSyntax {
     pub fn new(format: &Format, event: &str) -> Result<Self, String> {
         if !format.patterns.is_empty() || format.separator.is_some() || format.trace_name.is_some()
         {
             return Err("JSON Lines take no pattern, separator or trace name".into());
         }
-        match (
-            &format.clock_field,
-            &format.process_field,
-            &format.time_field,
-        ) {
-            (None, Some(_), _) => return Err("a process field needs a clock field".into()),
-            (Some(_), _, Some(_)) => {
-                return Err("give a time field or a clock field, not both".into());
-            }
-            _ => {}
+        if format.process_field.is_some() && format.clock_field.is_none() {
+            return Err("a process field needs a clock field".into());
+        }
+        if format.clock_field.is_some() && format.time_field.is_some() {
+            return Err("give a time field or a clock field, not both".into());
         }
         let path = |path: &str| composed(path).into_owned();
         Ok(Self {
@@ -58,24 +55,25 @@ impl Json {
         self.dates.open();
     }
 
-    /// One that is probably misspelt.
+    /// A state field that no record has had, and so is probably misspelt.
     pub fn unseen_state_field(&self) -> Option<&str> {
-        self.states.iter().find(|it| !it.1).map(|it| &*it.0)
+        let (path, _) = self.states.iter().find(|(_, is_seen)| !is_seen)?;
+        Some(path)
     }
 
-    pub fn line(&mut self, file: &str, line: &str, sink: &mut Sink) -> Result<(), Refusal> {
+    pub fn line(&mut self, file: &str, line: &str, sink: &mut Sink) -> Result<(), LineError> {
         let record = parse(line).or_else(|cause| parse(&clean(line)).or(Err(cause)));
-        let mut record = record.map_err(Unmatched)?;
+        let mut record = record.map_err(LineError::Unmatched)?;
         if let Some(Value::String(name)) = find(&record, &self.event)
             && clean_name(name) != **name
         {
-            sink.spelled(name);
+            sink.note_spelling(name);
         }
         if !line.is_ascii() || line.contains(r"\u") {
             compose(&mut record);
         }
         let present = |path: &str| find(&record, path).filter(|value| !value.is_null());
-        let lacks = |path: &str| Unmatched(format!("the record has no `{path}`"));
+        let lacks = |path: &str| LineError::Unmatched(format!("the record has no `{path}`"));
         let event = present(&self.event);
         let trace = self.trace.as_deref().and_then(present);
         let time = self.time.as_deref().and_then(present);
@@ -88,17 +86,11 @@ impl Json {
         };
         if let Some((event, path)) = event.zip(self.clock.as_deref()) {
             let clock = clock.ok_or_else(|| lacks(path))?;
-            let clock = clock
-                .as_str()
-                .map_or_else(|| clock.to_string(), str::to_owned);
+            let clock = (clock.as_str()).map_or_else(|| clock.to_string(), str::to_owned);
             let named = |path| label(path, process.ok_or_else(|| lacks(path))?);
             let process = self.process.as_deref().map(named).transpose()?;
-            sink.stamped_event(
-                &name,
-                &label(&self.event, event)?,
-                &clock,
-                process.as_deref(),
-            )?;
+            let event = label(&self.event, event)?;
+            sink.clocked_event(&name, &event, &clock, process.as_deref())?;
         } else if let Some(event) = event {
             let time = match &self.time {
                 Some(path) => {
@@ -113,7 +105,7 @@ impl Json {
             Some(state) => sink.state(&name, state).map_err(|error| {
                 // The cause may be a misspelt event field.
                 let hint = format!("{error}, and this record has no `{}`", self.event);
-                Refusal::Placed(crate::Error::Log(hint))
+                LineError::Located(Error::Log(hint))
             }),
             None if event.is_some() => Ok(()),
             None => Err(lacks(&self.event)),
@@ -125,12 +117,13 @@ impl Json {
         record: &Value,
         left_out: &[Option<&Value>],
         sink: &mut Sink,
-    ) -> Result<Option<StateId>, Refusal> {
+    ) -> Result<Option<StateId>, LineError> {
         let (alone, mut found) = (self.states.len() == 1, Vec::new());
         for (path, seen) in &mut self.states {
-            let value = (path == ".")
-                .then_some(record)
-                .or_else(|| find(record, path));
+            let value = match path.as_str() {
+                "." => Some(record),
+                _ => find(record, path),
+            };
             if let Some(value) = value.filter(|value| !(alone && value.is_null())) {
                 *seen = true;
                 found.push((&**path, value));
@@ -143,7 +136,7 @@ impl Json {
             }
             _ => {}
         }
-        let state = sink.gather(|state| {
+        let state = sink.build(|state| {
             found.into_iter().try_for_each(|(path, value)| match value {
                 Value::Object(fields) if alone || path == "." => (fields.iter())
                     .try_for_each(|(name, value)| flatten(name, value, left_out, state)),
@@ -157,27 +150,26 @@ impl Json {
 
 /// The text of a time. A number with many digits is taken from the line, since the parser
 /// rounds it to an `f64`.
-fn time_text<'a>(line: &'a str, path: &str, value: &'a Value) -> Result<Cow<'a, str>, Refusal> {
-    let written = value
-        .as_f64()
-        .filter(|_| value.is_f64())
-        .and_then(|rounded| {
-            let key = format!("{}\"", path.rsplit('.').next()?);
-            let after_key = &line[line.find(&key).unwrap_or(0)..];
-            let mut words = after_key.split([':', ',', '[', ']', '}']).map(str::trim);
-            words.find(|word| word.parse() == Ok(rounded))
-        });
-    written.map_or_else(|| label(path, value), |text| Ok(text.into()))
+fn time_text<'a>(line: &'a str, path: &str, value: &'a Value) -> Result<Cow<'a, str>, LineError> {
+    if value.is_f64() {
+        let key = format!("{}\"", path.rsplit('.').next().unwrap_or(path));
+        let after_key = &line[line.find(&key).unwrap_or(0)..];
+        let mut words = after_key.split([':', ',', '[', ']', '}']).map(str::trim);
+        if let Some(written) = words.find(|word| word.parse().ok() == value.as_f64()) {
+            return Ok(written.into());
+        }
+    }
+    label(path, value)
 }
 
-fn instant(text: &str, dates: &mut Dates) -> Result<Time, Refusal> {
+fn instant(text: &str, dates: &mut Dates) -> Result<Time, LineError> {
     if !dates.has_format()
         && let Some(time) = time::decimal(text)
     {
         return Ok(time);
     }
     let time = time::scaled(dates.nanoseconds(text)?, -9);
-    time.ok_or_else(|| Unmatched("the time is out of range".into()))
+    time.ok_or_else(|| LineError::Unmatched("the time is out of range".into()))
 }
 
 /// Puts every key and string in Unicode's composed form.
@@ -223,10 +215,10 @@ fn find<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
 }
 
 /// The name of an event type or a trace.
-fn label<'a>(path: &str, value: &'a Value) -> Result<Cow<'a, str>, Refusal> {
+fn label<'a>(path: &str, value: &'a Value) -> Result<Cow<'a, str>, LineError> {
     match value {
         Value::String(text) => Ok(text.into()),
-        Value::Array(_) | Value::Object(_) => Err(Unmatched(format!(
+        Value::Array(_) | Value::Object(_) => Err(LineError::Unmatched(format!(
             "`{path}` must be a string, number or boolean, not an array or object"
         ))),
         _ => Ok(value.to_string().into()),

@@ -42,7 +42,8 @@ impl Pattern {
     }
 
     fn rewrite(&mut self, mut rest: &str) -> Result<String, String> {
-        let (mut plain, mut space) = (String::new(), '*');
+        // Blanks are optional before the first empty group, and required before the others.
+        let (mut plain, mut repeat) = (String::new(), '*');
         while let Some(at) = rest.find(['\\', '(']) {
             plain.push_str(&rest[..at]);
             rest = &rest[at..];
@@ -71,8 +72,9 @@ impl Pattern {
             let empty = rest.len() < body.len();
             if name == head {
                 if empty {
-                    plain += &format!("(?:[[:space:]]{space}(?<{name}>[[:^space:]]+)[[:space:]]*)");
-                    space = '+';
+                    plain +=
+                        &format!("(?:[[:space:]]{repeat}(?<{name}>[[:^space:]]+)[[:space:]]*)");
+                    repeat = '+';
                 } else {
                     plain += &format!("(?<{name}>");
                 }
@@ -123,11 +125,7 @@ fn escape<'a>(text: &'a str, plain: &mut String) -> Result<&'a str, String> {
         // A line comes without its line break, so its end stands for one.
         'R' => plain.push_str(r"(?:[\x0B\x0C\x{85}\x{2028}\x{2029}]|\z)"),
         '0' => {
-            let most = if rest.starts_with(['0', '1', '2', '3']) {
-                3
-            } else {
-                2
-            };
+            let most = 2 + usize::from(rest.starts_with(['0', '1', '2', '3']));
             let is_octal = |byte: &u8| (b'0'..=b'7').contains(byte);
             let digits;
             (digits, rest) = rest.split_at(rest.bytes().take(most).take_while(is_octal).count());

@@ -2,11 +2,11 @@
 
 use super::fields::{Field, Fields, Template};
 use super::pattern::Pattern;
-use super::time::Clock;
+use super::time::TimeField;
 
-pub(super) struct Rule {
+pub(super) struct LineRule {
     pub role: Role,
-    pub time: Option<(Field, Clock)>,
+    pub time: Option<(Field, TimeField)>,
     pub process: Option<Field>,
     pub groups: Vec<Field>,
     pub constants: Vec<(Field, Template)>,
@@ -21,7 +21,7 @@ pub(super) enum Role {
     State(Field),
 }
 
-impl Rule {
+impl LineRule {
     pub fn new(
         pattern: &Pattern,
         groups: &[&str],
@@ -29,13 +29,16 @@ impl Rule {
         fields: &mut Fields,
     ) -> Result<Self, String> {
         let counters = || pattern.counted_before.iter().chain(&pattern.counted_after);
-        let constant = |name| pattern.constants.iter().find(|it| it.0 == name);
+        let constant = |name| pattern.constants.iter().find(|(own, _)| own == name);
         let has = |name| groups.contains(&name) || constant(name).is_some();
-        if groups.contains(&"HIDE") || constant("HIDE").is_some_and(|it| it.1 != "true") {
+        if groups.contains(&"HIDE") || constant("HIDE").is_some_and(|(_, it)| it != "true") {
             return Err("HIDE can only be `(?<HIDE=>true)`".into());
         }
         let made = pattern.constants.iter().map(|it| &it.0).chain(counters());
-        if let Some(name) = made.into_iter().find(|name| Clock::named(name).is_some()) {
+        if let Some(name) = made
+            .into_iter()
+            .find(|name| TimeField::named(name).is_some())
+        {
             return Err(format!("{name} must be captured from the line"));
         }
         let role = match (has("TYPE"), has("STATE")) {
@@ -47,7 +50,7 @@ impl Rule {
                 return Err("it needs `(?<TYPE>...)`, `(?<STATE>...)` or `(?<HIDE=>true)`".into());
             }
         };
-        let mut times = (groups.iter()).filter_map(|name| Some((*name, Clock::named(name)?)));
+        let mut times = (groups.iter()).filter_map(|name| Some((*name, TimeField::named(name)?)));
         let time = times.next().filter(|_| role != Role::Hidden);
         if let Some(((first, _), (second, _))) = time.zip(times.next()) {
             return Err(format!("it has two times, {first} and {second}"));
@@ -74,10 +77,7 @@ impl Rule {
     }
 
     pub fn counters(&self) -> impl Iterator<Item = Field> {
-        self.counted_before
-            .iter()
-            .chain(&self.counted_after)
-            .copied()
+        (self.counted_before.iter().chain(&self.counted_after)).copied()
     }
 
     pub fn sets(&self, field: Field) -> bool {

@@ -1,14 +1,14 @@
-//! Where both syntaxes put what they find: it shares states and sorts traces.
+//! Collects the events and states that either syntax finds, and sorts each trace by time.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Refusal;
 use super::clean::clean_name;
+use super::clocks::{ClockReader, resolve_clocks};
+use super::error::LineError;
 use super::time::Time;
-use crate::clocks::{self, Stamps};
-use crate::log::{Line, Reading, StateId, Tally};
-use crate::state::{Gatherer, parse};
-use crate::{Error, Log, LogBuilder, State};
+use crate::error::Error;
+use crate::log::{Line, LineCounts, Log, LogBuilder, ReadReport, StateId};
+use crate::state::{State, StateBuilder, parse_variables};
 
 /// About how many bytes go to remembering the texts of states.
 const CACHE_BYTES: usize = 8 << 20;
@@ -16,15 +16,15 @@ const CACHE_BYTES: usize = 8 << 20;
 #[derive(Default)]
 pub(super) struct Sink {
     pub log: LogBuilder,
-    pub stamps: Stamps,
-    reading: Reading,
+    pub clocks: ClockReader,
+    report: ReadReport,
     /// The last line that gave an event, a state or a separator.
     last_taken: Option<Line>,
     sorts: bool,
     /// For each trace, the time of each event.
     times: Vec<Vec<Time>>,
     files: FxHashSet<String>,
-    gatherer: Gatherer,
+    builder: StateBuilder,
     parsed: FxHashMap<Box<str>, StateId>,
     parsed_bytes: usize,
 }
@@ -45,37 +45,37 @@ impl Sink {
         }
         self.log.line.file = self.log.files.len() as u32;
         self.log.files.push(name.into());
-        self.reading.tallies.push(Tally::default());
+        self.report.counts.push(LineCounts::default());
         Ok(())
     }
 
     /// Counts the current line as skipped.
     pub fn skip(&mut self, cause: String) {
-        self.reading.tallies[self.log.line.file as usize].skipped += 1;
-        (self.reading.first_skipped).get_or_insert_with(|| self.log.error(cause));
+        self.report.counts[self.log.line.file as usize].skipped += 1;
+        (self.report.first_skipped).get_or_insert_with(|| self.log.error(cause));
     }
 
     /// Counts the current line as taken, once even if it has an event and a state.
     pub fn take(&mut self) {
         let line = self.log.line;
         if self.last_taken.replace(line) != Some(line) {
-            self.reading.tallies[line.file as usize].taken += 1;
+            self.report.counts[line.file as usize].taken += 1;
         }
     }
 
     /// Notes the name that the current line's event has if nothing is cleaned.
-    pub fn spelled(&mut self, name: &str) {
-        self.reading.add_spelling(self.log.line, name);
+    pub fn note_spelling(&mut self, name: &str) {
+        self.report.add_spelling(self.log.line, name);
     }
 
     /// Returns the index of the trace.
-    fn add_event(&mut self, trace: &str, event: &str) -> Result<usize, Refusal> {
+    fn add_event(&mut self, trace: &str, event: &str) -> Result<usize, LineError> {
         self.take();
-        (self.log.add_event(&clean_name(trace), &clean_name(event))).map_err(Refusal::Placed)
+        (self.log.add_event(&clean_name(trace), &clean_name(event))).map_err(LineError::Located)
     }
 
     /// Either every event has a time or none has.
-    pub fn event(&mut self, trace: &str, event: &str, time: Option<Time>) -> Result<(), Refusal> {
+    pub fn event(&mut self, trace: &str, event: &str, time: Option<Time>) -> Result<(), LineError> {
         let trace = self.add_event(trace, event)?;
         if let Some(time) = time.filter(|_| self.sorts) {
             self.times.resize_with(self.log.traces.len(), Vec::new);
@@ -85,15 +85,15 @@ impl Sink {
     }
 
     /// An event with a vector clock. Either every event has one or none has.
-    pub fn stamped_event(
+    pub fn clocked_event(
         &mut self,
         trace: &str,
         event: &str,
         clock: &str,
         process: Option<&str>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), LineError> {
         let trace = self.add_event(trace, event)?;
-        (self.stamps.add(&mut self.log.traces[trace], clock, process)).map_err(Refusal::Invalid)
+        (self.clocks.add(&mut self.log.traces[trace], clock, process)).map_err(LineError::Invalid)
     }
 
     pub fn state(&mut self, trace: &str, state: StateId) -> Result<(), Error> {
@@ -102,19 +102,19 @@ impl Sink {
     }
 
     /// The state of the variables that `fill` adds.
-    pub fn gather(
+    pub fn build(
         &mut self,
-        fill: impl FnOnce(&mut Gatherer) -> Result<(), String>,
-    ) -> Result<State, Refusal> {
-        self.gatherer.gather(fill).map_err(Refusal::Invalid)
+        fill: impl FnOnce(&mut StateBuilder) -> Result<(), String>,
+    ) -> Result<State, LineError> {
+        self.builder.build(fill).map_err(LineError::Invalid)
     }
 
     /// Reads a state line.
-    pub fn parse(&mut self, text: &str) -> Result<StateId, Refusal> {
+    pub fn parse(&mut self, text: &str) -> Result<StateId, LineError> {
         if let Some(&state) = self.parsed.get(text) {
             return Ok(state);
         }
-        let state = self.gather(|state| parse::variables(text, state))?;
+        let state = self.build(|state| parse_variables(text, state))?;
         let state = self.log.intern(state);
         if self.parsed_bytes > CACHE_BYTES {
             self.parsed.clear();
@@ -133,7 +133,7 @@ impl Sink {
                 trace.events = order.iter().map(|&index| trace.events[index]).collect();
             }
         }
-        let skipped = (self.reading.skipped(), &self.reading.first_skipped);
+        let skipped = (self.report.skipped(), &self.report.first_skipped);
         let mut log = self.log.finish().map_err(|error| match skipped {
             (1, Some(only)) => Error::Log(format!("{error}; 1 line was skipped:\n{only}")),
             (count, Some(first)) => Error::Log(format!(
@@ -141,16 +141,14 @@ impl Sink {
             )),
             (_, None) => error,
         })?;
-        log.reading = self.reading.into();
-        match (
-            log.traces[0].clocks.is_empty(),
-            self.stamps.channels.is_empty(),
-        ) {
-            (false, _) => clocks::resolve(log, self.stamps),
-            (true, true) => Ok(log),
-            (true, false) => Err(Error::Format(
-                "channels are declared, but the events have no vector clocks".into(),
-            )),
+        log.report = self.report.into();
+        if !log.traces[0].clocks.is_empty() {
+            return resolve_clocks(log, self.clocks);
         }
+        if !self.clocks.channels.is_empty() {
+            let cause = "channels are declared, but the events have no vector clocks";
+            return Err(Error::Format(cause.into()));
+        }
+        Ok(log)
     }
 }

@@ -2,22 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use super::Refusal;
 use super::clean::{clean, clean_name, composed};
 use super::dates::Dates;
+use super::error::LineError;
 use super::fields::{Field, Fields, Template};
 use super::format::{Format, Setting};
 use super::matcher::Matcher;
 use super::pattern::Pattern;
-use super::rule::{Role, Rule, SEPARATORS};
+use super::rule::{LineRule, Role, SEPARATORS};
 use super::sink::Sink;
-use super::time::Clock;
+use super::time::TimeField;
 use crate::error::excerpt;
 
-pub(super) struct Text {
+pub(super) struct TextSyntax {
     matcher: Matcher,
     /// One for each pattern, the separator first.
-    rules: Vec<Rule>,
+    rules: Vec<LineRule>,
     has_separator: bool,
     fields: Fields,
     file: Field,
@@ -27,7 +27,7 @@ pub(super) struct Text {
     expanded: String,
 }
 
-impl Text {
+impl TextSyntax {
     pub fn new(format: &Format) -> Result<Self, String> {
         if format.trace_field.is_some()
             || format.time_field.is_some()
@@ -39,38 +39,35 @@ impl Text {
                 "trace, state, time, clock and process fields are for JSON Lines, which need an event field".into(),
             );
         }
-        let whole_line = format
-            .patterns
-            .is_empty()
-            .then(|| Setting::new("(?<TYPE>.*)"));
+        let default = [Setting::new("(?<TYPE>.*)")];
+        let patterns = match &format.patterns[..] {
+            [] => &default,
+            given => given,
+        };
         let separator = format.separator.iter().map(|it| ("separator", it));
-        let others = format
-            .patterns
-            .iter()
-            .chain(&whole_line)
-            .map(|it| ("pattern", it));
-        let settings = Vec::from_iter(separator.chain(others));
-        let blame = |index: usize, cause: &str| settings[index].1.blame(settings[index].0, cause);
+        let settings = Vec::from_iter(separator.chain(patterns.iter().map(|it| ("pattern", it))));
+        let blame = |index: usize, cause: &str| {
+            let (what, setting) = settings[index];
+            setting.blame(what, cause)
+        };
 
         let patterns = (settings.iter().enumerate())
-            .map(|(index, it)| Pattern::parse(&it.1.text).map_err(|cause| blame(index, &cause)))
+            .map(|(index, (_, it))| Pattern::parse(&it.text).map_err(|cause| blame(index, &cause)))
             .collect::<Result<Vec<_>, _>>()?;
         let matcher = Matcher::new(&Vec::from_iter(patterns.iter().map(|it| &it.regex)))?;
         let (mut fields, mut rules) = (Fields::default(), Vec::new());
         for (index, pattern) in patterns.iter().enumerate() {
             let groups = Vec::from_iter(matcher.group_names(index));
             let separates = index == 0 && format.separator.is_some();
-            let rule = Rule::new(pattern, &groups, separates, &mut fields);
+            let rule = LineRule::new(pattern, &groups, separates, &mut fields);
             rules.push(rule.map_err(|cause| blame(index, &cause))?);
         }
-        if let Some(index) = odd_clock(&rules) {
-            return Err(blame(
-                index,
-                "all patterns of events must have the same time field, or none",
-            ));
+        if let Some(index) = mismatched_time(&rules) {
+            let cause = "all patterns of events must have the same time field, or none";
+            return Err(blame(index, cause));
         }
 
-        let counters = rules.iter().flat_map(Rule::counters);
+        let counters = rules.iter().flat_map(LineRule::counters);
         Ok(Self {
             dates: Dates::new(format.date_format.as_ref())?,
             trace: trace_template(format, &rules, &mut fields)?,
@@ -90,7 +87,7 @@ impl Text {
         self.dates.open();
     }
 
-    pub fn line(&mut self, file: &str, line: &str, sink: &mut Sink) -> Result<(), Refusal> {
+    pub fn line(&mut self, file: &str, line: &str, sink: &mut Sink) -> Result<(), LineError> {
         let cleaned = clean(line);
         if cleaned == line {
             return self.read(file, line, sink);
@@ -102,7 +99,7 @@ impl Text {
             return self.read(file, line, sink);
         }
         if let Some(name) = self.event_as_written(file, line) {
-            sink.spelled(&name);
+            sink.note_spelling(&name);
         }
         self.read(file, &cleaned, sink)
     }
@@ -118,57 +115,49 @@ impl Text {
         }
     }
 
-    fn read(&mut self, file: &str, line: &str, sink: &mut Sink) -> Result<(), Refusal> {
+    fn read(&mut self, file: &str, line: &str, sink: &mut Sink) -> Result<(), LineError> {
         let rule = self.fill_fields(file, line)?;
         if self.has_separator && rule == 0 && !line.is_empty() {
             sink.take();
         }
-        let Self {
-            rules,
-            fields,
-            expanded: trace,
-            ..
-        } = self;
-        let rule = &rules[rule];
+        let (rule, fields, trace) = (&self.rules[rule], &self.fields, &mut self.expanded);
         let (Role::Event(field) | Role::State(field)) = rule.role else {
             return Ok(());
         };
         let required = |field| {
             let cause = || format!("the group {} took no part in the match", fields.name(field));
-            fields.get(field).ok_or_else(|| Refusal::Unmatched(cause()))
+            fields
+                .get(field)
+                .ok_or_else(|| LineError::Unmatched(cause()))
         };
-        let read = |(field, clock): (_, Clock)| clock.read(required(field)?, &mut self.dates);
+        let read = |(field, clock): (_, TimeField)| clock.read(required(field)?, &mut self.dates);
         let time = rule.time.map(read).transpose()?;
         let text = required(field)?;
         fields
             .expand(&self.trace, trace)
-            .map_err(Refusal::Invalid)?;
+            .map_err(LineError::Invalid)?;
         if let Role::Event(_) = rule.role {
             if clean_name(text) != text {
-                sink.spelled(text);
+                sink.note_spelling(text);
             }
-            let Some((clock, Clock::Vector)) = rule.time else {
+            let Some((clock, TimeField::Vector)) = rule.time else {
                 return sink.event(trace, text, time);
             };
             let process = rule.process.and_then(|field| fields.get(field));
-            return sink.stamped_event(trace, text, fields.get(clock).unwrap_or(""), process);
+            return sink.clocked_event(trace, text, fields.get(clock).unwrap_or(""), process);
         }
         let state = sink.parse(&clean(text))?;
-        sink.state(trace, state).map_err(Refusal::Placed)
+        sink.state(trace, state).map_err(LineError::Located)
     }
 
     /// Matches a line and moves the counters. Returns the index of the rule.
-    fn fill_fields(&mut self, file: &str, line: &str) -> Result<usize, Refusal> {
-        let Self {
-            fields,
-            counters,
-            expanded,
-            ..
-        } = self;
-        let unmatched = || Refusal::Unmatched(format!("no pattern matches {}", opening(line)));
+    fn fill_fields(&mut self, file: &str, line: &str) -> Result<usize, LineError> {
+        let (fields, counters) = (&mut self.fields, &mut self.counters);
+        let expanded = &mut self.expanded;
+        let unmatched = || LineError::Unmatched(format!("no pattern matches {}", first_word(line)));
         let found = self.matcher.find(line).ok_or_else(unmatched)?;
         let rule = &self.rules[found.pattern];
-        // `.*` would make an event of it, and a stray one would change the model.
+        // `.*` matches a blank line too, and a stray one must not become an event.
         if matches!(rule.role, Role::Event(_) | Role::State(_)) && clean(line).is_empty() {
             return Err(unmatched());
         }
@@ -189,11 +178,11 @@ impl Text {
             }
             fields
                 .expand(template, expanded)
-                .map_err(Refusal::Invalid)?;
+                .map_err(LineError::Invalid)?;
             if let Some(count) = counters.get_mut(field) {
                 *count = expanded.trim().parse().map_err(|_| {
                     let (name, value) = (fields.name(*field), excerpt(expanded));
-                    Refusal::Invalid(format!("the counter {name} cannot be set to {value}"))
+                    LineError::Invalid(format!("the counter {name} cannot be set to {value}"))
                 })?;
             }
             fields.set(*field, &expanded);
@@ -204,7 +193,7 @@ impl Text {
 }
 
 /// The first word of a line, or part of it. More might show a secret.
-fn opening(line: &str) -> String {
+fn first_word(line: &str) -> String {
     let line = line.trim_start();
     let word = line.split([' ', '\t', '=', ':']).next().unwrap_or("");
     let shown = String::from_iter(word.chars().take(10));
@@ -219,16 +208,16 @@ fn advance(counters: &mut BTreeMap<Field, i64>, fields: &[Field]) {
 
 /// The first rule whose time differs from the first event's. States are not sorted, so
 /// they need none.
-fn odd_clock(rules: &[Rule]) -> Option<usize> {
-    let clock = |rule: &Rule| rule.time.map(|time| time.1);
-    let is_event = |rule: &&Rule| matches!(rule.role, Role::Event(_));
+fn mismatched_time(rules: &[LineRule]) -> Option<usize> {
+    let clock = |rule: &LineRule| rule.time.map(|time| time.1);
+    let is_event = |rule: &&LineRule| matches!(rule.role, Role::Event(_));
     let first = clock(rules.iter().find(is_event)?);
     (rules.iter()).position(|rule| clock(rule) != first && (is_event(&rule) || rule.time.is_some()))
 }
 
 fn trace_template(
     format: &Format,
-    rules: &[Rule],
+    rules: &[LineRule],
     fields: &mut Fields,
 ) -> Result<Template, String> {
     let by_file = Setting::new(r"\k<FILE>");

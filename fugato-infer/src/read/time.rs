@@ -1,7 +1,7 @@
 //! Times, as integers that have their order.
 
-use super::Refusal;
 use super::dates::Dates;
+use super::error::LineError;
 use crate::error::excerpt;
 
 /// Comparable only with a time that was read in the same way.
@@ -14,16 +14,16 @@ const POWER: i64 = 100_000;
 
 /// The time field of a pattern.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Clock {
+pub(super) enum TimeField {
     Int,
     Long,
     Decimal,
     Date,
-    /// A vector clock, which is no one time.
+    /// A vector clock, which orders events only partly and is read elsewhere.
     Vector,
 }
 
-impl Clock {
+impl TimeField {
     pub fn named(field: &str) -> Option<Self> {
         match field {
             "TIME" => Some(Self::Int),
@@ -35,9 +35,9 @@ impl Clock {
         }
     }
 
-    pub fn read(self, text: &str, dates: &mut Dates) -> Result<Time, Refusal> {
+    pub fn read(self, text: &str, dates: &mut Dates) -> Result<Time, LineError> {
         let text = text.trim();
-        let (time, kind) = match self {
+        let (time, what) = match self {
             Self::Int => (
                 text.parse::<i32>().ok().map(Time::from),
                 "a 32-bit integer; LTIME has 64 bits, and DTIME is a decimal",
@@ -50,7 +50,9 @@ impl Clock {
             Self::Vector => return Ok(0),
             Self::Date => return dates.nanoseconds(text),
         };
-        time.ok_or_else(|| Refusal::Unmatched(format!("the time {} is not {kind}", excerpt(text))))
+        time.ok_or_else(|| {
+            LineError::Unmatched(format!("the time {} is not {what}", excerpt(text)))
+        })
     }
 }
 
@@ -73,7 +75,8 @@ pub(super) fn decimal(text: &str) -> Option<Time> {
     Some(if number.starts_with('-') { -size } else { size })
 }
 
-/// `digits` times ten to the `power`. As in a float, the magnitude is above the digits.
+/// Encodes `digits` times ten to the `power`. As in a float, the exponent takes the high
+/// places and the digits the low ones, so that the encodings have the order of the numbers.
 pub(super) fn scaled(digits: i128, power: i64) -> Option<Time> {
     let Some(log) = digits.unsigned_abs().checked_ilog10() else {
         return Some(0);

@@ -1,7 +1,5 @@
 //! Time zones as logs write them. jiff has no table of their abbreviations.
 
-use super::date_format::split_digits;
-
 /// Abbreviations by their minutes east of UTC. Those of North America are as in RFC 2822.
 const NAMES: &[(i32, &str)] = &[
     (-600, "HST"),
@@ -33,7 +31,7 @@ pub(super) fn parse_prefix(text: &str) -> Option<(i32, &str)> {
     if matches!(name, "" | "GMT" | "UTC") && rest.starts_with(['+', '-']) {
         return offset(rest);
     }
-    let (minutes, _) = (NAMES.iter()).find(|it| it.1.split(' ').any(|known| known == name))?;
+    let (minutes, _) = (NAMES.iter()).find(|(_, names)| names.split(' ').any(|it| it == name))?;
     Some((minutes * 60, rest))
 }
 
@@ -49,4 +47,11 @@ fn offset(text: &str) -> Option<(i32, &str)> {
     };
     let (hours, minutes): (i32, i32) = (hours.parse().ok()?, minutes.parse().ok()?);
     (hours < 24 && minutes < 60).then_some((sign * (hours * 3600 + minutes * 60), rest))
+}
+
+/// One to `most` leading digits, and the rest.
+pub(super) fn split_digits(text: &str, most: usize) -> Option<(&str, &str)> {
+    let bytes = text.bytes().take(most);
+    let length = bytes.take_while(u8::is_ascii_digit).count();
+    (length > 0).then(|| text.split_at(length))
 }

@@ -4,24 +4,24 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use super::scalars;
-use super::shapes::looks_like_words;
-use crate::{Log, State, Value};
+use crate::credentials::looks_like_words;
+use crate::log::Log;
+use crate::state::{State, Value};
 
 /// The most texts that a variable with choices has.
 pub(crate) const MAX_CHOICES: usize = 12;
 
 /// What a log shows of the texts of one variable.
 #[derive(Default)]
-pub(super) struct Census<'a> {
+pub(super) struct TextUsage<'a> {
     /// How often it took a value.
     changes: usize,
-    /// They are counted until there are too many.
-    texts: BTreeMap<&'a str, Tally>,
+    /// Counting stops once there are more than `MAX_CHOICES`.
+    texts: BTreeMap<&'a str, TextCounts>,
 }
 
 #[derive(Default)]
-struct Tally {
+struct TextCounts {
     /// How many of the variable's values had the text.
     present: usize,
     /// How many of those came after a value without it.
@@ -31,20 +31,20 @@ struct Tally {
 fn texts(value: Option<&Value>) -> BTreeSet<&str> {
     let mut texts = BTreeSet::new();
     if let Some(value) = value {
-        scalars(value, &mut |it| texts.extend(it.as_str()));
+        value.visit_scalars(&mut |it| texts.extend(it.as_str()));
     }
     texts
 }
 
-impl<'a> Census<'a> {
+impl<'a> TextUsage<'a> {
     /// One for each variable that has texts or arrays.
     pub fn of(log: &'a Log) -> FxHashMap<&'a str, Self> {
         let mut all = FxHashMap::<_, Self>::default();
         for trace in &log.traces {
-            let sightings = trace.events.iter().map(|event| event.after);
-            let sightings = [trace.initial].into_iter().chain(sightings);
+            let observations = trace.events.iter().map(|event| event.after);
+            let observations = [trace.initial].into_iter().chain(observations);
             let mut before: Option<&State> = None;
-            for state in sightings.filter_map(|it| log.state(it)) {
+            for state in observations.filter_map(|it| log.state(it)) {
                 for (name, value) in state.iter() {
                     if matches!(value, Value::Text(_) | Value::Array(_)) {
                         let old = before.and_then(|it| it.get(name));
@@ -64,9 +64,9 @@ impl<'a> Census<'a> {
         self.changes += 1;
         let old = texts(old);
         for text in texts(Some(new)).into_iter().take(MAX_CHOICES + 1) {
-            let tally = self.texts.entry(text).or_default();
-            tally.present += 1;
-            tally.arrivals += usize::from(!old.contains(text));
+            let counts = self.texts.entry(text).or_default();
+            counts.present += 1;
+            counts.arrivals += usize::from(!old.contains(text));
         }
     }
 
@@ -78,7 +78,7 @@ impl<'a> Census<'a> {
     /// The words that go away and come back, if there are several, and little else.
     pub fn choices(&self) -> Vec<&'a str> {
         let words = Vec::from_iter(self.texts.iter().filter(|it| looks_like_words(it.0)));
-        let recurs = |tally: &Tally| tally.arrivals > 1 && tally.present < self.changes;
+        let recurs = |counts: &TextCounts| counts.arrivals > 1 && counts.present < self.changes;
         let choices = Vec::from_iter(words.iter().filter(|it| recurs(it.1)).map(|it| *it.0));
         // An empty text is no alternative: a key is empty until it is set.
         let are_several = choices.iter().filter(|it| !it.is_empty()).count() > 1;

@@ -1,108 +1,14 @@
 //! The values that a system shows between events.
 
-pub(crate) mod convert;
-mod gather;
-pub(crate) mod parse;
+mod builder;
+mod json;
+mod line;
 mod value;
+mod variables;
 
-use std::cmp::Ordering;
-use std::fmt::{self, Debug, Display};
-use std::hash::{Hash, Hasher};
-use std::sync::Arc;
-
-pub(crate) use gather::Gatherer;
+pub(crate) use builder::StateBuilder;
+pub(crate) use json::flatten;
+pub(crate) use line::parse_variables;
 pub use value::Value;
-
-/// Distinct and sorted. The states of a log share a few of these.
-pub(crate) type Names = Arc<[Arc<str>]>;
-
-/// Some variables and their values. Cloning is cheap.
-#[derive(Clone, Default)]
-pub struct State {
-    pub(crate) names: Names,
-    /// One for each name.
-    pub(crate) values: Arc<[Value]>,
-}
-
-impl State {
-    /// The value of a variable.
-    #[must_use]
-    pub fn get(&self, name: &str) -> Option<&Value> {
-        let found = self.names.binary_search_by(|own| (**own).cmp(name));
-        found.ok().map(|index| &self.values[index])
-    }
-
-    /// The variables, by name.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Value)> {
-        self.names.iter().map(|name| &**name).zip(&*self.values)
-    }
-
-    /// Whether it has no variables.
-    #[must_use]
-    pub fn is_empty(&self) -> bool {
-        self.values.is_empty()
-    }
-}
-
-/// Of two values with one name, the first is kept.
-impl<N: Into<Arc<str>>> FromIterator<(N, Value)> for State {
-    fn from_iter<I: IntoIterator<Item = (N, Value)>>(pairs: I) -> Self {
-        let pairs = pairs.into_iter().map(|(name, value)| (name.into(), value));
-        let mut pairs: Vec<(Arc<str>, _)> = pairs.collect();
-        pairs.sort_by(|a, b| a.0.cmp(&b.0));
-        pairs.dedup_by(|a, b| a.0 == b.0);
-        let (names, values): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
-        let (names, values) = (names.into(), values.into());
-        Self { names, values }
-    }
-}
-
-impl PartialEq for State {
-    fn eq(&self, other: &Self) -> bool {
-        self.values == other.values
-            && (Arc::ptr_eq(&self.names, &other.names) || self.names == other.names)
-    }
-}
-
-impl Eq for State {}
-
-impl Hash for State {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        // All the names would double the work, and states seldom differ in them alone.
-        (self.names.last(), &self.values).hash(hasher);
-    }
-}
-
-impl Ord for State {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.iter().cmp(other.iter())
-    }
-}
-
-impl PartialOrd for State {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-/// As a state line: `a = 1, b = "x"`.
-impl Display for State {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, (name, value)) in self.iter().enumerate() {
-            f.write_str(if index > 0 { ", " } else { "" })?;
-            match name.is_empty() || name.contains(parse::ends_name) {
-                true => write!(f, "{} = {value}", Value::from(name))?,
-                false => write!(f, "{name} = {value}")?,
-            }
-        }
-        Ok(())
-    }
-}
-
-impl Debug for State {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut map = f.debug_map();
-        (self.iter()).for_each(|(name, value)| _ = map.entry(&format_args!("{name}"), value));
-        map.finish()
-    }
-}
+pub(crate) use variables::Names;
+pub use variables::State;

@@ -5,6 +5,9 @@ use std::fmt::{self, Debug, Display};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+/// The deepest that arrays nest.
+pub(super) const MAX_DEPTH: usize = 32;
+
 /// The value of a variable. Numbers compare by size, so `1` equals `1.0`.
 #[derive(Clone)]
 pub enum Value {
@@ -72,6 +75,15 @@ impl Value {
         }
     }
 
+    /// Visits this value, or every element of an array at any depth.
+    pub(crate) fn visit_scalars<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        match self {
+            Self::Array(elements) => elements.iter().for_each(|it| it.visit_scalars(visit)),
+            _ => visit(self),
+        }
+    }
+
+    /// Orders values of different types.
     fn rank(&self) -> u8 {
         match self {
             Self::Null => 0,
@@ -149,5 +161,52 @@ impl Display for Value {
 impl Debug for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{self}")
+    }
+}
+
+macro_rules! from_integers {
+    ($($integer:ty)*) => {$(
+        /// An integer that no `i64` holds becomes text.
+        impl From<$integer> for Value {
+            fn from(int: $integer) -> Self {
+                i64::try_from(int).map_or_else(|_| int.to_string().into(), Self::Int)
+            }
+        }
+    )*};
+}
+
+from_integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
+
+impl From<bool> for Value {
+    fn from(truth: bool) -> Self {
+        Self::Bool(truth)
+    }
+}
+
+/// A number that is not finite becomes text.
+impl From<f64> for Value {
+    fn from(float: f64) -> Self {
+        match float.is_finite() {
+            true => Self::Float(float),
+            false => float.to_string().into(),
+        }
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<String> for Value {
+    fn from(text: String) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl<T: Into<Self>> From<Vec<T>> for Value {
+    fn from(elements: Vec<T>) -> Self {
+        Self::Array(elements.into_iter().map(Into::into).collect())
     }
 }

@@ -37,11 +37,12 @@ impl<M: Deref<Target = Machine>> Iterator for Paths<M> {
         loop {
             let length = self.can_end.len() - 1;
             let Some(untried) = self.untried.last_mut() else {
-                let before = edges
-                    .iter()
-                    .filter(|edge| self.can_end[length].contains(edge.to));
+                let before = (edges.iter()).filter(|edge| self.can_end[length].contains(edge.to));
                 let before = FixedBitSet::from_iter(before.map(|edge| edge.from));
-                self.can_end.push(Some(before).filter(|it| !it.is_clear())?);
+                if before.is_clear() {
+                    return None;
+                }
+                self.can_end.push(before);
                 self.untried.push(self.machine.exits(0));
                 continue;
             };
@@ -54,7 +55,10 @@ impl<M: Deref<Target = Machine>> Iterator for Paths<M> {
                     self.path.push(edge);
                     self.untried.push(self.machine.exits(edges[edge].to));
                 }
-                None => _ = (self.path.pop(), self.untried.pop()),
+                None => {
+                    self.path.pop();
+                    self.untried.pop();
+                }
             }
         }
     }

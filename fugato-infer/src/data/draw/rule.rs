@@ -1,9 +1,9 @@
 //! Invariants as rules on unknown scalars, and how each narrows their spaces.
 
 use super::space::Space;
-use crate::Value;
-use crate::data::form::Op;
+use crate::data::formula::Op;
 use crate::data::number::Number;
+use crate::state::Value;
 
 /// An index into the spaces. A known value is an unknown with one option.
 pub(super) type Unknown = usize;
@@ -24,7 +24,7 @@ impl Rule {
         match self {
             Self::Within(x, _) => vec![*x],
             Self::Same(x, y) | Self::Differ(x, y) => vec![*x, *y],
-            Self::Sum(addends, ..) => addends.iter().map(|it| it.1).collect(),
+            Self::Sum(addends, ..) => addends.iter().map(|&(_, x)| x).collect(),
             Self::Among(x, others) => [&[*x], &others[..]].concat(),
             Self::Depending(flag, cases) => [vec![*flag], cases[0].unknowns()].concat(),
         }
@@ -34,22 +34,19 @@ impl Rule {
     pub fn narrow(&self, spaces: &[Space]) -> Vec<(Unknown, Space)> {
         match *self {
             Self::Within(x, ref space) => vec![(x, spaces[x].meet(space))],
-            Self::Same(x, y) => [(x, y), (y, x)]
-                .map(|(x, y)| (x, spaces[x].meet(&spaces[y])))
-                .into(),
+            Self::Same(x, y) => vec![
+                (x, spaces[x].meet(&spaces[y])),
+                (y, spaces[y].meet(&spaces[x])),
+            ],
             Self::Differ(x, y) => {
                 let exclude =
                     |(x, y): (Unknown, Unknown)| Some((x, spaces[x].without(spaces[y].fixed()?)));
                 [(x, y), (y, x)].into_iter().filter_map(exclude).collect()
             }
             Self::Sum(ref addends, constant, op) => {
-                let narrow = |index: usize| {
-                    (
-                        addends[index].1,
-                        solve_for(index, addends, constant, op, spaces),
-                    )
-                };
-                (0..addends.len()).map(narrow).collect()
+                let space = |index| solve_for(index, addends, constant, op, spaces);
+                let unknowns = addends.iter().enumerate();
+                unknowns.map(|(index, &(_, x))| (x, space(index))).collect()
             }
             Self::Among(x, ref others) => {
                 let fits = |other: &Unknown| !spaces[x].meet(&spaces[*other]).is_empty();
@@ -62,12 +59,10 @@ impl Rule {
                 }
             }
             Self::Depending(flag, ref cases) => {
-                let is_open = |truth: &bool| {
-                    spaces[flag].contains(&Value::Bool(*truth))
-                        && cases[usize::from(*truth)]
-                            .narrow(spaces)
-                            .iter()
-                            .all(|it| !it.1.is_empty())
+                let is_open = |&truth: &bool| {
+                    let narrowed = || cases[usize::from(truth)].narrow(spaces);
+                    spaces[flag].contains(&Value::Bool(truth))
+                        && narrowed().iter().all(|(_, space)| !space.is_empty())
                 };
                 let open = Vec::from_iter([false, true].into_iter().filter(is_open));
                 let mut narrowed = match open[..] {
@@ -89,9 +84,10 @@ fn solve_for(
     op: Op,
     spaces: &[Space],
 ) -> Space {
-    let (factor, space) = (addends[index].0, &spaces[addends[index].1]);
+    let (factor, x) = addends[index];
+    let space = &spaces[x];
     let (mut least, mut most, mut magnitude) = (constant, constant, constant.float().abs());
-    for (_, &(factor, other)) in addends.iter().enumerate().filter(|it| it.0 != index) {
+    for &(factor, other) in addends[..index].iter().chain(&addends[index + 1..]) {
         let Some((low, high)) = spaces[other].ends() else {
             return Space::NONE;
         };

@@ -4,19 +4,19 @@ use std::collections::VecDeque;
 
 use fugato_core::Draw;
 
-use super::problem::{Problem, Source};
+use super::problem::{Prior, Problem};
 use super::rule::Unknown;
 use super::space::{Space, next_up};
-use crate::Value;
 use crate::data::domains::Domain;
 use crate::data::number::Number;
-use crate::data::term::Kind;
+use crate::data::term::Type;
+use crate::state::Value;
 
 /// How often one propagation may visit a rule, on average. Rules in conflict, such as
 /// `x < y` and `y < x`, would otherwise creep through a whole range.
 const VISITS: usize = 32;
-/// How far the numbers reach of a variable that the log does not have.
-const UNKNOWN_REACH: Number = Number::Int(100);
+/// A variable that the log does not have is drawn from zero to this.
+const DEFAULT_SPAN: Number = Number::Int(100);
 /// The longest text that is made up.
 const MAX_LENGTH: usize = 1024;
 /// A longer text than this repeats itself, since each letter that is drawn must be shrunk.
@@ -31,13 +31,11 @@ pub(super) struct Solver<'a, 'b> {
 }
 
 impl<'a, 'b> Solver<'a, 'b> {
-    /// `None` if the rules are in plain conflict.
+    /// `None` if propagation finds a conflict.
     pub fn new(problem: &'b Problem<'a>) -> Option<Self> {
         let mut watchers = vec![Vec::new(); problem.spaces.len()];
         for (index, rule) in problem.rules.iter().enumerate() {
-            rule.unknowns()
-                .into_iter()
-                .for_each(|x| watchers[x].push(index));
+            (rule.unknowns().into_iter()).for_each(|x| watchers[x].push(index));
         }
         let (spaces, is_queued) = (problem.spaces.clone(), vec![false; problem.rules.len()]);
         let mut solver = Self {
@@ -46,7 +44,8 @@ impl<'a, 'b> Solver<'a, 'b> {
             watchers,
             is_queued,
         };
-        (solver.propagate(Vec::new(), (0..problem.rules.len()).collect())).then_some(solver)
+        let is_consistent = solver.propagate(Vec::new(), (0..problem.rules.len()).collect());
+        is_consistent.then_some(solver)
     }
 
     pub fn value(&self, x: Unknown) -> Option<&Value> {
@@ -54,16 +53,16 @@ impl<'a, 'b> Solver<'a, 'b> {
     }
 
     /// Fixes the wanted unknowns, and tells whether it could.
-    pub fn solve(&mut self, wanted: impl Fn(Source<'_>) -> bool, draw: &mut Draw) -> bool {
-        let sources = &self.problem.sources;
-        let mut open = Vec::from_iter((0..sources.len()).map(|x| (x, usual(sources[x]))));
-        open.retain(|it| self.value(it.0).is_none());
+    pub fn solve(&mut self, wanted: impl Fn(Prior<'_>) -> bool, draw: &mut Draw) -> bool {
+        let priors = &self.problem.priors;
+        let mut open = Vec::from_iter((0..priors.len()).map(|x| (x, usual(priors[x]))));
+        open.retain(|&(x, _)| self.value(x).is_none());
         // The narrowest go first, so that an argument is drawn and a total follows from it.
-        open.sort_by(|a, b| a.1.breadth().total_cmp(&b.1.breadth()));
+        open.sort_by(|(_, a), (_, b)| a.size().total_cmp(&b.size()));
         for (x, usual) in &open {
             self.restrict(*x, usual);
         }
-        let mut open = open.iter().filter(|it| wanted(sources[it.0]));
+        let mut open = open.iter().filter(|&&(x, _)| wanted(priors[x]));
         open.all(|(x, usual)| self.value(*x).is_some() || self.fix(*x, usual, draw))
     }
 
@@ -75,24 +74,15 @@ impl<'a, 'b> Solver<'a, 'b> {
                 values.rotate_left(first);
                 values
             }
-            Space::Range {
-                low,
-                high,
-                is_whole,
-            } => {
-                let (from, to) = nearest(low, high, usual);
-                let drawn = match (from, to) {
-                    (Number::Int(from), Number::Int(to)) if is_whole => {
-                        Number::Int(draw.range(from..=to))
-                    }
-                    _ => Number::Float(draw.range(from.float()..=to.float())),
-                };
+            Space::Range(range) => {
+                let (from, to) = nearest_part(range.low, range.high, usual);
+                let drawn = draw_number(from, to, range.is_whole, draw);
                 let near = [drawn, next_up(drawn), -next_up(-drawn), from, to];
                 near.map(Number::value).into()
             }
-            Space::Any => match self.problem.sources[x] {
-                Source::Values(domain, kind) => {
-                    let value = invent(domain, kind, draw);
+            Space::Any => match self.problem.priors[x] {
+                Prior::Values(domain, ty) => {
+                    let value = invent(domain, ty, draw);
                     let other = Value::from(format!("{}a", value.as_str().unwrap_or("")));
                     vec![value, other]
                 }
@@ -114,85 +104,86 @@ impl<'a, 'b> Solver<'a, 'b> {
         mut changes: Vec<(Unknown, Space)>,
         mut queue: VecDeque<usize>,
     ) -> bool {
-        let (mut undo, mut is_sound) = (Vec::new(), true);
+        let (mut undo, mut is_consistent) = (Vec::new(), true);
         let mut visits = VISITS * (self.problem.rules.len() + 1);
         loop {
             for (x, space) in changes.drain(..) {
-                is_sound &= !space.is_empty();
-                if is_sound && space != self.spaces[x] {
+                is_consistent &= !space.is_empty();
+                if is_consistent && space != self.spaces[x] {
                     undo.push((x, std::mem::replace(&mut self.spaces[x], space)));
-                    let idle = self.watchers[x]
-                        .iter()
-                        .filter(|&&it| !std::mem::replace(&mut self.is_queued[it], true));
-                    queue.extend(idle);
+                    for &rule in &self.watchers[x] {
+                        if !self.is_queued[rule] {
+                            self.is_queued[rule] = true;
+                            queue.push_back(rule);
+                        }
+                    }
                 }
             }
             let Some(rule) = queue.pop_front() else { break };
             self.is_queued[rule] = false;
-            if is_sound && visits > 0 {
+            if is_consistent && visits > 0 {
                 visits -= 1;
                 changes = self.problem.rules[rule].narrow(&self.spaces);
             }
         }
-        if !is_sound {
+        if !is_consistent {
             (undo.into_iter().rev()).for_each(|(x, space)| self.spaces[x] = space);
         }
-        is_sound
+        is_consistent
     }
 }
 
 /// The values that are like those in the log.
-fn usual(source: Source<'_>) -> Space {
-    match source {
-        Source::Given => Space::Any,
-        Source::Sizes(domain) => {
-            let [low, high] = domain
-                .sizes
-                .unwrap_or([0, 4])
-                .map(|it| Number::Int(it as i128));
-            Space::between(low, high, true)
+fn usual(prior: Prior<'_>) -> Space {
+    match prior {
+        Prior::Given => Space::Any,
+        Prior::Sizes(domain) => {
+            let [low, high] = domain.sizes.unwrap_or([0, 4]);
+            Space::between(Number::Int(low as i128), Number::Int(high as i128), true)
         }
-        Source::Values(domain, kind) => match kind {
-            Kind::Null => Space::only(Value::Null),
-            Kind::Boolean => Space::of([false, true].map(Value::Bool)),
-            Kind::Number => {
-                let (low, high) = domain.numbers().unwrap_or((Number::ZERO, UNKNOWN_REACH));
+        Prior::Values(domain, ty) => match ty {
+            Type::Null => Space::only(Value::Null),
+            Type::Boolean => Space::of([false, true].map(Value::Bool)),
+            Type::Number => {
+                let (low, high) = domain.numbers().unwrap_or((Number::ZERO, DEFAULT_SPAN));
                 Space::between(low, high, domain.is_whole())
             }
-            Kind::Text if !domain.texts.is_empty() => {
+            Type::Text if !domain.texts.is_empty() => {
                 Space::of(domain.texts.iter().map(|it| it.as_str().into()))
             }
-            Kind::Text | Kind::Array => Space::Any,
+            Type::Text | Type::Array => Space::Any,
         },
     }
 }
 
 /// The part of a range that is nearest to the usual values, and narrow if it has none of them.
-fn nearest(low: Number, high: Number, usual: &Space) -> (Number, Number) {
-    let (from, to) = usual.ends().unwrap_or((Number::ZERO, UNKNOWN_REACH));
-    let reach = (to - from).min(UNKNOWN_REACH);
-    match () {
-        () if low > to => (low, high.min(low + reach)),
-        () if high < from => (low.max(high - reach), high),
-        () => (low.max(from), high.min(to)),
+fn nearest_part(low: Number, high: Number, usual: &Space) -> (Number, Number) {
+    let (from, to) = usual.ends().unwrap_or((Number::ZERO, DEFAULT_SPAN));
+    let span = (to - from).min(DEFAULT_SPAN);
+    if low > to {
+        (low, high.min(low + span))
+    } else if high < from {
+        (low.max(high - span), high)
+    } else {
+        (low.max(from), high.min(to))
+    }
+}
+
+fn draw_number(low: Number, high: Number, is_whole: bool, draw: &mut Draw) -> Number {
+    match (low, high) {
+        (Number::Int(low), Number::Int(high)) if is_whole => Number::Int(draw.range(low..=high)),
+        _ => Number::Float(draw.range(low.float()..=high.float())),
     }
 }
 
 /// A value that no rule has narrowed.
-fn invent(domain: &Domain, kind: Kind, draw: &mut Draw) -> Value {
-    match usual(Source::Values(domain, kind)) {
+fn invent(domain: &Domain, ty: Type, draw: &mut Draw) -> Value {
+    match usual(Prior::Values(domain, ty)) {
         Space::Options(values) => draw.element(&values).clone(),
-        Space::Range {
-            low: Number::Int(low),
-            high: Number::Int(high),
-            ..
-        } => Number::Int(draw.range(low..=high)).value(),
-        Space::Range { low, high, .. } => Value::Float(draw.range(low.float()..=high.float())),
-        Space::Any if kind == Kind::Text => {
-            let [shortest, longest] = domain
-                .lengths
-                .unwrap_or([0, 8])
-                .map(|it| it.min(MAX_LENGTH));
+        Space::Range(it) => draw_number(it.low, it.high, it.is_whole, draw).value(),
+        Space::Any if ty == Type::Text => {
+            let lengths = domain.lengths.unwrap_or([0, 8]);
+            let [shortest, longest] = lengths.map(|it| it.min(MAX_LENGTH));
             if longest <= MAX_LETTERS {
                 return draw.string(shortest..=longest, 'a'..='z').into();
             }
@@ -204,8 +195,8 @@ fn invent(domain: &Domain, kind: Kind, draw: &mut Draw) -> Value {
             let [least, most] = domain.sizes.unwrap_or([0, 0]).map(|it| it.min(MAX_LENGTH));
             let elements = match domain.elements.as_deref() {
                 Some(inner) if !inner.types.is_empty() => draw.vec(least..=most, |draw| {
-                    let kind = *draw.element(&inner.types);
-                    invent(inner, kind, draw)
+                    let ty = *draw.element(&inner.types);
+                    invent(inner, ty, draw)
                 }),
                 _ => Vec::new(),
             };

@@ -1,19 +1,22 @@
 //! The values that are still open to one unknown.
 
-use crate::Value;
 use crate::data::number::{Number, ROUNDING};
+use crate::state::Value;
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Space {
     Any,
     /// More than one number.
-    Range {
-        low: Number,
-        high: Number,
-        is_whole: bool,
-    },
+    Range(Interval),
     /// Sorted. With none, the rules are in conflict.
     Options(Vec<Value>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Interval {
+    pub low: Number,
+    pub high: Number,
+    pub is_whole: bool,
 }
 
 impl Space {
@@ -36,10 +39,8 @@ impl Space {
 
     pub fn between(low: Number, high: Number, is_whole: bool) -> Self {
         // A sum of huge numbers may have come to infinity, or to no number at all.
-        let (low, high) = (
-            Number::Float(f64::MIN).max(low),
-            Number::Float(f64::MAX).min(high),
-        );
+        let low = Number::Float(f64::MIN).max(low);
+        let high = Number::Float(f64::MAX).min(high);
         let (low, high) = match is_whole {
             true => (
                 low.ceil().max(Number::Int(i64::MIN.into())),
@@ -48,11 +49,11 @@ impl Space {
             false => (Number::Float(low.float()), Number::Float(high.float())),
         };
         match low < high {
-            true => Self::Range {
+            true => Self::Range(Interval {
                 low,
                 high,
                 is_whole,
-            },
+            }),
             false if low == high => Self::only(low.value()),
             false => Self::NONE,
         }
@@ -74,7 +75,7 @@ impl Space {
     pub fn ends(&self) -> Option<(Number, Number)> {
         match self {
             Self::Any => Self::numbers(false).ends(),
-            Self::Range { low, high, .. } => Some((*low, *high)),
+            Self::Range(it) => Some((it.low, it.high)),
             Self::Options(values) => {
                 let mut numbers = values.iter().filter_map(Number::of);
                 numbers.clone().next().zip(numbers.next_back())
@@ -83,10 +84,10 @@ impl Space {
     }
 
     /// Roughly how many values it has.
-    pub fn breadth(&self) -> f64 {
+    pub fn size(&self) -> f64 {
         match self {
             Self::Any => f64::INFINITY,
-            Self::Range { low, high, .. } => (*high - *low).float() + 1.0,
+            Self::Range(it) => (it.high - it.low).float() + 1.0,
             Self::Options(values) => values.len() as f64,
         }
     }
@@ -94,40 +95,31 @@ impl Space {
     pub fn contains(&self, value: &Value) -> bool {
         match self {
             Self::Any => true,
-            Self::Range {
-                low,
-                high,
-                is_whole,
-            } => {
-                Number::of(value).is_some_and(|it| *low <= it && it <= *high)
-                    && (!is_whole || value.as_int().is_some() || matches!(value, Value::Int(_)))
+            Self::Range(range) => {
+                Number::of(value).is_some_and(|it| range.low <= it && it <= range.high)
+                    && (!range.is_whole
+                        || value.as_int().is_some()
+                        || matches!(value, Value::Int(_)))
             }
             Self::Options(values) => values.binary_search(value).is_ok(),
         }
     }
 
+    fn filtered(values: &[Value], keep: impl Fn(&Value) -> bool) -> Self {
+        Self::Options(values.iter().filter(|it| keep(it)).cloned().collect())
+    }
+
+    /// The values that are in both.
     pub fn meet(&self, other: &Self) -> Self {
         match (self, other) {
             (Self::Any, space) | (space, Self::Any) => space.clone(),
-            (Self::Options(values), space) | (space, Self::Options(values)) => Self::Options(
-                values
-                    .iter()
-                    .filter(|it| space.contains(it))
-                    .cloned()
-                    .collect(),
-            ),
-            (
-                &Self::Range {
-                    low,
-                    high,
-                    is_whole,
-                },
-                &Self::Range {
-                    low: from,
-                    high: to,
-                    is_whole: too,
-                },
-            ) => Self::between(low.max(from), high.min(to), is_whole || too),
+            (Self::Options(values), space) | (space, Self::Options(values)) => {
+                Self::filtered(values, |it| space.contains(it))
+            }
+            (Self::Range(a), Self::Range(b)) => {
+                let is_whole = a.is_whole || b.is_whole;
+                Self::between(a.low.max(b.low), a.high.min(b.high), is_whole)
+            }
         }
     }
 
@@ -139,20 +131,17 @@ impl Space {
         let (loose_from, loose_to) = (loosen(from, -slack), loosen(to, slack));
         match *self {
             Self::Any => Self::between(from, to, false),
-            Self::Range {
-                low,
-                high,
-                is_whole,
-            } => match Self::between(low.max(from), high.min(to), is_whole) {
-                clipped if !clipped.is_empty() || is_whole => clipped,
-                _ if high < from && high >= loose_from => Self::only(high.value()),
-                _ if low > to && low <= loose_to => Self::only(low.value()),
-                _ => Self::NONE,
-            },
+            Self::Range(it) => {
+                match Self::between(it.low.max(from), it.high.min(to), it.is_whole) {
+                    clipped if !clipped.is_empty() || it.is_whole => clipped,
+                    _ if it.high < from && it.high >= loose_from => Self::only(it.high.value()),
+                    _ if it.low > to && it.low <= loose_to => Self::only(it.low.value()),
+                    _ => Self::NONE,
+                }
+            }
             Self::Options(ref values) => {
                 let is_out = |number| number < loose_from || number > loose_to;
-                let is_kept = |value: &&Value| Number::of(value).is_some_and(|it| !is_out(it));
-                Self::Options(values.iter().filter(is_kept).cloned().collect())
+                Self::filtered(values, |it| Number::of(it).is_some_and(|it| !is_out(it)))
             }
         }
     }
@@ -160,19 +149,13 @@ impl Space {
     /// Leaves out a value, unless that would make a hole in a range.
     pub fn without(&self, value: &Value) -> Self {
         match *self {
-            Self::Options(ref values) => {
-                Self::Options(values.iter().filter(|it| *it != value).cloned().collect())
+            Self::Options(ref values) => Self::filtered(values, |it| it != value),
+            Self::Range(it) if Number::of(value) == Some(it.low) => {
+                Self::between(next_up(it.low), it.high, it.is_whole)
             }
-            Self::Range {
-                low,
-                high,
-                is_whole,
-            } if Number::of(value) == Some(low) => Self::between(next_up(low), high, is_whole),
-            Self::Range {
-                low,
-                high,
-                is_whole,
-            } if Number::of(value) == Some(high) => Self::between(low, -next_up(-high), is_whole),
+            Self::Range(it) if Number::of(value) == Some(it.high) => {
+                Self::between(it.low, -next_up(-it.high), it.is_whole)
+            }
             _ => self.clone(),
         }
     }

@@ -1,6 +1,6 @@
 //! Linear inequalities, for finding which invariants imply which.
 
-use crate::data::form::{Form, Op};
+use crate::data::formula::{Formula, Op};
 use crate::data::term::Term;
 
 /// The most terms in a step of a proof.
@@ -14,9 +14,12 @@ pub(super) struct Inequality {
 }
 
 impl Inequality {
-    /// What a comparison says. Only integers are found to be strictly less.
-    pub fn of(form: &Form) -> Vec<Self> {
-        let (Form::Compare(_, op, _), Some((addends, constant))) = (form, form.difference()) else {
+    /// What a comparison says. `a < b` becomes `a + 1 <= b`, since strict orders are mined
+    /// only for integers.
+    pub fn of(formula: &Formula) -> Vec<Self> {
+        let (Formula::Compare(_, op, _), Some((addends, constant))) =
+            (formula, formula.difference())
+        else {
             return Vec::new();
         };
         let signs_and_margins: &[(f64, f64)] = match op {
@@ -32,14 +35,18 @@ impl Inequality {
                 addends: [None; WIDTH],
                 constant: sign * constant.float() + margin,
             };
-            start.plus(addends.iter().map(|it| (it.1, sign * it.0.float())))
+            start.plus(
+                addends
+                    .iter()
+                    .map(|&(factor, it)| (it, sign * factor.float())),
+            )
         };
         signs_and_margins.iter().filter_map(inequality).collect()
     }
 
     /// Its terms, each with whether its factor is positive.
     pub fn keys(&self) -> impl Iterator<Item = (Term, bool)> {
-        self.addends.iter().flatten().map(|it| (it.0, it.1 > 0.0))
+        (self.addends.iter().flatten()).map(|&(term, factor)| (term, factor > 0.0))
     }
 
     /// Whether it is true, given that it has no terms.
@@ -53,15 +60,15 @@ impl Inequality {
         let times = factor(self)? / factor(premise)?;
         let mut rest = self.clone();
         rest.constant -= times * premise.constant;
-        rest.plus((premise.addends.iter().flatten()).map(|it| (it.0, -times * it.1)))
+        rest.plus((premise.addends.iter().flatten()).map(|&(it, factor)| (it, -times * factor)))
     }
 
     fn plus(mut self, addends: impl Iterator<Item = (Term, f64)>) -> Option<Self> {
         for (term, factor) in addends {
             let known = (self.addends.iter()).position(|it| it.is_some_and(|it| it.0 == term));
-            let place = known.or_else(|| self.addends.iter().position(Option::is_none))?;
-            let sum = factor + self.addends[place].map_or(0.0, |it| it.1);
-            self.addends[place] = (sum.abs() > 1e-12 * factor.abs()).then_some((term, sum));
+            let index = known.or_else(|| self.addends.iter().position(Option::is_none))?;
+            let sum = factor + self.addends[index].map_or(0.0, |it| it.1);
+            self.addends[index] = (sum.abs() > 1e-12 * factor.abs()).then_some((term, sum));
         }
         Some(self)
     }

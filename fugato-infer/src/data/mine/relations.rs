@@ -1,35 +1,35 @@
-//! Guesses that leave a term some freedom: orders, conditions and facts about arrays.
+//! Candidates that leave a term some freedom: orders, conditions and facts about arrays.
 
 use std::cmp::Ordering;
 
-use super::evidence::{FEW, PILE_UP};
-use super::guesses::Guesses;
+use super::candidates::Candidates;
+use super::evidence::{MIN_ARRIVALS, MIN_SAMPLES};
 use super::sample::Column;
 use super::summary::Summary;
-use crate::data::form::{Form, Op, Side};
+use crate::data::formula::{Formula, Op, Side};
 use crate::data::number::Number;
-use crate::data::term::{Cell, Kind, Term, View};
+use crate::data::term::{Cell, Term, Type, View};
 
 /// The most terms that are compared pair by pair. Each is still compared with its old self.
 const MAX_PAIRED: usize = 48;
 /// The largest offset in an order, such as the 1 of `sent <= acked + 1`.
 const MAX_OFFSET: Number = Number::Int(3);
 
-impl Guesses<'_, '_> {
+impl Candidates<'_, '_> {
     pub fn orders(&self, leaders: &[&Summary<'_>]) {
-        for (left, right) in pairs(leaders, Kind::Number) {
+        for (left, right) in pairs(leaders, Type::Number) {
             self.order(left, right);
         }
-        for (left, right) in pairs(leaders, Kind::Text) {
-            let differ = Form::Compare(left.term, Op::Unequal, Side::Term(right.term));
-            self.offer(differ);
+        for (left, right) in pairs(leaders, Type::Text) {
+            let differ = Formula::Compare(left.term, Op::Unequal, Side::Term(right.term));
+            self.propose(differ);
         }
     }
 
     fn order(&self, left: &Summary<'_>, right: &Summary<'_>) {
         let (x, y) = (left.term, right.term);
         let cells = self.columns[&x].iter().zip(&self.columns[&y]);
-        let mut gaps = Vec::new();
+        let mut offsets = Vec::new();
         let (mut least, mut most) = (Number::Int(i128::MAX), Number::Int(i128::MIN));
         for (&moment, (a, b)) in self.evidence.sample.moments.iter().zip(cells) {
             let Some((a, b)) = a.number().zip(b.number()) else {
@@ -39,30 +39,29 @@ impl Guesses<'_, '_> {
             if least < -MAX_OFFSET && most > MAX_OFFSET {
                 return;
             }
-            gaps.push((moment, a - b));
+            offsets.push((moment, a - b));
         }
         let is_whole = !left.has_floats && !right.has_floats;
         for (op, extreme, inward) in [(Op::AtLeast, least, 1.0), (Op::AtMost, most, -1.0)] {
-            let is_piled = |_: &Form| {
-                let there = Vec::from_iter(gaps.iter().filter(|it| it.1 == extreme).map(|it| it.0));
-                self.evidence.independent(&[x, y], &there) >= PILE_UP
+            let is_bound = |formula: &Formula| {
+                let there = offsets.iter().filter(|&&(_, offset)| offset == extreme);
+                let there = Vec::from_iter(there.map(|&(moment, _)| moment));
+                self.evidence.independent(&[x, y], &there) >= MIN_ARRIVALS
+                    && self.evidence.supports(formula)
             };
             let is_small = is_whole && least < most && extreme.abs() <= MAX_OFFSET;
-            if is_small
-                && self.offer_if(ordered(x, op, y, extreme), |it| {
-                    is_piled(it) && self.evidence.supports(it)
-                })
-            {
+            if is_small && self.propose_if(ordered(x, op, y, extreme), is_bound) {
                 continue;
             }
             if extreme.float() * inward >= 0.0 && least < most {
-                self.offer_if(ordered(x, op, y, Number::ZERO), |form| {
-                    let gaps = Vec::from_iter(gaps.iter().map(|it| (it.0, it.1.float().abs())));
-                    let is_held_back = || {
-                        self.evidence.crowds_zero(&[x, y], &gaps)
-                            && self.evidence.returns_to_zero(&gaps)
+                self.propose_if(ordered(x, op, y, Number::ZERO), |formula| {
+                    let offsets =
+                        Vec::from_iter(offsets.iter().map(|&(at, it)| (at, it.float().abs())));
+                    let is_clamped = || {
+                        self.evidence.crowds_zero(&[x, y], &offsets)
+                            && self.evidence.returns_to_zero(&offsets)
                     };
-                    (x.aged() == y || is_held_back()) && self.evidence.supports(form)
+                    (x.to_old() == y || is_clamped()) && self.evidence.supports(formula)
                 });
             }
         }
@@ -70,49 +69,48 @@ impl Guesses<'_, '_> {
 
     /// Finds, for each boolean, something that is true exactly when it is.
     pub fn conditions(&self, leaders: &[&Summary<'_>]) {
-        let pairs = [Kind::Number, Kind::Text]
-            .into_iter()
-            .flat_map(|kind| pairs(leaders, kind));
+        let pairs = [Type::Number, Type::Text].map(|ty| pairs(leaders, ty));
+        let pairs = pairs.into_iter().flatten();
         let column = |it: &Summary<'_>| &self.columns[&it.term];
         let pairs = Vec::from_iter(pairs.map(|(a, b)| ([a, b], [column(a), column(b)])));
-        for flag in leaders
-            .iter()
-            .filter(|it| it.kind() == Some(Kind::Boolean) && !it.term.old)
-        {
-            let arrivals = flag.values.iter().flatten().map(|it| it.1.count);
-            if arrivals.min() < Some(FEW) {
+        let is_flag = |it: &Summary<'_>| it.ty() == Some(Type::Boolean) && !it.term.old;
+        for flag in leaders.iter().filter(|it| is_flag(it)) {
+            let arrivals = flag.values.iter().flatten().map(|(_, it)| it.count);
+            if arrivals.min() < Some(MIN_SAMPLES) {
                 continue;
             }
             let flags = column(flag);
-            let others = leaders.iter().filter(|it| it.kind() != Some(Kind::Boolean));
+            let others = leaders.iter().filter(|it| it.ty() != Some(Type::Boolean));
             let of_one = others.flat_map(|other| self.splits(flag.term, other));
             let of_two =
                 (pairs.iter()).filter_map(|&(pair, columns)| comparison(flags, pair, columns));
-            (of_one.chain(of_two)).any(|it| self.offer(Form::Exactly(flag.term, it.into())));
+            for condition in of_one.chain(of_two) {
+                if self.propose(Formula::Exactly(flag.term, condition.into())) {
+                    break;
+                }
+            }
         }
     }
 
     /// The comparisons of a term with a constant that may be what a flag says.
-    fn splits(&self, flag: Term, other: &Summary<'_>) -> Vec<Form> {
+    fn splits(&self, flag: Term, other: &Summary<'_>) -> Vec<Formula> {
         let (term, mut splits) = (other.term, Vec::new());
         let cells = self.columns[&flag].iter().zip(&self.columns[&term]);
         let when = |truth| {
             (cells.clone())
-                .filter(move |it| *it.0 == Cell::Bool(truth) && !it.1.is_absent())
-                .map(|it| *it.1)
+                .filter(move |&(flag, cell)| *flag == Cell::Bool(truth) && !cell.is_absent())
+                .map(|(_, cell)| *cell)
         };
         let (Some(if_true), Some(if_false)) = (when(true).next(), when(false).next()) else {
             return splits;
         };
         for (truth, cell, op) in [(true, if_true, Op::Equal), (false, if_false, Op::Unequal)] {
-            if when(truth).all(|it| it == cell) && other.kind() != Some(Kind::Array) {
-                splits.extend(
-                    cell.value()
-                        .map(|it| Form::Compare(term, op, Side::Value(it))),
-                );
+            if when(truth).all(|it| it == cell) && other.ty() != Some(Type::Array) {
+                let value = cell.value().map(Side::Value);
+                splits.extend(value.map(|it| Formula::Compare(term, op, it)));
             }
         }
-        if other.kind() == Some(Kind::Number) && !other.has_floats {
+        if other.ty() == Some(Type::Number) && !other.has_floats {
             let rises = if_true.number() > if_false.number();
             let numbers = |truth| when(truth).filter_map(Cell::number);
             // A threshold is known only if both of its sides were seen.
@@ -123,7 +121,7 @@ impl Guesses<'_, '_> {
                 && numbers(!rises).reduce(Number::max) == Some(above - Number::ONE)
             {
                 let op = if rises { Op::AtLeast } else { Op::Less };
-                splits.push(Form::Compare(term, op, Side::Value(above.value())));
+                splits.push(Formula::Compare(term, op, Side::Value(above.value())));
             }
         }
         splits
@@ -131,22 +129,27 @@ impl Guesses<'_, '_> {
 
     pub fn arrays(&self, leaders: &[&Summary<'_>]) {
         let is_array =
-            |it: &&Summary<'_>| it.term.view == View::Whole && it.kind() == Some(Kind::Array);
+            |it: &&Summary<'_>| it.term.view == View::Whole && it.ty() == Some(Type::Array);
         for array in self.summaries.iter().filter(is_array).map(|it| it.term) {
-            let mut directions = [Op::AtMost, Op::AtLeast].into_iter();
             if !array.old {
-                directions.any(|op| self.offer(Form::Sorted(array, op)));
+                if !self.propose(Formula::Sorted(array, Op::AtMost)) {
+                    self.propose(Formula::Sorted(array, Op::AtLeast));
+                }
                 for part in [View::Front, View::Tail] {
-                    let (grown, shrunk) = (array.with(part), array.aged().with(part));
-                    self.offer(Form::Compare(grown, Op::Equal, Side::Term(array.aged())));
-                    self.offer(Form::Compare(array, Op::Equal, Side::Term(shrunk)));
+                    let (grown, shrunk) = (array.with(part), array.to_old().with(part));
+                    self.propose(Formula::Compare(
+                        grown,
+                        Op::Equal,
+                        Side::Term(array.to_old()),
+                    ));
+                    self.propose(Formula::Compare(array, Op::Equal, Side::Term(shrunk)));
                 }
             }
             let is_element = |it: &&&Summary<'_>| {
-                it.term.view == View::Whole && matches!(it.kind(), Some(Kind::Number | Kind::Text))
+                it.term.view == View::Whole && matches!(it.ty(), Some(Type::Number | Type::Text))
             };
             for element in leaders.iter().filter(is_element).take(MAX_PAIRED) {
-                self.offer(Form::Member(element.term, array));
+                self.propose(Formula::Member(element.term, array));
             }
         }
     }
@@ -157,7 +160,7 @@ fn comparison(
     flags: &Column<'_>,
     [left, right]: [&Summary<'_>; 2],
     columns: [&Column<'_>; 2],
-) -> Option<Form> {
+) -> Option<Formula> {
     // What the flag is when the left is less, equal and greater.
     let mut seen = [None; 3];
     for (flag, pair) in flags.iter().zip(columns[0].iter().zip(columns[1])) {
@@ -167,10 +170,11 @@ fn comparison(
             (Cell::Text(_), Cell::Text(_)) => Ordering::Less,
             _ => continue,
         };
-        if let Cell::Bool(truth) = *flag
-            && *seen[(ordering as i8 + 1) as usize].get_or_insert(truth) != truth
-        {
-            return None;
+        if let Cell::Bool(truth) = *flag {
+            let earlier = seen[(ordering as i8 + 1) as usize].replace(truth);
+            if earlier == Some(!truth) {
+                return None;
+            }
         }
     }
     let op = match seen {
@@ -184,37 +188,28 @@ fn comparison(
     };
     // Integers that were never equal will be one day, and the flag may go either way.
     let is_settled = seen[1].is_some() || left.has_floats || right.has_floats;
-    is_settled.then_some(Form::Compare(left.term, op, Side::Term(right.term)))
+    is_settled.then_some(Formula::Compare(left.term, op, Side::Term(right.term)))
 }
 
 /// `x op y + offset`, as it is most plainly written.
-fn ordered(x: Term, op: Op, y: Term, offset: Number) -> Form {
+fn ordered(x: Term, op: Op, y: Term, offset: Number) -> Formula {
     match (op, offset) {
-        (Op::AtLeast, Number::Int(1)) => Form::Compare(x, Op::Greater, Side::Term(y)),
-        (Op::AtMost, Number::Int(-1)) => Form::Compare(x, Op::Less, Side::Term(y)),
+        (Op::AtLeast, Number::Int(1)) => Formula::Compare(x, Op::Greater, Side::Term(y)),
+        (Op::AtMost, Number::Int(-1)) => Formula::Compare(x, Op::Less, Side::Term(y)),
         (Op::AtLeast, Number::Int(..=0)) if x.old == y.old => ordered(y, Op::AtMost, x, -offset),
-        _ => Form::Compare(x, op, Side::sum(vec![(Number::ONE, y)], offset)),
+        _ => Formula::Compare(x, op, Side::sum(vec![(Number::ONE, y)], offset)),
     }
 }
 
 /// The pairs of one type that are worth comparing: first each term with its old self.
-fn pairs<'a, 'b>(
-    leaders: &[&'b Summary<'a>],
-    kind: Kind,
-) -> Vec<(&'b Summary<'a>, &'b Summary<'a>)> {
-    let mut terms = Vec::from_iter(leaders.iter().copied().filter(|it| it.kind() == Some(kind)));
+fn pairs<'a, 'b>(leaders: &[&'b Summary<'a>], ty: Type) -> Vec<(&'b Summary<'a>, &'b Summary<'a>)> {
+    let mut terms = Vec::from_iter(leaders.iter().copied().filter(|it| it.ty() == Some(ty)));
     let past = |new: &Summary<'_>| {
-        terms
-            .iter()
-            .find(|old| !new.term.old && old.term == new.term.aged())
+        (terms.iter()).find(|old| !new.term.old && old.term == new.term.to_old())
     };
     let mut pairs = Vec::from_iter(terms.iter().filter_map(|&new| Some((new, *past(new)?))));
-    // Those that the event moves freely are the likeliest to be its arguments.
-    terms.sort_by_cached_key(|it| {
-        !pairs
-            .iter()
-            .any(|pair| pair.0.term.aged() == it.term.aged())
-    });
+    // Terms that vary both before and after the event are the last to be cut.
+    terms.sort_by_cached_key(|it| !pairs.iter().any(|(_, old)| old.term == it.term.to_old()));
     terms.truncate(MAX_PAIRED);
     terms.sort_by_key(|it| it.term);
     for (index, &right) in terms.iter().enumerate() {
@@ -224,12 +219,8 @@ fn pairs<'a, 'b>(
             left.term.variable != right.term.variable
                 && !(views.contains(&View::Size) && views.iter().any(|it| it.needs_element()))
         };
-        pairs.extend(
-            terms[..index]
-                .iter()
-                .filter(is_apart)
-                .map(|&left| (left, right)),
-        );
+        let lefts = terms[..index].iter().filter(is_apart);
+        pairs.extend(lefts.map(|&left| (left, right)));
     }
     pairs
 }

@@ -1,22 +1,21 @@
-//! Guesses about one term: its type, its values and its bounds.
+//! Candidates about one term: its type, its values and its bounds.
 
-use super::Level;
-use super::evidence::{FEW, PILE_UP};
-use super::guesses::Guesses;
+use super::candidates::Candidates;
+use super::evidence::{Level, MIN_ARRIVALS, MIN_SAMPLES};
 use super::summary::{Arrivals, Summary};
-use crate::Value;
-use crate::data::form::{Form, Op, Side};
+use crate::data::formula::{Formula, Op, Side};
 use crate::data::number::Number;
-use crate::data::term::{Cell, Kind, View};
+use crate::data::term::{Cell, Type, View};
+use crate::state::Value;
 
 /// The states that show a constant, if no other step has the variable.
-const UNCHANGING: usize = 20;
-/// The arrivals at each value of a set of words. A rarer value suggests unseen ones.
-const RETURNS: usize = 3;
+const MIN_CONSTANT_STATES: usize = 20;
+/// The arrivals that each text of a set needs. A rarer value suggests unseen ones.
+const MIN_TEXT_ARRIVALS: usize = 3;
 /// The most numbers in a set.
 const MAX_NUMBERS: usize = 5;
 
-impl Guesses<'_, '_> {
+impl Candidates<'_, '_> {
     pub fn constant(&self, summary: &Summary<'_>) {
         let (term, evidence) = (summary.term, &self.evidence);
         if let Some([(cell, _)]) = summary.values.as_deref()
@@ -24,18 +23,19 @@ impl Guesses<'_, '_> {
             && !matches!(cell, Cell::Array([]))
             && let Some(value) = cell.value()
         {
-            let constant = Form::Compare(term, Op::Equal, Side::Value(value));
-            let is_supported = |form: &Form| {
-                evidence.supports(form)
-                    || (summary.present >= UNCHANGING && !evidence.has_rivals(form))
+            let constant = Formula::Compare(term, Op::Equal, Side::Value(value));
+            let is_supported = |formula: &Formula| {
+                evidence.supports(formula)
+                    || (summary.present >= MIN_CONSTANT_STATES
+                        && !evidence.applies_outside(formula))
             };
             if evidence.timeline.is_public(&constant) {
-                self.offer_if(constant, is_supported);
+                self.propose_if(constant, is_supported);
             } else if matches!(evidence.level, Level::Log) && term.view == View::Whole && !term.old
             {
                 // The model can say that it never changes without saying what it is.
-                let unchanging = Form::Compare(term, Op::Equal, Side::Term(term.aged()));
-                self.offer_if(unchanging, |_| is_supported(&constant));
+                let unchanging = Formula::Compare(term, Op::Equal, Side::Term(term.to_old()));
+                self.propose_if(unchanging, |_| is_supported(&constant));
             }
         }
     }
@@ -46,14 +46,14 @@ impl Guesses<'_, '_> {
             return;
         }
         let domain = &self.evidence.timeline.variables[term.variable].domain;
-        match summary.kind() {
-            Some(kind) if term.view == View::Whole && domain.types.len() > 1 => {
-                self.offer(Form::Is(term, kind));
+        match summary.ty() {
+            Some(ty) if term.view == View::Whole && domain.types.len() > 1 => {
+                self.propose(Formula::Is(term, ty));
             }
             _ => {}
         }
         self.set(summary);
-        if let (Some(Kind::Number), Some(ends)) = (summary.kind(), summary.ends) {
+        if let (Some(Type::Number), Some(ends)) = (summary.ty(), summary.ends) {
             self.bounds(summary, ends);
         }
     }
@@ -62,45 +62,50 @@ impl Guesses<'_, '_> {
         let Some(seen @ [_, _, ..]) = summary.values.as_deref() else {
             return;
         };
-        let rarest = seen.iter().map(|it| it.1.count).min().unwrap_or(0);
-        let is_worth_saying = match (summary.kind(), summary.ends) {
-            (Some(Kind::Boolean | Kind::Array), _) => false,
+        let rarest = seen.iter().map(|(_, it)| it.count).min().unwrap_or(0);
+        let is_worth_saying = match (summary.ty(), summary.ends) {
+            (Some(Type::Boolean | Type::Array), _) => false,
             (_, Some([(low, _), (high, _)])) => {
-                let is_run = !summary.has_floats
-                    && summary.kind().is_some()
+                let is_interval = !summary.has_floats
+                    && summary.ty().is_some()
                     && high - low < Number::Int(seen.len() as i128);
-                !is_run && seen.len() <= MAX_NUMBERS && rarest >= PILE_UP
+                !is_interval && seen.len() <= MAX_NUMBERS && rarest >= MIN_ARRIVALS
             }
-            _ => rarest >= RETURNS,
+            _ => rarest >= MIN_TEXT_ARRIVALS,
         };
         if is_worth_saying {
-            let mut values = Vec::from_iter(seen.iter().filter_map(|it| it.0.value()));
+            let mut values = Vec::from_iter(seen.iter().filter_map(|(cell, _)| cell.value()));
             values.sort();
-            self.offer(Form::OneOf(summary.term, values));
+            self.propose(Formula::OneOf(summary.term, values));
         }
     }
 
     fn bounds(&self, summary: &Summary<'_>, ends: [(Number, Arrivals); 2]) {
         let [(low, at_low), (high, at_high)] = ends;
         let term = summary.term;
-        let offer =
-            |op, bound: Number| self.offer(Form::Compare(term, op, Side::Value(bound.value())));
-        // Zero is where numbers often stop, so it is believed sooner.
-        let needed = if low == Number::ZERO { FEW } else { PILE_UP };
+        let propose = |op, bound: Number| {
+            self.propose(Formula::Compare(term, op, Side::Value(bound.value())))
+        };
+        // Zero is where numbers often stop, so it needs less evidence.
+        let needed = if low == Number::ZERO {
+            MIN_SAMPLES
+        } else {
+            MIN_ARRIVALS
+        };
         let has_floor = at_low.count >= needed
             && match low == Number::ONE && !summary.has_floats {
-                true => offer(Op::Greater, Number::ZERO),
-                false => offer(Op::AtLeast, low),
+                true => propose(Op::Greater, Number::ZERO),
+                false => propose(Op::AtLeast, low),
             };
         if !has_floor && low >= Number::ZERO && self.is_common_near_zero(summary) {
-            offer(Op::AtLeast, Number::ZERO);
+            propose(Op::AtLeast, Number::ZERO);
         }
-        if at_high.count >= PILE_UP {
-            offer(Op::AtMost, high);
+        if at_high.count >= MIN_ARRIVALS {
+            propose(Op::AtMost, high);
         }
         let [below, at_zero, above] = summary.around_zero.map(|it| it.count);
-        if !summary.has_floats && at_zero == 0 && below.min(above) >= PILE_UP {
-            offer(Op::Unequal, Number::ZERO);
+        if !summary.has_floats && at_zero == 0 && below.min(above) >= MIN_ARRIVALS {
+            propose(Op::Unequal, Number::ZERO);
         }
     }
 

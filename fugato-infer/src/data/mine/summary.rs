@@ -2,19 +2,19 @@
 
 use super::timeline::{Moment, Timeline};
 use crate::data::number::Number;
-use crate::data::term::{Cell, Kind, Term, View};
+use crate::data::term::{Cell, Term, Type, View};
 
 /// The most values in a set.
 const MAX_VALUES: usize = 8;
-/// More arrivals than this would convince nobody further.
-const PLENTY: usize = 64;
+/// Counting stops here, since no rule asks for more arrivals.
+const MAX_ARRIVALS: usize = 64;
 
 pub(super) struct Summary<'a> {
     pub term: Term,
     /// How many steps have it.
     pub present: usize,
     /// The type of the first value, and whether another has a different one.
-    kind: Option<Kind>,
+    ty: Option<Type>,
     is_mixed: bool,
     pub has_floats: bool,
     /// Every value, until there are too many.
@@ -25,7 +25,7 @@ pub(super) struct Summary<'a> {
     pub around_zero: [Arrivals; 3],
 }
 
-/// How often a term came to a value afresh.
+/// How often a term came to a value by a change, or at the start of a trace.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Arrivals {
     pub count: usize,
@@ -37,7 +37,7 @@ impl<'a> Summary<'a> {
         Self {
             term,
             present: 0,
-            kind: None,
+            ty: None,
             is_mixed: false,
             has_floats: false,
             values: Some(Vec::new()),
@@ -47,8 +47,8 @@ impl<'a> Summary<'a> {
     }
 
     /// The type of all its values.
-    pub fn kind(&self) -> Option<Kind> {
-        self.kind.filter(|_| !self.is_mixed)
+    pub fn ty(&self) -> Option<Type> {
+        self.ty.filter(|_| !self.is_mixed)
     }
 
     pub fn is_constant(&self) -> bool {
@@ -72,18 +72,18 @@ impl<'a> Summary<'a> {
         let term = self.term;
         let arrive = |arrivals: &mut Arrivals| {
             let Arrivals { count, latest } = *arrivals;
-            if count == 0 || (count < PLENTY && timeline.could_differ(term, latest, moment)) {
+            if count == 0 || (count < MAX_ARRIVALS && timeline.could_differ(term, latest, moment)) {
                 arrivals.count += 1;
             }
             arrivals.latest = moment;
         };
-        let Some(kind) = cell.kind() else {
+        let Some(ty) = cell.ty() else {
             (self.is_mixed, self.values) = (true, None);
             return;
         };
-        self.is_mixed |= *self.kind.get_or_insert(kind) != kind;
+        self.is_mixed |= *self.ty.get_or_insert(ty) != ty;
         if let Some(values) = &mut self.values {
-            let known = values.iter().position(|it| it.0 == cell);
+            let known = values.iter().position(|(known, _)| *known == cell);
             let index = known.unwrap_or_else(|| {
                 values.push((cell, Arrivals::default()));
                 values.len() - 1
@@ -96,12 +96,12 @@ impl<'a> Summary<'a> {
         let Cell::Number(number) = cell else { return };
         let fresh = (number, Arrivals::default());
         let [low, high] = self.ends.get_or_insert([fresh; 2]);
-        for (is_past, end) in [(number < low.0, low), (number > high.0, high)] {
-            if is_past {
-                *end = fresh;
+        for (is_beyond, (end, arrivals)) in [(number < low.0, low), (number > high.0, high)] {
+            if is_beyond {
+                (*end, *arrivals) = fresh;
             }
-            if number == end.0 {
-                arrive(&mut end.1);
+            if number == *end {
+                arrive(arrivals);
             }
         }
         match number {

@@ -7,11 +7,11 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
 use crate::data::domains::{Domain, Domains};
-use crate::data::form::Form;
-use crate::data::term::{Cell, Kind, Term, View};
+use crate::data::formula::Formula;
+use crate::data::term::{Cell, Term};
+use crate::log::Log;
 use crate::secrets::Secrets;
-use crate::state::Names;
-use crate::{Log, State, Value};
+use crate::state::{Names, State, Value};
 
 /// The most variables that are followed. Those in the most distinct states are preferred.
 const MAX_VARIABLES: usize = 512;
@@ -42,7 +42,7 @@ pub(super) struct Variable<'a> {
     pub changes: FixedBitSet,
 }
 
-/// The values of all variables after an event, and before it.
+/// The values of all variables, indexed by whether they are from before the event.
 pub(super) struct Row<'a>([Vec<Option<&'a Value>>; 2]);
 
 impl<'a> Row<'a> {
@@ -81,6 +81,7 @@ impl<'a> Timeline<'a> {
         timeline
     }
 
+    /// Finds each variable's domain, and the moments at which it changes.
     fn survey(&mut self) {
         let Row([mut current, mut previous]) = self.row();
         for moment in 0..self.states.len() {
@@ -105,8 +106,8 @@ impl<'a> Timeline<'a> {
     }
 
     /// Whether an invariant may go into a model.
-    pub fn is_public(&self, form: &Form) -> bool {
-        form.is_public(&self.secrets, &|term| self.variables[term.variable].name)
+    pub fn is_public(&self, formula: &Formula) -> bool {
+        formula.is_public(&self.secrets, &|term| self.variables[term.variable].name)
     }
 
     /// The domains, without what is secret.
@@ -122,22 +123,9 @@ impl<'a> Timeline<'a> {
 
     /// Every term that the states have: first those after an event, then those before.
     pub fn terms(&self) -> Vec<Term> {
-        let mut terms = Vec::new();
-        for old in [false, true] {
-            for (variable, Variable { domain, .. }) in self.variables.iter().enumerate() {
-                let view = View::Whole;
-                let whole = Term {
-                    old,
-                    variable,
-                    view,
-                };
-                terms.push(whole);
-                if domain.types.contains(&Kind::Array) {
-                    terms.extend(View::OF_ARRAYS.map(|(view, _)| whole.with(view)));
-                }
-            }
-        }
-        terms
+        let types = self.variables.iter().map(|it| &it.domain.types);
+        let new = (types.enumerate()).flat_map(|(variable, types)| Term::all_of(variable, types));
+        new.clone().chain(new.map(Term::to_old)).collect()
     }
 
     pub fn starts(&self) -> impl Iterator<Item = Moment> {
@@ -199,7 +187,7 @@ fn lay_out<'a>(
     let mut layouts = IndexMap::<&Names, usize, FxBuildHasher>::default();
     let mut latest = 0;
     let layout_of = Vec::from_iter(states.iter().map(|State { names, .. }| {
-        if !(layouts.get_index(latest)).is_some_and(|it| Arc::ptr_eq(it.0, names)) {
+        if !(layouts.get_index(latest)).is_some_and(|(it, _)| Arc::ptr_eq(it, names)) {
             let entry = layouts.entry(names);
             latest = entry.index();
             entry.or_default();

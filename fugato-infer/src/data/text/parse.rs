@@ -3,13 +3,15 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::{DIRECTIONS, is_in_word, is_plain};
-use crate::data::form::{Form, Op, Side};
-use crate::data::invariant::number_of;
+use serde::{Deserialize, Deserializer, de};
+
+use super::write::{DIRECTIONS, is_in_word, is_plain};
+use crate::data::formula::{Formula, Op, Side};
+use crate::data::invariant::{Invariant, number_of};
 use crate::data::number::Number;
-use crate::data::term::{Kind, Term, View};
-use crate::error::excerpt;
-use crate::{Error, Invariant, Value};
+use crate::data::term::{Term, Type, View};
+use crate::error::{Error, excerpt, expected};
+use crate::state::Value;
 
 impl FromStr for Invariant {
     type Err = Error;
@@ -19,11 +21,11 @@ impl FromStr for Invariant {
             rest: text,
             names: Vec::new(),
         };
-        let form = parser.whole().map_err(|cause| {
+        let formula = parser.whole().map_err(|cause| {
             Error::Model(format!("{} is not an invariant: {cause}", excerpt(text)))
         })?;
         let names = parser.names;
-        Ok(Self { form, names })
+        Ok(Self { formula, names })
     }
 }
 
@@ -33,47 +35,50 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn whole(&mut self) -> Result<Form, String> {
-        let form = self.form()?;
+    fn whole(&mut self) -> Result<Formula, String> {
+        let formula = self.formula()?;
         if !self.rest.trim().is_empty() {
             return Err(self.expected("the end"));
         }
-        let first_is_free = matches!(form, Form::Compare(..) | Form::OneOf(..) | Form::Is(..));
-        let mut others = form.terms().into_iter().skip(first_is_free.into());
+        let allows_each = matches!(
+            formula,
+            Formula::Compare(..) | Formula::OneOf(..) | Formula::Is(..)
+        );
+        let mut others = formula.terms().into_iter().skip(allows_each.into());
         match others.any(|term| term.view == View::Each) {
             true => Err("`each` can only begin a comparison, a set or a type".into()),
-            false => Ok(form),
+            false => Ok(formula),
         }
     }
 
-    fn form(&mut self) -> Result<Form, String> {
+    fn formula(&mut self) -> Result<Formula, String> {
         let subject = self.term()?;
         if self.take_word("in") {
             return match self.take("{") {
-                true => Ok(Form::OneOf(subject, self.set()?)),
-                false => Ok(Form::Member(subject, self.term()?)),
+                true => Ok(Formula::OneOf(subject, self.set()?)),
+                false => Ok(Formula::Member(subject, self.term()?)),
             };
         }
         if self.take_word("is") {
-            if let Some((kind, _)) = Kind::NAMES.iter().find(|it| self.take_word(it.1)) {
-                return Ok(Form::Is(subject, *kind));
+            if let Some(ty) = self.take_listed(&Type::NAMES, Self::take_word) {
+                return Ok(Formula::Is(subject, ty));
             }
-            let direction = DIRECTIONS.iter().find(|it| self.take_word(it.1));
-            let form = direction.map(|it| Form::Sorted(subject, it.0));
-            return form.ok_or_else(|| self.expected("a type, `ascending` or `descending`"));
+            let direction = self.take_listed(&DIRECTIONS, Self::take_word);
+            let formula = direction.map(|op| Formula::Sorted(subject, op));
+            return formula.ok_or_else(|| self.expected("a type, `ascending` or `descending`"));
         }
         let op = self.op()?;
         if op == Op::Equal && self.take("(") {
-            let condition = Form::Compare(self.term()?, self.op()?, self.side()?);
+            let condition = Formula::Compare(self.term()?, self.op()?, self.side()?);
             self.require(")")?;
-            return Ok(Form::Exactly(subject, condition.into()));
+            return Ok(Formula::Exactly(subject, condition.into()));
         }
-        Ok(Form::Compare(subject, op, self.side()?))
+        Ok(Formula::Compare(subject, op, self.side()?))
     }
 
     fn op(&mut self) -> Result<Op, String> {
-        let found = Op::SIGNS.iter().find(|it| self.take(it.1));
-        (found.map(|it| it.0)).ok_or_else(|| self.expected("a comparison"))
+        let op = self.take_listed(&Op::SIGNS, Self::take);
+        op.ok_or_else(|| self.expected("a comparison"))
     }
 
     fn set(&mut self) -> Result<Vec<Value>, String> {
@@ -121,8 +126,12 @@ impl<'a> Parser<'a> {
             (value, self.rest) = Value::parse_prefix(self.rest)?;
             return Ok(Some(value));
         }
-        let words = [Value::Bool(true), Value::Bool(false), Value::Null];
-        if let Some(value) = words.into_iter().find(|it| self.take_word(&it.to_string())) {
+        let words = [
+            (true.into(), "true"),
+            (false.into(), "false"),
+            (Value::Null, "null"),
+        ];
+        if let Some(value) = self.take_listed(&words, Self::take_word) {
             return Ok(Some(value));
         }
         let (start, negative) = (self.rest, self.take("-"));
@@ -158,12 +167,10 @@ impl<'a> Parser<'a> {
     fn term(&mut self) -> Result<Term, String> {
         let old = self.take_word("old");
         let start = self.rest;
-        let view = View::OF_ARRAYS.iter().find(|(_, word)| {
-            self.rest = start;
-            self.take_word(word) && self.take("(")
-        });
-        if view.is_none() {
-            self.rest = start;
+        let mut view = self.take_listed(&View::OF_ARRAYS, Self::take_word);
+        // Without a bracket, a word such as `size` is the name of a variable.
+        if view.is_some() && !self.take("(") {
+            (view, self.rest) = (None, start);
         }
         let variable = number_of(&self.name()?, &mut self.names);
         if view.is_some() {
@@ -172,7 +179,7 @@ impl<'a> Parser<'a> {
         Ok(Term {
             old,
             variable,
-            view: view.map_or(View::Whole, |it| it.0),
+            view: view.unwrap_or(View::Whole),
         })
     }
 
@@ -202,13 +209,24 @@ impl<'a> Parser<'a> {
         words.next().unwrap_or("")
     }
 
+    /// The first item of a table whose text `take` finds next.
+    fn take_listed<T: Clone>(
+        &mut self,
+        table: &[(T, &str)],
+        take: fn(&mut Self, &str) -> bool,
+    ) -> Option<T> {
+        let (item, _) = table.iter().find(|(_, text)| take(self, text))?;
+        Some(item.clone())
+    }
+
     fn take_word(&mut self, word: &str) -> bool {
         self.word() == word && self.take(word)
     }
 
     fn take(&mut self, text: &str) -> bool {
         let rest = self.rest.trim_start().strip_prefix(text);
-        rest.map(|rest| self.rest = rest).is_some()
+        self.rest = rest.unwrap_or(self.rest);
+        rest.is_some()
     }
 
     fn require(&mut self, text: &str) -> Result<(), String> {
@@ -219,9 +237,12 @@ impl<'a> Parser<'a> {
     }
 
     fn expected(&self, what: &str) -> String {
-        match self.rest.trim() {
-            "" => format!("expected {what} at the end"),
-            rest => format!("expected {what} at {}", excerpt(rest)),
-        }
+        expected(what, self.rest)
+    }
+}
+
+impl<'de> Deserialize<'de> for Invariant {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        (String::deserialize(deserializer)?.parse()).map_err(de::Error::custom)
     }
 }

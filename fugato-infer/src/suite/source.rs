@@ -1,0 +1,119 @@
+//! What a model must offer to give tests, and the tests that then follow.
+
+use fastrand::Rng;
+use fugato_core::__private::chain;
+use fugato_core::{Commands, Generator, Model};
+
+use crate::error::Error;
+
+use super::listed::{ListedEvent, ListedTest};
+use super::search::{MachineCommand, Sampler, Search};
+use crate::machine::Machine;
+
+/// How often to draw a test's values afresh, since early ones can rule out later ones.
+const DRAWS: u64 = 16;
+/// How many predicted tests in a row may have no values before the search ends.
+const MAX_SKIPPED: usize = 1000;
+/// The most edges that an error names.
+const LISTED: usize = 20;
+
+/// A test with values, or why none was found.
+pub(crate) type Case<C> = Result<Commands<C>, Error>;
+
+/// A model whose tests are the paths of one machine from its start to an end.
+pub(crate) trait TestSource<'m>: Copy + 'm {
+    type Command: MachineCommand;
+    /// A test without values.
+    type Test: 'm;
+
+    fn machine(self) -> &'m Machine;
+    fn generator(self) -> Generator<Self::Command>;
+    /// For each kind of command, the name of its edge.
+    fn edge_names(self) -> Vec<String>;
+    fn sampler(self) -> Sampler<'m>;
+    fn test(self, path: Vec<usize>) -> Self::Test;
+    fn concrete(test: &Self::Test, seed: u64) -> Case<Self::Command>;
+    fn tour(self) -> Result<Vec<Self::Test>, Error>;
+    fn predicted(self) -> Result<impl Iterator<Item = Self::Test> + 'm, Error>;
+    fn listed(test: &Self::Test) -> Vec<ListedEvent>;
+    fn listed_case(self, case: &Commands<Self::Command>) -> ListedTest;
+
+    /// The predicted tests that may have values.
+    fn feasible(self) -> Result<impl Iterator<Item = Result<Self::Test, Error>> + 'm, Error> {
+        Ok(self.predicted()?.map(Ok))
+    }
+}
+
+pub(crate) fn random_tests<'m, S: TestSource<'m>>(
+    source: S,
+    seed: u64,
+) -> impl Iterator<Item = S::Test> {
+    let (sampler, mut random) = (source.sampler(), Rng::with_seed(seed));
+    std::iter::repeat_with(move || source.test(sampler(&mut random)))
+}
+
+pub(crate) fn random_cases<'m, S: TestSource<'m>>(
+    source: S,
+    seed: u64,
+) -> impl Iterator<Item = Case<S::Command>> {
+    let mut search = Search::new(source.machine(), source.sampler(), source.generator(), seed);
+    std::iter::repeat_with(move || search.random_trace())
+}
+
+/// The tests of the tour that have values, and other cases for the edges of the rest.
+pub(crate) fn tour_cases<'m, S: TestSource<'m>>(
+    source: S,
+    seed: u64,
+) -> Result<Vec<Commands<S::Command>>, Error> {
+    let concrete = |(test, index)| S::concrete(&test, chain(seed, index)).ok();
+    let mut cases = Vec::from_iter(source.tour()?.into_iter().zip(0..).filter_map(concrete));
+    let mut search = Search::new(source.machine(), source.sampler(), source.generator(), seed);
+    let names = source.edge_names();
+    let missed = search.cover(&mut cases, names.len())?;
+    if missed.is_empty() {
+        return Ok(cases);
+    }
+    let edges = Vec::from_iter(missed.iter().take(LISTED).map(|&it| &*names[it])).join(", ");
+    let cause = format!("no values were found that lead to the edges [{edges}]");
+    Err(Error::Unsatisfiable(cause))
+}
+
+/// Skips the tests that have no values, and ends after an error.
+pub(crate) fn those_with_values<'m, S: TestSource<'m>>(
+    mut tests: impl Iterator<Item = Result<S::Test, Error>>,
+    seed: u64,
+) -> impl Iterator<Item = Case<S::Command>> {
+    let mut seeds = Rng::with_seed(seed);
+    let cases = std::iter::from_fn(move || {
+        let mut cause = None;
+        for _ in 0..MAX_SKIPPED {
+            match tests.next()?.map(|test| S::concrete(&test, seeds.u64(..))) {
+                Ok(Err(error)) => cause = Some(error),
+                found => return Some(found.flatten()),
+            }
+        }
+        Some(Err(Error::Unsatisfiable(format!(
+            "no values were found for {MAX_SKIPPED} tests in a row; the last: {}",
+            cause?
+        ))))
+    });
+    let mut cases = Some(cases);
+    std::iter::from_fn(move || {
+        let case = cases.as_mut()?.next()?;
+        if case.is_err() {
+            cases = None;
+        }
+        Some(case)
+    })
+}
+
+/// A sequence of these kinds, with values that fit.
+pub(crate) fn with_values<C: Model>(
+    generator: &Generator<C>,
+    kinds: &[usize],
+    seed: u64,
+) -> Case<C> {
+    let draw = |attempt| generator.following(kinds.iter().copied(), chain(seed, attempt));
+    let found = (1..DRAWS).fold(draw(0), |found, attempt| found.or_else(|_| draw(attempt)));
+    found.map_err(|error| Error::Unsatisfiable(format!("no values fit the test: {error}")))
+}

@@ -1,4 +1,4 @@
-//! One interface to both kinds of inferred model.
+//! One interface to an inferred model and a network.
 
 use std::path::Path;
 
@@ -49,7 +49,7 @@ pub enum Selection {
 type Items<'m, T> = Box<dyn Iterator<Item = T> + 'm>;
 
 impl AnyModel {
-    /// Reads a file that either kind was saved to.
+    /// Reads a file that either was saved to.
     ///
     /// # Errors
     ///
@@ -58,7 +58,7 @@ impl AnyModel {
         Self::from_document(&Document::read(path)?)
     }
 
-    /// Reads the kind that a document holds.
+    /// Reads whichever a document holds.
     ///
     /// # Errors
     ///

@@ -77,7 +77,7 @@ impl Domains {
     fn with_choices<'a>(&'a self, mut secrets: Secrets<'a>) -> Secrets<'a> {
         for (name, domain) in &self.0 {
             for texts in [&domain.texts, &domain.inner().texts] {
-                // A file of version 1 or 2 also has texts that never changed.
+                // A file of version 2 also has texts that never changed.
                 if texts.len() > 1 {
                     secrets.allow(name, texts.iter().map(String::as_str));
                 }
@@ -114,7 +114,7 @@ impl Invariant {
         }
     }
 
-    /// Its text without the secrets that an edited file, or one of version 1 or 2, may have.
+    /// Its text without the secrets that an edited file, or one of version 2, may have.
     fn masked(&self, secrets: &Secrets<'_>) -> String {
         let subject = match &self.formula {
             Formula::Exactly(_, condition) => condition.subject(),

@@ -6,9 +6,8 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use super::number::Number;
-use super::term::Type;
 use crate::secrets::MAX_CHOICES;
-use crate::state::{State, Value};
+use crate::state::{State, Type, Value};
 
 /// The domain of each variable, by name.
 #[derive(Clone, Default, Serialize, Deserialize)]

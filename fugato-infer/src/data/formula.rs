@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 
 use super::number::{Number, ROUNDING};
-use super::term::{Cell, Term, Type, View};
-use crate::state::Value;
+use super::term::{Cell, Term, View};
+use crate::state::{Type, Value};
 
 /// An invariant whose variables are numbered.
 #[derive(Clone, Debug, PartialEq)]

@@ -7,49 +7,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::domains::Domains;
-use super::term::Type;
 use crate::credentials::mask;
 use crate::log::Log;
-use crate::state::Names;
-
-/// The states after one event type.
-#[derive(Clone, Default)]
-pub(crate) struct Layouts<'a> {
-    /// The variables of each, without repeats.
-    layouts: BTreeSet<&'a Names>,
-    /// Whether some event of the type has no state.
-    is_sparse: bool,
-}
-
-impl<'a> Layouts<'a> {
-    /// One for each type.
-    pub fn of(log: &'a Log) -> Vec<Self> {
-        let mut types = vec![Self::default(); log.types.len()];
-        let mut latest = vec![None; log.types.len()];
-        for event in log.traces.iter().flat_map(|trace| &trace.events) {
-            let symbol = event.symbol as usize;
-            match log.state(event.after).map(|state| &state.names) {
-                Some(names) if latest[symbol].is_some_and(|it| Arc::ptr_eq(it, names)) => {}
-                Some(names) => {
-                    latest[symbol] = Some(names);
-                    types[symbol].layouts.insert(names);
-                }
-                None => types[symbol].is_sparse = true,
-            }
-        }
-        types
-    }
-
-    /// Each variable, with whether every state has it.
-    pub fn variables(&self) -> BTreeMap<&'a str, bool> {
-        let mut counts = BTreeMap::<_, usize>::new();
-        for name in self.layouts.iter().flat_map(|names| names.iter()) {
-            *counts.entry(&**name).or_default() += 1;
-        }
-        let is_always = |(name, count)| (name, count == self.layouts.len());
-        counts.into_iter().map(is_always).collect()
-    }
-}
+use crate::state::{Names, Type};
 
 /// What the log of a model showed only at times.
 #[derive(Default, Serialize, Deserialize)]
@@ -120,19 +80,40 @@ impl Gaps {
             start: Some(Start::of(log, domains)),
             ..Self::default()
         };
-        for (event, shown) in log.types.iter().zip(Layouts::of(log)) {
-            if shown.is_sparse && !shown.layouts.is_empty() {
+        for (event, mut layouts) in log.types.iter().zip(layouts_by_type(log)) {
+            let lacks_state = layouts.remove(&None);
+            if lacks_state && !layouts.is_empty() {
                 gaps.states.insert(event.clone());
             }
-            for (name, is_always) in shown.variables() {
-                if !is_always && domains.has(name) {
-                    let names = gaps.variables.entry(event.clone()).or_default();
-                    names.insert(name.into());
-                }
+            let mut counts = BTreeMap::<&str, usize>::new();
+            for name in layouts.iter().flatten().flat_map(|names| names.iter()) {
+                *counts.entry(name).or_default() += 1;
+            }
+            counts.retain(|name, count| *count < layouts.len() && domains.has(name));
+            if !counts.is_empty() {
+                let names = counts.into_keys().map(String::from).collect();
+                gaps.variables.insert(event.clone(), names);
             }
         }
         gaps
     }
+}
+
+/// For each event type, the distinct lists of variables after it. `None` stands for no state.
+fn layouts_by_type(log: &Log) -> Vec<BTreeSet<Option<&Names>>> {
+    let mut layouts = vec![BTreeSet::new(); log.types.len()];
+    let mut latest = vec![None; log.types.len()];
+    for event in log.traces.iter().flat_map(|trace| &trace.events) {
+        let symbol = event.symbol as usize;
+        let names = log.state(event.after).map(|state| &state.names);
+        // Most states share their names with the last of their type, and need no comparison.
+        let is_same = matches!((names, latest[symbol]), (Some(a), Some(b)) if Arc::ptr_eq(a, b));
+        if !is_same {
+            latest[symbol] = names;
+            layouts[symbol].insert(names);
+        }
+    }
+    layouts
 }
 
 /// By event type, the types of the variables that have several in the log.

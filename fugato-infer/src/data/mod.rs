@@ -16,7 +16,7 @@ mod text;
 
 pub(crate) use constraint::Constraint;
 pub(crate) use domains::Domains;
-pub(crate) use gaps::{Gaps, Layouts};
+pub(crate) use gaps::Gaps;
 pub use invariant::Invariant;
 pub(crate) use mine::levels::infer_data;
 pub(crate) use model::DataModel;

@@ -12,6 +12,5 @@ pub(crate) struct DataModel {
     pub initial: Constraint,
     pub edges: Vec<Constraint>,
     pub domains: Domains,
-    /// A file of version 1 does not tell.
-    pub gaps: Option<Gaps>,
+    pub gaps: Gaps,
 }

@@ -1,9 +1,8 @@
 //! The variables that a state must have, because every such state of the model's log did.
 
 use super::model::DataModel;
-use super::term::Type;
 use crate::secrets::Secrets;
-use crate::state::State;
+use crate::state::{State, Type};
 
 /// What the state at the start, or after one event type, must have.
 #[derive(Default)]
@@ -17,8 +16,7 @@ pub(crate) struct Required<'a> {
 impl<'a> Required<'a> {
     /// After an event, given the variables that were always there.
     pub fn after(event: &str, names: Vec<&'a str>, data: &'a DataModel) -> Self {
-        let gaps = data.gaps.as_ref();
-        let own = gaps.and_then(|gaps| gaps.types.get(event));
+        let own = data.gaps.types.get(event);
         let variables = names.into_iter().map(|name| {
             let domain = data.domains.of(name);
             let types = match own.and_then(|it| it.get(name)) {
@@ -28,13 +26,13 @@ impl<'a> Required<'a> {
             (name, types, &*domain.inner().types)
         });
         Self {
-            is_optional: gaps.is_some_and(|gaps| gaps.states.contains(event)),
+            is_optional: data.gaps.states.contains(event),
             variables: variables.collect(),
         }
     }
 
     pub fn at_start(data: &'a DataModel) -> Self {
-        let Some(start) = data.gaps.as_ref().and_then(|gaps| gaps.start.as_ref()) else {
+        let Some(start) = &data.gaps.start else {
             return Self::default();
         };
         // An edit may have removed some.

@@ -1,9 +1,7 @@
 //! The terms of invariants, and their values in a pair of states.
 
-use serde::{Deserialize, Serialize};
-
 use super::number::Number;
-use crate::state::Value;
+use crate::state::{Type, Value};
 
 /// A variable or a part of one, before or after the event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,48 +39,6 @@ impl View {
     /// Whether an empty array has nothing to show.
     pub fn needs_element(self) -> bool {
         !matches!(self, Self::Whole | Self::Size)
-    }
-}
-
-/// The type of a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Type {
-    Null,
-    Boolean,
-    Number,
-    Text,
-    Array,
-}
-
-impl Type {
-    pub const NAMES: [(Self, &str); 5] = [
-        (Self::Null, "null"),
-        (Self::Boolean, "boolean"),
-        (Self::Number, "number"),
-        (Self::Text, "text"),
-        (Self::Array, "array"),
-    ];
-
-    /// As a message names it.
-    pub fn phrase(self) -> &'static str {
-        match self {
-            Self::Null => "null",
-            Self::Boolean => "a boolean",
-            Self::Number => "a number",
-            Self::Text => "text",
-            Self::Array => "an array",
-        }
-    }
-
-    pub fn of(value: &Value) -> Self {
-        match value {
-            Value::Null => Self::Null,
-            Value::Bool(_) => Self::Boolean,
-            Value::Int(_) | Value::Float(_) => Self::Number,
-            Value::Text(_) => Self::Text,
-            Value::Array(_) => Self::Array,
-        }
     }
 }
 
@@ -170,15 +126,13 @@ impl Term {
     /// A variable after the event, and its parts if it can be an array.
     pub fn all_of(variable: usize, types: &[Type]) -> impl Iterator<Item = Self> + Clone + use<> {
         let parts = types.contains(&Type::Array).then_some(View::OF_ARRAYS);
-        let parts = parts.into_iter().flatten().map(|(view, _)| view);
-        let old = false;
-        std::iter::once(View::Whole)
-            .chain(parts)
-            .map(move |view| Self {
-                old,
-                variable,
-                view,
-            })
+        let whole = Self {
+            old: false,
+            variable,
+            view: View::Whole,
+        };
+        let parts = parts.into_iter().flatten();
+        std::iter::once(whole).chain(parts.map(move |(view, _)| whole.with(view)))
     }
 
     pub fn with(self, view: View) -> Self {

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::model::Inferred;
 use super::store::MARK;
 use crate::credentials::mask;
-use crate::data::{Constraint, Domains, Layouts, Required};
+use crate::data::{Constraint, Domains, Required};
 use crate::error::Error;
 use crate::log::{Line, Log, LogEvent, Observation, Trace};
 use crate::secrets::Secrets;
@@ -23,12 +23,11 @@ pub(crate) struct StateCheck<'a> {
 
 impl<'a> StateCheck<'a> {
     pub fn new(model: &'a Inferred, log: &'a Log) -> Self {
-        let types = log.types.iter().zip(Layouts::of(log));
         Self {
             model,
             log,
             at_start: Required::at_start(&model.0.data),
-            after: Vec::from_iter(types.map(|(event, shown)| model.required(event, &shown))),
+            after: log.types.iter().map(|it| model.required(it)).collect(),
             secrets: OnceCell::new(),
         }
     }
@@ -112,7 +111,7 @@ impl Inferred {
     }
 
     /// This model with its events named as a log names them. Those of an edited file, or one
-    /// of version 1 or 2, may have credentials in them.
+    /// of version 2, may have credentials in them.
     pub(crate) fn masked(&self) -> Result<Self, Error> {
         if self.0.types.iter().all(|event| mask(event) == **event) {
             return Ok(self.clone());
@@ -123,33 +122,22 @@ impl Inferred {
                 *event = mask(event.as_str().unwrap_or_default()).into();
             }
         }
-        if let Some(gaps) = &self.0.data.gaps {
-            model.properties[MARK]["gaps"] = serde_json::json!(gaps.masked());
-        }
+        model.properties[MARK]["gaps"] = serde_json::json!(self.0.data.gaps.masked());
         Self::from_model(&model, "the model")
     }
 
-    /// What the state after an event must have. `shown` is what the new log shows there.
-    fn required(&self, event: &str, shown: &Layouts<'_>) -> Required<'_> {
-        let (data, shown) = (&self.0.data, shown.variables());
-        let is_required = |name: &str| match &data.gaps {
-            Some(gaps) => !(gaps.variables.get(event)).is_some_and(|it| it.contains(name)),
-            // The file does not say which are optional, so it takes a sign that this one is
-            // not: the log never shows it, and has a new name in its place or every edge has it.
-            None if shown.contains_key(name) => false,
-            None => {
-                shown.keys().any(|other| !data.domains.has(other))
-                    || !shown.is_empty() && all_have(data.edges.iter(), name)
-            }
-        };
+    /// What the state after an event must have.
+    fn required(&self, event: &str) -> Required<'_> {
+        let data = &self.0.data;
+        let optional = data.gaps.variables.get(event);
         let symbol = self.symbol(event);
         let edges = data.edges.iter().zip(&self.0.machine.edges);
         let edges = edges.filter_map(|(own, edge)| (edge.symbol == symbol).then_some(own));
-        let mut lists = edges.clone().map(Constraint::variables);
-        let names = lists.find(|it| !it.is_empty()).into_iter();
-        let names = names.flat_map(|names| names.iter().map(|name| &**name));
-        let names = names.filter(|name| all_have(edges.clone(), name) && is_required(name));
-        Required::after(event, names.collect(), data)
+        let mut lists = edges.map(Constraint::variables).filter(|it| !it.is_empty());
+        let names = lists.next().into_iter().flat_map(|names| names.iter());
+        let names = names.filter(|name| lists.clone().all(|other| other.contains(name)));
+        let names = names.filter(|name| !optional.is_some_and(|it| it.contains(&***name)));
+        Required::after(event, names.map(|name| &**name).collect(), data)
     }
 
     /// Without `states` it checks the order alone. `end` is the line to blame if the trace is
@@ -188,24 +176,14 @@ impl Inferred {
         }
         let (last, expected) = (trace.events[..run.length].last(), self.expected(&run.ends));
         let previous = last.map_or("the start".into(), |event| format!("{:?}", name(event)));
-        let (line, cause) = match trace.events.get(run.length) {
-            Some(next) => (
-                next.line,
-                format!("{:?} cannot follow {previous} here", name(next)),
-            ),
-            None => (
-                last.map_or(end, |it| it.line),
-                format!("the trace ends after {previous}"),
-            ),
+        let Some(next) = trace.events.get(run.length) else {
+            let cause = format!("the trace ends after {previous}; expected {expected}");
+            return Err((last.map_or(end, |it| it.line), cause));
         };
-        Err((line, format!("{cause}; expected {expected}")))
+        let event = name(next);
+        let cause = format!("{event:?} cannot follow {previous} here; expected {expected}");
+        Err((next.line, cause))
     }
-}
-
-/// Whether each of the constraints that has any variables has this one.
-fn all_have<'a>(constraints: impl Iterator<Item = &'a Constraint>, name: &str) -> bool {
-    (constraints.map(Constraint::variables))
-        .all(|it| it.is_empty() || it.iter().any(|it| **it == *name))
 }
 
 /// Fails if a log has none of the variables, since it would then pass every data invariant.

@@ -37,9 +37,7 @@ impl Inferred {
         if log.is_distributed() {
             return Err(log.error("a log with vector clocks makes a `Network`"));
         }
-        let machine = Learner::of(log)
-            .smallest()
-            .ok_or_else(|| log.too_varied())?;
+        let machine = (Learner::of(log).smallest()).ok_or_else(|| log.too_varied())?;
         let seen = log.traces().map(|trace| digest_of(trace.map(|(it, _)| it)));
         Ok(Self::fitted(log, machine, seen.collect()))
     }

@@ -16,8 +16,8 @@ use crate::digest::TraceDigests;
 use crate::error::{Error, nearest};
 use crate::machine::graphwalker;
 
-/// Version 1 has no `gaps` and no `digest`. Version 2 has no `start` or `types` in its `gaps`,
-/// no `kept` variables, and in a network no `orders`.
+/// Version 2 has no `start` or `types` in its `gaps`, no `kept` variables, and in a network no
+/// `orders`.
 const VERSION: u64 = 3;
 /// The model's property that marks it as inferred.
 pub(super) const MARK: &str = "fugato";
@@ -32,20 +32,20 @@ pub(crate) fn holds_network(document: &Document) -> bool {
 struct Header {
     variables: Domains,
     traces: TraceDigests,
-    gaps: Option<Gaps>,
+    gaps: Gaps,
     digest: Option<u32>,
 }
 
 fn header(model: &Model) -> Result<Header, String> {
     let header = (model.properties.get(MARK)).ok_or("this model was not inferred by fugato")?;
-    match &header["version"] {
-        version if matches!(version.as_u64(), Some(1..=VERSION)) => {
-            Header::deserialize(header).map_err(|error| format!("properties.{MARK}: {error}"))
-        }
-        version => Err(format!(
-            "it has format version {version}, and this fugato reads versions 1 to {VERSION}"
-        )),
+    let version = &header["version"];
+    if !matches!(version.as_u64(), Some(2..=VERSION)) {
+        return Err(format!(
+            "it has format version {version}, and this fugato reads versions 2 to {VERSION}; \
+             infer the model again"
+        ));
     }
+    Header::deserialize(header).map_err(|error| format!("properties.{MARK}: {error}"))
 }
 
 fn write_constraint(constraint: &Constraint, label: &mut Label) {
@@ -99,12 +99,14 @@ impl Inferred {
             write_constraint(constraint, &mut edge.label);
         }
         write_constraint(&data.initial, &mut model.vertices[0].label);
-        let mut header = json!({ "version": 1, "variables": data.domains, "traces": self.0.seen });
-        if let Some(gaps) = &data.gaps {
-            let version = if gaps.start.is_some() { VERSION } else { 2 };
-            (header["version"], header["gaps"]) = (version.into(), json!(gaps));
-            header["digest"] = data.digest(machine).into();
-        }
+        let header = json!({
+            // A model that was read from version 2 lacks what version 3 would promise.
+            "version": if data.gaps.start.is_some() { VERSION } else { 2 },
+            "variables": data.domains,
+            "traces": self.0.seen,
+            "gaps": data.gaps,
+            "digest": data.digest(machine),
+        });
         model.properties.insert(MARK.into(), header);
         (model.properties).insert("invariants".into(), json!(self.invariants()));
         model.name = name.into();

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Debug};
 
-use fugato_core::{Commands, Generator};
+use fugato_core::Commands;
 use fugato_graph::{Document, Graph, Options};
 
 use super::event::Event;
@@ -11,9 +11,9 @@ use super::model::Inferred;
 use crate::data::Invariant;
 use crate::digest::digest_of;
 use crate::error::Error;
-use crate::machine::{Machine, graphwalker};
+use crate::machine::graphwalker;
 use crate::suite::{
-    Case, ListedEvent, ListedTest, Paths, Sampler, TestSource, random_cases, random_tests,
+    Case, ListedEvent, ListedTest, Paths, Search, TestSource, random_cases, random_tests,
     those_with_values, tour_cases, with_values,
 };
 
@@ -84,20 +84,14 @@ impl<'m> TestSource<'m> for Traces<'m> {
     type Command = Event;
     type Test = Test;
 
-    fn machine(self) -> &'m Machine {
-        &self.0.0.machine
-    }
-
-    fn generator(self) -> Generator<Event> {
-        self.0.generator()
+    fn search(self, seed: u64) -> Search<'m, Event> {
+        let machine = &self.0.0.machine;
+        let sampler = Box::new(|random: &mut _| machine.random_path(random));
+        Search::new(machine, sampler, self.0.generator(), seed)
     }
 
     fn edge_names(self) -> Vec<String> {
         self.0.edges().map(|edge| format!("{edge:?}")).collect()
-    }
-
-    fn sampler(self) -> Sampler<'m> {
-        Box::new(move |random| self.machine().random_path(random))
     }
 
     fn test(self, edges: Vec<usize>) -> Test {

@@ -66,20 +66,16 @@ pub(crate) fn write(machine: &Machine, types: &[String]) -> Model {
         ..document::Edge::default()
     };
     let events = machine.edges.iter().enumerate().map(|(index, it)| {
-        let (name, event) = (
-            &words[it.symbol as usize],
-            types[it.symbol as usize].as_str(),
-        );
+        let (name, event) = (&words[it.symbol as usize], &*types[it.symbol as usize]);
         let property = Some(("event", event.into()));
         let label = label(format!("e{index}"), format!("e_{name}"), property);
         edge(label, it.from, it.to, it.chance)
     });
-    let restarts = (0..names.len())
-        .filter(|&it| machine.is_final(it))
-        .map(|from| {
-            let label = label(format!("r{from}"), format!("e_{RESTART}"), None);
-            edge(label, from, 0, machine.endings[from])
-        });
+    let finals = (0..names.len()).filter(|&it| machine.is_final(it));
+    let restarts = finals.map(|from| {
+        let label = label(format!("r{from}"), format!("e_{RESTART}"), None);
+        edge(label, from, 0, machine.endings[from])
+    });
     Model {
         generator: "weighted_random(edge_coverage(100))".into(),
         start: "n0".into(),

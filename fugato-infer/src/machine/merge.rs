@@ -125,9 +125,7 @@ impl<'a> Merger<'a> {
     pub fn machine(&self) -> Machine {
         let next = |&node: &usize| {
             let edges = self.nodes[node].next.iter();
-            edges
-                .map(|&(symbol, next)| (symbol, self.root(next)))
-                .collect()
+            Vec::from_iter(edges.map(|&(symbol, next)| (symbol, self.root(next))))
         };
         Machine::explore(self.root(0), next, |&node| self.nodes[node].is_final)
     }
@@ -172,9 +170,7 @@ impl<'a> Merger<'a> {
         changed.iter().for_each(|&node| self.is_saved[node] = false);
         if !holds {
             (saved.into_iter()).for_each(|(index, node)| self.nodes[index] = node);
-            merged
-                .into_iter()
-                .for_each(|node| self.parents[node] = node);
+            merged.iter().for_each(|&node| self.parents[node] = node);
         }
         holds.then_some(changed)
     }

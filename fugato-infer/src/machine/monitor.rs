@@ -23,11 +23,8 @@ pub(crate) struct Monitor {
 impl Monitor {
     pub fn new(mined: &Miner) -> Self {
         let types = mined.inevitable.len();
-        let (forbidden, unseen, owed) = (
-            |symbol| symbol,
-            |symbol| types + symbol,
-            |symbol| 2 * types + symbol,
-        );
+        // Each type has three bits, in three blocks.
+        let [forbidden, unseen, owed] = [0, 1, 2].map(|block| move |it: usize| block * types + it);
         let set = |bits: &mut dyn Iterator<Item = usize>| {
             let mut set = Obligations::with_capacity(3 * types);
             set.extend(bits);

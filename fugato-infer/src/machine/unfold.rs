@@ -66,9 +66,7 @@ pub(super) fn unfold(
         let mut here = 0;
         nodes[0].visits += 1;
         for &symbol in *trace {
-            let index = nodes[here]
-                .next
-                .binary_search_by_key(&symbol, |edge| edge.0);
+            let index = (nodes[here].next).binary_search_by_key(&symbol, |&(own, _)| own);
             here = match index {
                 Ok(index) => nodes[here].next[index].1,
                 Err(index) => {

@@ -162,9 +162,8 @@ impl Network {
         steps: impl IntoIterator<Item = (&'a str, &'a str, &'a str)>,
     ) -> Result<Commands<Action>, Error> {
         let moves = &self.joint()?.moves;
-        let mut initial = (initial.iter().map(|it| it.parse()))
-            .collect::<Result<Vec<_>, _>>()?
-            .into_iter();
+        let initial: Result<Vec<_>, _> = initial.iter().map(|it| it.parse()).collect();
+        let mut initial = initial?.into_iter();
         let start = self.start(|process| process.start(initial.next().unwrap_or_default(), true));
         let (mut scene, mut actions) = (start.clone(), Vec::new());
         for (number, (process, name, values)) in (1..).zip(steps) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Debug};
 use std::sync::Arc;
 
-use fugato_core::{Commands, Generator};
+use fugato_core::Commands;
 
 use crate::data::Invariant;
 use crate::error::Error;
@@ -16,7 +16,7 @@ use super::sampler::ExecutionSampler;
 use crate::log::Symbol;
 use crate::machine::{Edge, Machine};
 use crate::suite::{
-    Case, ListedEvent, ListedTest, MachineCommand, Paths, Sampler, TestSource, random_cases,
+    Case, ListedEvent, ListedTest, MachineCommand, Paths, Search, TestSource, random_cases,
     random_tests, those_with_values, tour_cases, with_values,
 };
 
@@ -91,12 +91,11 @@ impl<'n> TestSource<'n> for Executions<'n> {
     type Command = Action;
     type Test = Interleaving;
 
-    fn machine(self) -> &'n Machine {
-        &self.joint.machine
-    }
-
-    fn generator(self) -> Generator<Action> {
-        self.network.unchecked_generator()
+    fn search(self, seed: u64) -> Search<'n, Action> {
+        let sampler = ExecutionSampler::new(self.network, self.joint);
+        let sampler = Box::new(move |random: &mut _| sampler.path(random));
+        let generator = self.network.unchecked_generator();
+        Search::new(&self.joint.machine, sampler, generator, seed)
     }
 
     fn edge_names(self) -> Vec<String> {
@@ -104,13 +103,8 @@ impl<'n> TestSource<'n> for Executions<'n> {
         moves.map(|&it| self.network.edge_name(it)).collect()
     }
 
-    fn sampler(self) -> Sampler<'n> {
-        let sampler = ExecutionSampler::new(self.network, self.joint);
-        Box::new(move |random| sampler.path(random))
-    }
-
     fn test(self, path: Vec<usize>) -> Interleaving {
-        self.along(self.machine(), &path)
+        self.along(&self.joint.machine, &path)
     }
 
     fn concrete(test: &Interleaving, seed: u64) -> Case<Action> {
@@ -201,15 +195,14 @@ impl Network {
                 None => tour.push(source.test(machine.finished(std::mem::take(&mut path)))),
             }
         }
-        match missing.first().map(|&kind| moves[kind]) {
-            Some(Move { process, edge, .. }) => Err(Error::Model(format!(
-                "with channels of depth {}, no execution takes {:?} of process {}",
-                self.depth(),
-                self.0.processes[process].edge(edge),
-                self.0.names[process]
-            ))),
-            None => Ok(tour),
-        }
+        let Some(Move { process, edge, .. }) = missing.first().map(|&kind| moves[kind]) else {
+            return Ok(tour);
+        };
+        let (depth, name) = (self.depth(), &self.0.names[process]);
+        let edge = self.0.processes[process].edge(edge);
+        Err(Error::Model(format!(
+            "with channels of depth {depth}, no execution takes {edge:?} of process {name}"
+        )))
     }
 
     /// The executions that the machines allow and the logs did not have, shortest first,

@@ -50,6 +50,13 @@ pub(super) struct Move {
     pub symbol: Symbol,
 }
 
+impl Move {
+    /// Its event type, by its process and its symbol there.
+    pub fn event(self) -> (usize, Symbol) {
+        (self.process, self.symbol)
+    }
+}
+
 pub(super) struct Joint {
     /// Only the states from which every process can come to an end.
     pub machine: Machine,

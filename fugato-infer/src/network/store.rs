@@ -51,9 +51,7 @@ impl Network {
             orders: self.0.invariants.clone(),
             traces: self.0.seen.clone(),
         };
-        models[0]
-            .properties
-            .insert(NETWORK_KEY.into(), json!(header));
+        (models[0].properties).insert(NETWORK_KEY.into(), json!(header));
         models[0].actions.push(WALK_GUARD.into());
         Document {
             origin: "the inferred machines".into(),

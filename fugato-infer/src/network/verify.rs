@@ -69,18 +69,14 @@ impl<'a> Verifier<'a> {
     /// In a marked machine, an edge's symbol is its move, doubled, plus 1 if it is marked.
     fn occurrence(&self, symbol: Symbol) -> (ProcessEvent, bool) {
         let step = self.joint.moves[symbol as usize / 2];
-        ((step.process, step.symbol), symbol % 2 == 1)
+        (step.event(), symbol % 2 == 1)
     }
 
     fn occurrences(&mut self, source: ProcessEvent) -> Option<&FxHashSet<(ProcessEvent, bool)>> {
         if !self.occurrences.contains_key(&source) {
             let marked = self.marked(source, false);
-            let seen = marked.map(|it| {
-                it.edges
-                    .iter()
-                    .map(|it| self.occurrence(it.symbol))
-                    .collect()
-            });
+            let occurrence = |edge: &Edge| self.occurrence(edge.symbol);
+            let seen = marked.map(|it| it.edges.iter().map(occurrence).collect());
             self.occurrences.insert(source, seen);
         }
         self.occurrences[&source].as_ref()
@@ -116,12 +112,7 @@ impl<'a> Verifier<'a> {
             if work.sum::<usize>() >= self.budget {
                 return None;
             }
-            let of = |symbol: Symbol| {
-                (
-                    moves[symbol as usize].process,
-                    moves[symbol as usize].symbol,
-                )
-            };
+            let of = |symbol: Symbol| moves[symbol as usize].event();
             let pairs = machine.edges.iter().flat_map(|first| {
                 let seconds = machine.edges[machine.exits(first.to)].iter();
                 let seconds =
@@ -143,7 +134,7 @@ impl<'a> Verifier<'a> {
             let edges = machine.edges[machine.exits(*vertex)].iter().map(|edge| {
                 let step = moves[edge.symbol as usize];
                 let (mut processes, mut queues) = (marks.processes, marks.queues.clone());
-                if (step.process, step.symbol) == source {
+                if step.event() == source {
                     if only_latest {
                         processes = 0;
                         queues.iter_mut().for_each(|(_, marked)| *marked = 0);

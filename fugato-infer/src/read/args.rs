@@ -105,8 +105,9 @@ fn without_trailing_blanks(value: &str) -> &str {
 fn read(path: &Path) -> Result<Format, String> {
     let name = path.display().to_string();
     let file = File::open(path).map_err(|cause| format!("{name}: {cause}"))?;
-    let (mut source, mut text, mut comments) = (Lines::new(file), String::new(), Vec::new());
-    while let Some((number, line)) = source.next().map_err(|error| error.of(&name))? {
+    let mut source = Lines::new(&name, file);
+    let (mut text, mut comments) = (String::new(), Vec::new());
+    while let Some((number, line)) = source.next()? {
         if line.trim_start().starts_with(['#', '!']) {
             comments.push(number as usize);
         }
@@ -136,9 +137,7 @@ fn read(path: &Path) -> Result<Format, String> {
                 text: without_trailing_blanks(&text).into(),
                 location: Some(location.clone()),
             };
-            format
-                .set_option(&option, value)
-                .map_err(|cause| format!("{location}: {cause}"))?;
+            (format.set_option(&option, value)).map_err(|cause| format!("{location}: {cause}"))?;
         }
     }
     Ok(format)

@@ -79,11 +79,8 @@ pub(super) fn resolve_clocks(mut log: Log, mut clocks: ClockReader) -> Result<Lo
     // An event type that several processes have becomes one type for each of them.
     let owners = owners.concat();
     let events = traces.iter().flat_map(|trace| &trace.events);
-    let pairs = BTreeSet::from_iter(
-        events
-            .map(|it| it.symbol as usize)
-            .zip(owners.iter().copied()),
-    );
+    let symbols = events.map(|it| it.symbol as usize);
+    let pairs = BTreeSet::from_iter(symbols.zip(owners.iter().copied()));
     if pairs.len() > MAX_TYPES {
         return Err(log.error(format!("the processes have over {MAX_TYPES} event types")));
     }

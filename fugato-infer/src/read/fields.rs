@@ -27,7 +27,7 @@ pub(super) struct Template {
 
 impl Template {
     pub fn fields(&self) -> impl Iterator<Item = Field> {
-        self.parts.iter().map(|part| part.1)
+        self.parts.iter().map(|&(_, field)| field)
     }
 }
 

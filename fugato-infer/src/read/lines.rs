@@ -8,7 +8,9 @@ use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 /// The longest line, in bytes.
 pub(super) const MAX_LINE: usize = 1 << 20;
 
-pub(super) struct Lines<R> {
+pub(super) struct Lines<'a, R> {
+    /// What messages call the source.
+    name: &'a str,
     source: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
     line: Vec<u8>,
     /// The line, if it was not UTF-8.
@@ -20,26 +22,12 @@ pub(super) struct Lines<R> {
     is_first: bool,
 }
 
-pub(super) struct Unreadable {
-    line: Option<u32>,
-    cause: String,
-}
-
-impl Unreadable {
-    /// The message, given the name of the source.
-    pub fn of(self, name: &str) -> String {
-        match self.line {
-            Some(line) => format!("{name}:{line}: {}", self.cause),
-            None => format!("{name}: {}", self.cause),
-        }
-    }
-}
-
-impl<R: Read> Lines<R> {
-    pub fn new(source: R) -> Self {
+impl<'a, R: Read> Lines<'a, R> {
+    pub fn new(name: &'a str, source: R) -> Self {
         // Replacing bad bytes would make one event type of two, so they come through.
         let mut decoder = DecodeReaderBytesBuilder::new();
         Self {
+            name,
             source: BufReader::with_capacity(1 << 16, decoder.utf8_passthru(true).build(source)),
             line: Vec::new(),
             decoded: String::new(),
@@ -49,26 +37,21 @@ impl<R: Read> Lines<R> {
         }
     }
 
-    pub fn next(&mut self) -> Result<Option<(u32, &str)>, Unreadable> {
-        let whole = |cause| Unreadable { line: None, cause };
-        let ended = self.fill().map_err(|error| whole(error.to_string()))?;
+    pub fn next(&mut self) -> Result<Option<(u32, &str)>, String> {
+        let name = self.name;
+        let ended = self.fill().map_err(|error| format!("{name}: {error}"))?;
         let number = self.number.checked_add(1);
-        self.number = number.ok_or_else(|| whole(format!("over {} lines", u32::MAX)))?;
-        let refuse = |cause: &str| Unreadable {
-            line: Some(self.number),
-            cause: cause.into(),
-        };
+        self.number = number.ok_or_else(|| format!("{name}: over {} lines", u32::MAX))?;
+        let refuse = |cause| Err(format!("{name}:{}: {cause}", self.number));
         if self.line.len() > MAX_LINE {
-            return Err(refuse("the line is longer than 1 MiB"));
+            return refuse("the line is longer than 1 MiB");
         }
         if memchr::memchr(0, &self.line).is_some() {
             // A crash or a rotation leaves runs of NUL in a log. But binary files, and UTF-16
             // with no byte order mark, have them inside the first line.
             let mut after_padding = self.line.iter().skip_while(|&&byte| byte == 0);
             if self.is_first && after_padding.any(|&byte| byte == 0) {
-                return Err(refuse(
-                    "not text, as it has a NUL byte; save the file as UTF-8",
-                ));
+                return refuse("not text, as it has a NUL byte; save the file as UTF-8");
             }
             self.line.retain(|&byte| byte != 0);
         }

@@ -6,12 +6,13 @@
 
 use std::ops::Range;
 
+use indexmap::IndexMap;
 use regex_automata::meta::{Config, Regex};
 use regex_automata::nfa::thompson::{self, Compiler};
 use regex_automata::util::alphabet::ByteClasses;
 use regex_automata::util::captures::Captures;
 use regex_syntax::hir::Hir;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 
 /// The most bytes of all patterns once compiled.
 const MAX_COMPILED: usize = 2 << 20;
@@ -22,9 +23,8 @@ pub(super) struct Matcher {
     regexes: Vec<(Regex, Captures)>,
     classes: ByteClasses,
     shape: Vec<u8>,
-    /// Each shape's index in `matches`.
-    shapes: FxHashMap<Box<[u8]>, usize>,
-    matches: Vec<Option<Match>>,
+    /// How each shape matches.
+    shapes: IndexMap<Box<[u8]>, Option<Match>, FxBuildHasher>,
     bytes: usize,
 }
 
@@ -37,9 +37,7 @@ pub(super) struct Match {
 impl Matcher {
     pub fn new(patterns: &[&Hir]) -> Result<Self, String> {
         let config = thompson::Config::new().nfa_size_limit(Some(MAX_COMPILED));
-        let all = Compiler::new()
-            .configure(config)
-            .build_many_from_hir(patterns);
+        let all = (Compiler::new().configure(config)).build_many_from_hir(patterns);
         let all = all.map_err(|error| match error.size_limit() {
             Some(_) => "the patterns compile to more than 2 MiB; use smaller repeat counts".into(),
             None => format!("the patterns cannot be compiled: {error}"),
@@ -61,8 +59,7 @@ impl Matcher {
             regexes,
             classes: *all.byte_classes(),
             shape: Vec::new(),
-            shapes: FxHashMap::default(),
-            matches: Vec::new(),
+            shapes: IndexMap::default(),
             bytes: 0,
         })
     }
@@ -75,22 +72,18 @@ impl Matcher {
 
     pub fn find(&mut self, line: &str) -> Option<&Match> {
         self.shape.clear();
-        self.shape
-            .extend(line.bytes().map(|byte| self.classes.get(byte)));
-        if let Some(&known) = self.shapes.get(&*self.shape) {
-            return self.matches[known].as_ref();
+        (self.shape).extend(line.bytes().map(|byte| self.classes.get(byte)));
+        if let Some(known) = self.shapes.get_index_of(&*self.shape) {
+            return self.shapes[known].as_ref();
         }
         if self.bytes > CACHE_BYTES {
             self.shapes.clear();
-            self.matches.clear();
             self.bytes = 0;
         }
         let found = self.search(line);
         self.bytes += line.len() + 96 + found.as_ref().map_or(0, |it| size_of_val(&*it.groups));
-        self.shapes
-            .insert(self.shape[..].into(), self.matches.len());
-        self.matches.push(found);
-        self.matches.last()?.as_ref()
+        let entry = self.shapes.entry(self.shape[..].into());
+        entry.or_insert(found).as_ref()
     }
 
     fn search(&mut self, line: &str) -> Option<Match> {
@@ -99,8 +92,8 @@ impl Matcher {
             captures.is_match()
         })?;
         let (regex, captures) = &self.regexes[pattern];
-        let named = regex.group_info().all_names().filter(|it| it.2.is_some());
-        let groups = named.map(|(_, index, _)| captures.get_group(index).map(|it| it.range()));
+        let named = (regex.group_info().all_names()).filter_map(|(_, at, name)| name.and(Some(at)));
+        let groups = named.map(|index| captures.get_group(index).map(|it| it.range()));
         Some(Match {
             pattern,
             groups: groups.collect(),

@@ -88,8 +88,8 @@ impl LogReader {
             Syntax::Text(text) => text.open(),
             Syntax::Json(json) => json.open(),
         }
-        let mut lines = Lines::new(source);
-        while let Some((number, line)) = lines.next().map_err(|it| Error::Log(it.of(name)))? {
+        let mut lines = Lines::new(name, source);
+        while let Some((number, line)) = lines.next().map_err(Error::Log)? {
             self.sink.log.line.number = number;
             let outcome = match &mut self.syntax {
                 Syntax::Text(text) => text.line(name, line, &mut self.sink),

@@ -34,11 +34,8 @@ impl LineRule {
         if groups.contains(&"HIDE") || constant("HIDE").is_some_and(|(_, it)| it != "true") {
             return Err("HIDE can only be `(?<HIDE=>true)`".into());
         }
-        let made = pattern.constants.iter().map(|it| &it.0).chain(counters());
-        if let Some(name) = made
-            .into_iter()
-            .find(|name| TimeField::named(name).is_some())
-        {
+        let mut computed = pattern.constants.iter().map(|(it, _)| it).chain(counters());
+        if let Some(name) = computed.find(|name| TimeField::named(name).is_some()) {
             return Err(format!("{name} must be captured from the line"));
         }
         let role = match (has("TYPE"), has("STATE")) {
@@ -81,7 +78,7 @@ impl LineRule {
     }
 
     pub fn sets(&self, field: Field) -> bool {
-        let constants = self.constants.iter().map(|it| it.0);
+        let constants = self.constants.iter().map(|&(field, _)| field);
         self.groups.contains(&field) || constants.chain(self.counters()).any(|it| it == field)
     }
 }

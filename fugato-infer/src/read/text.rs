@@ -126,16 +126,12 @@ impl TextSyntax {
         };
         let required = |field| {
             let cause = || format!("the group {} took no part in the match", fields.name(field));
-            fields
-                .get(field)
-                .ok_or_else(|| LineError::Unmatched(cause()))
+            (fields.get(field)).ok_or_else(|| LineError::Unmatched(cause()))
         };
         let read = |(field, clock): (_, TimeField)| clock.read(required(field)?, &mut self.dates);
         let time = rule.time.map(read).transpose()?;
         let text = required(field)?;
-        fields
-            .expand(&self.trace, trace)
-            .map_err(LineError::Invalid)?;
+        (fields.expand(&self.trace, trace)).map_err(LineError::Invalid)?;
         if let Role::Event(_) = rule.role {
             if clean_name(text) != text {
                 sink.note_spelling(text);
@@ -176,9 +172,7 @@ impl TextSyntax {
             if captures.clone().any(|(captured, _)| captured == *field) {
                 continue;
             }
-            fields
-                .expand(template, expanded)
-                .map_err(LineError::Invalid)?;
+            (fields.expand(template, expanded)).map_err(LineError::Invalid)?;
             if let Some(count) = counters.get_mut(field) {
                 *count = expanded.trim().parse().map_err(|_| {
                     let (name, value) = (fields.name(*field), excerpt(expanded));
@@ -209,7 +203,7 @@ fn advance(counters: &mut BTreeMap<Field, i64>, fields: &[Field]) {
 /// The first rule whose time differs from the first event's. States are not sorted, so
 /// they need none.
 fn mismatched_time(rules: &[LineRule]) -> Option<usize> {
-    let clock = |rule: &LineRule| rule.time.map(|time| time.1);
+    let clock = |rule: &LineRule| rule.time.map(|(_, it)| it);
     let is_event = |rule: &&LineRule| matches!(rule.role, Role::Event(_));
     let first = clock(rules.iter().find(is_event)?);
     (rules.iter()).position(|rule| clock(rule) != first && (is_event(&rule) || rule.time.is_some()))
@@ -237,9 +231,7 @@ fn trace_template(
         return Err(setting.blame("trace name", &cause));
     }
     // Fixed text joins all files on purpose, unless it is the name of a field.
-    let mut words = setting
-        .text
-        .split(|c: char| !c.is_alphanumeric() && c != '_');
+    let mut words = (setting.text).split(|c: char| !c.is_alphanumeric() && c != '_');
     let is_field = |word: &&str| {
         let field = fields.named(word);
         *word == "FILE" || rules.iter().any(|it| it.sets(field))

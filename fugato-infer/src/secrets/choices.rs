@@ -77,9 +77,10 @@ impl<'a> TextUsage<'a> {
 
     /// The words that go away and come back, if there are several, and little else.
     pub fn choices(&self) -> Vec<&'a str> {
-        let words = Vec::from_iter(self.texts.iter().filter(|it| looks_like_words(it.0)));
+        let words = Vec::from_iter(self.texts.iter().filter(|(it, _)| looks_like_words(it)));
         let recurs = |counts: &TextCounts| counts.arrivals > 1 && counts.present < self.changes;
-        let choices = Vec::from_iter(words.iter().filter(|it| recurs(it.1)).map(|it| *it.0));
+        let recurring = words.iter().filter(|(_, counts)| recurs(counts));
+        let choices = Vec::from_iter(recurring.map(|(text, _)| **text));
         // An empty text is no alternative: a key is empty until it is set.
         let are_several = choices.iter().filter(|it| !it.is_empty()).count() > 1;
         let are_few = self.texts.len() <= MAX_CHOICES;

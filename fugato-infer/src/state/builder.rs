@@ -65,8 +65,8 @@ impl StateBuilder {
             }
             self.names.get(name).cloned()
         };
-        let shared = names.iter().filter_map(|it| share(&it.0)).collect();
-        let order = Vec::from_iter(names.iter().map(|it| it.1));
+        let shared = names.iter().filter_map(|(it, _)| share(it)).collect();
+        let order = Vec::from_iter(names.iter().map(|&(_, index)| index));
         if self.bytes > CACHE_BYTES {
             self.layouts.clear();
             self.bytes = 0;

@@ -82,8 +82,6 @@ impl<'de> Deserialize<'de> for State {
         let fill = |state: &mut StateBuilder| {
             (fields.iter()).try_for_each(|(name, json)| flatten(name, json, &[], state))
         };
-        StateBuilder::default()
-            .build(fill)
-            .map_err(D::Error::custom)
+        (StateBuilder::default().build(fill)).map_err(D::Error::custom)
     }
 }

@@ -12,3 +12,5 @@ pub(crate) use line::parse_variables;
 pub use value::Value;
 pub(crate) use variables::Names;
 pub use variables::State;
+
+pub(crate) use value::Type;

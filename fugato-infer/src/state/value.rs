@@ -5,6 +5,8 @@ use std::fmt::{self, Debug, Display};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 /// The deepest that arrays nest.
 pub(super) const MAX_DEPTH: usize = 32;
 
@@ -82,17 +84,6 @@ impl Value {
             _ => visit(self),
         }
     }
-
-    /// Orders values of different types.
-    fn rank(&self) -> u8 {
-        match self {
-            Self::Null => 0,
-            Self::Bool(_) => 1,
-            Self::Int(_) | Self::Float(_) => 2,
-            Self::Text(_) => 3,
-            Self::Array(_) => 4,
-        }
-    }
 }
 
 impl Ord for Value {
@@ -102,14 +93,15 @@ impl Ord for Value {
             (Self::Bool(a), Self::Bool(b)) => a.cmp(b),
             (Self::Text(a), Self::Text(b)) => a.cmp(b),
             (Self::Array(a), Self::Array(b)) => a.cmp(b),
-            _ => match (
-                self.as_int().zip(other.as_int()),
-                self.as_float().zip(other.as_float()),
-            ) {
-                (Some((a, b)), _) => a.cmp(&b),
-                (None, Some((a, b))) => (a.total_cmp(&b)).then(other.as_int().cmp(&self.as_int())),
-                (None, None) => self.rank().cmp(&other.rank()),
-            },
+            _ => {
+                let (a, b) = (self.as_int(), other.as_int());
+                match (a.zip(b), self.as_float().zip(other.as_float())) {
+                    (Some((a, b)), _) => a.cmp(&b),
+                    // A huge integer rounds up to a float that no `i64` holds, and is less.
+                    (None, Some((x, y))) => x.total_cmp(&y).then(b.cmp(&a)),
+                    (None, None) => Type::of(self).cmp(&Type::of(other)),
+                }
+            }
         }
     }
 }
@@ -134,10 +126,7 @@ impl Hash for Value {
             Self::Null => hasher.write_u8(2),
             Self::Bool(truth) => truth.hash(hasher),
             Self::Int(int) => int.hash(hasher),
-            Self::Float(float) => self
-                .as_int()
-                .unwrap_or(float.to_bits().cast_signed())
-                .hash(hasher),
+            Self::Float(it) => (self.as_int().unwrap_or(it.to_bits().cast_signed())).hash(hasher),
             Self::Text(text) => text.hash(hasher),
             Self::Array(elements) => elements.hash(hasher),
         }
@@ -208,5 +197,47 @@ impl From<String> for Value {
 impl<T: Into<Self>> From<Vec<T>> for Value {
     fn from(elements: Vec<T>) -> Self {
         Self::Array(elements.into_iter().map(Into::into).collect())
+    }
+}
+
+/// The type of a value. Values of different types are ordered as their types are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Type {
+    Null,
+    Boolean,
+    Number,
+    Text,
+    Array,
+}
+
+impl Type {
+    pub const NAMES: [(Self, &str); 5] = [
+        (Self::Null, "null"),
+        (Self::Boolean, "boolean"),
+        (Self::Number, "number"),
+        (Self::Text, "text"),
+        (Self::Array, "array"),
+    ];
+
+    /// As a message names it.
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Boolean => "a boolean",
+            Self::Number => "a number",
+            Self::Text => "text",
+            Self::Array => "an array",
+        }
+    }
+
+    pub fn of(value: &Value) -> Self {
+        match value {
+            Value::Null => Self::Null,
+            Value::Bool(_) => Self::Boolean,
+            Value::Int(_) | Value::Float(_) => Self::Number,
+            Value::Text(_) => Self::Text,
+            Value::Array(_) => Self::Array,
+        }
     }
 }

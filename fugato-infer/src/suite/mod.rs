@@ -7,7 +7,7 @@ mod source;
 
 pub use listed::{ListedEvent, ListedTest};
 pub(crate) use predict::Paths;
-pub(crate) use search::{MachineCommand, Sampler};
+pub(crate) use search::{MachineCommand, Search};
 pub(crate) use source::{
     Case, TestSource, random_cases, random_tests, those_with_values, tour_cases, with_values,
 };

@@ -34,7 +34,7 @@ pub(crate) trait MachineCommand: Model {
 }
 
 /// Draws a path from the start to an end.
-pub(crate) type Sampler<'m> = Box<dyn Fn(&mut Rng) -> Vec<usize> + Send + Sync + 'm>;
+type Sampler<'m> = Box<dyn Fn(&mut Rng) -> Vec<usize> + Send + Sync + 'm>;
 
 pub(crate) struct Search<'m, C: Model> {
     machine: &'m Machine,
@@ -95,10 +95,14 @@ impl<'m, C: MachineCommand> Search<'m, C> {
         }
     }
 
+    pub fn random_path(&mut self) -> Vec<usize> {
+        (self.sampler)(&mut self.random)
+    }
+
     /// A whole trace. Where the data allow every edge, it follows the observed probabilities.
     pub fn random_trace(&mut self) -> Result<Commands<C>, Error> {
         for patience in PATIENCE {
-            let path = (self.sampler)(&mut self.random);
+            let path = self.random_path();
             let leaf = self.rollout(&path)?;
             if let Some(end) = backing_off(leaf).find_map(|it| self.finish(it, patience)) {
                 return self.case(end);
@@ -124,7 +128,7 @@ impl<'m, C: MachineCommand> Search<'m, C> {
                     continue;
                 }
                 let goal = Goal::new(machine, |edge| C::kind_of(machine, edge) == kind);
-                let path = (attempt > 0).then(|| (self.sampler)(&mut self.random));
+                let path = (attempt > 0).then(|| self.random_path());
                 let leaf = self.rollout(&path.unwrap_or_default())?;
                 let found = backing_off(leaf).find_map(|it| self.reach(it, &goal, patience));
                 let end = found.and_then(|it| self.finish(it, patience));

@@ -7,8 +7,7 @@ use fugato_core::{Commands, Generator, Model};
 use crate::error::Error;
 
 use super::listed::{ListedEvent, ListedTest};
-use super::search::{MachineCommand, Sampler, Search};
-use crate::machine::Machine;
+use super::search::{MachineCommand, Search};
 
 /// How often to draw a test's values afresh, since early ones can rule out later ones.
 const DRAWS: u64 = 16;
@@ -26,11 +25,10 @@ pub(crate) trait TestSource<'m>: Copy + 'm {
     /// A test without values.
     type Test: 'm;
 
-    fn machine(self) -> &'m Machine;
-    fn generator(self) -> Generator<Self::Command>;
+    fn search(self, seed: u64) -> Search<'m, Self::Command>;
     /// For each kind of command, the name of its edge.
     fn edge_names(self) -> Vec<String>;
-    fn sampler(self) -> Sampler<'m>;
+
     fn test(self, path: Vec<usize>) -> Self::Test;
     fn concrete(test: &Self::Test, seed: u64) -> Case<Self::Command>;
     fn tour(self) -> Result<Vec<Self::Test>, Error>;
@@ -48,15 +46,15 @@ pub(crate) fn random_tests<'m, S: TestSource<'m>>(
     source: S,
     seed: u64,
 ) -> impl Iterator<Item = S::Test> {
-    let (sampler, mut random) = (source.sampler(), Rng::with_seed(seed));
-    std::iter::repeat_with(move || source.test(sampler(&mut random)))
+    let mut search = source.search(seed);
+    std::iter::repeat_with(move || source.test(search.random_path()))
 }
 
 pub(crate) fn random_cases<'m, S: TestSource<'m>>(
     source: S,
     seed: u64,
 ) -> impl Iterator<Item = Case<S::Command>> {
-    let mut search = Search::new(source.machine(), source.sampler(), source.generator(), seed);
+    let mut search = source.search(seed);
     std::iter::repeat_with(move || search.random_trace())
 }
 
@@ -67,9 +65,9 @@ pub(crate) fn tour_cases<'m, S: TestSource<'m>>(
 ) -> Result<Vec<Commands<S::Command>>, Error> {
     let concrete = |(test, index)| S::concrete(&test, chain(seed, index)).ok();
     let mut cases = Vec::from_iter(source.tour()?.into_iter().zip(0..).filter_map(concrete));
-    let mut search = Search::new(source.machine(), source.sampler(), source.generator(), seed);
+
     let names = source.edge_names();
-    let missed = search.cover(&mut cases, names.len())?;
+    let missed = source.search(seed).cover(&mut cases, names.len())?;
     if missed.is_empty() {
         return Ok(cases);
     }

@@ -45,12 +45,11 @@ pub(crate) fn causal_relations(log: &Log, topology: &Topology) -> Vec<Relation> 
         let present = types_where(&|_| true);
         miner.inevitable.intersect_with(&present);
         for (&symbol, &[first, last]) in &spans {
-            miner.earlier(
-                symbol,
-                &types_where(&|[start, _]| trace.precedes(start, first)),
-            );
-            miner.later(symbol, &types_where(&|[_, end]| trace.precedes(first, end)));
-            miner.later(symbol, &types_where(&|[_, end]| trace.precedes(last, end)));
+            let before = |event| types_where(&|[start, _]| trace.precedes(start, event));
+            let after = |event| types_where(&|[_, end]| trace.precedes(event, end));
+            miner.earlier(symbol, &before(first));
+            miner.later(symbol, &after(first));
+            miner.later(symbol, &after(last));
             together[symbol as usize].union_with(&present);
         }
         note_concurrent(trace, topology, &mut concurrent);

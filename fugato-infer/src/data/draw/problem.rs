@@ -8,8 +8,8 @@ use crate::data::constraint::PartialStep;
 use crate::data::domains::Domain;
 use crate::data::formula::{Formula, Op, Side};
 use crate::data::number::Number;
-use crate::data::term::{Term, Type, View};
-use crate::state::Value;
+use crate::data::term::{Term, View};
+use crate::state::{Type, Value};
 
 /// The most elements in a drawn array.
 const MAX_SIZE: Number = Number::Int(1 << 16);

@@ -9,8 +9,7 @@ use super::rule::Unknown;
 use super::space::{Space, next_up};
 use crate::data::domains::Domain;
 use crate::data::number::Number;
-use crate::data::term::Type;
-use crate::state::Value;
+use crate::state::{Type, Value};
 
 /// How often one propagation may visit a rule, on average. Rules in conflict, such as
 /// `x < y` and `y < x`, would otherwise creep through a whole range.

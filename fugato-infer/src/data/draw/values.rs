@@ -8,8 +8,8 @@ use super::solver::Solver;
 use crate::data::constraint::{Constraint, PartialStep};
 use crate::data::domains::Domains;
 use crate::data::formula::{Formula, Op, Side, Truth};
-use crate::data::term::{Term, Type, View};
-use crate::state::{State, Value};
+use crate::data::term::{Term, View};
+use crate::state::{State, Type, Value};
 
 /// How often it starts again after a choice that led nowhere.
 const ATTEMPTS: usize = 8;

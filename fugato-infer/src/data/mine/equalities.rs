@@ -5,7 +5,8 @@ use super::evidence::MIN_SAMPLES;
 use super::summary::Summary;
 use crate::data::formula::{Formula, Op, Side};
 use crate::data::number::{Number, ROUNDING};
-use crate::data::term::{Cell, Term, Type, View};
+use crate::data::term::{Cell, Term, View};
+use crate::state::Type;
 
 /// The significant digits of a fitted float. A factor that has more is not found.
 const DIGITS: usize = 9;

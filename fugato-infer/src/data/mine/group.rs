@@ -95,10 +95,7 @@ impl<'a> Group<'a> {
 
     pub fn constraint(&self, timeline: &Timeline<'_>) -> Constraint {
         let name = |variable: usize| timeline.variables[variable].name;
-        let invariants = self
-            .formulas
-            .iter()
-            .map(|formula| Invariant::new(formula, name));
+        let invariants = self.formulas.iter().map(|it| Invariant::new(it, name));
         let variables = self.variables.iter().map(|&it| name(it));
         Constraint::new(invariants.collect(), variables)
     }
@@ -117,10 +114,7 @@ fn propose_all(candidates: Candidates<'_, '_>) -> (Vec<Formula>, Vec<Formula>) {
     }
     candidates.orders(&leaders);
     candidates.arrays(&leaders);
-    (
-        candidates.accepted.into_inner(),
-        candidates.doubted.into_inner(),
-    )
+    (candidates.accepted.take(), candidates.doubted.take())
 }
 
 /// A summary of each term that the group has, in the order of the terms.
@@ -175,12 +169,8 @@ fn background(
         let present = (terms.binary_search(&term)).map_or(0, |it| summaries[it].present);
         present < if term.old { old_states } else { steps }
     });
-    let is_known = |term: &Term| {
-        !term.old
-            && terms
-                .binary_search(&term.to_old().with(View::Whole))
-                .is_ok()
-    };
+    let has = |term: Term| terms.binary_search(&term.with(View::Whole)).is_ok();
+    let is_known = |term: &Term| !term.old && has(term.to_old());
     for formula in log.into_iter().flat_map(|log| &log.formulas) {
         if formula.terms().iter().all(is_known) {
             prover.assume(&formula.map(&mut Term::to_old));

@@ -35,11 +35,7 @@ impl Inequality {
                 addends: [None; WIDTH],
                 constant: sign * constant.float() + margin,
             };
-            start.plus(
-                addends
-                    .iter()
-                    .map(|&(factor, it)| (it, sign * factor.float())),
-            )
+            start.plus(addends.iter().map(|&(by, term)| (term, sign * by.float())))
         };
         signs_and_margins.iter().filter_map(inequality).collect()
     }
@@ -56,18 +52,22 @@ impl Inequality {
 
     /// What is left to prove once a premise has accounted for a term.
     pub fn without(&self, term: Term, premise: &Self) -> Option<Self> {
-        let factor = |of: &Self| Some(of.addends.iter().flatten().find(|it| it.0 == term)?.1);
-        let times = factor(self)? / factor(premise)?;
+        let times = self.factor(term)? / premise.factor(term)?;
         let mut rest = self.clone();
         rest.constant -= times * premise.constant;
         rest.plus((premise.addends.iter().flatten()).map(|&(it, factor)| (it, -times * factor)))
     }
 
+    fn factor(&self, term: Term) -> Option<f64> {
+        (self.addends.iter().flatten()).find_map(|&(it, factor)| (it == term).then_some(factor))
+    }
+
+    /// `None` if the sum has more than `WIDTH` terms.
     fn plus(mut self, addends: impl Iterator<Item = (Term, f64)>) -> Option<Self> {
         for (term, factor) in addends {
-            let known = (self.addends.iter()).position(|it| it.is_some_and(|it| it.0 == term));
+            let sum = factor + self.factor(term).unwrap_or(0.0);
+            let known = (self.addends.iter()).position(|it| it.is_some_and(|(it, _)| it == term));
             let index = known.or_else(|| self.addends.iter().position(Option::is_none))?;
-            let sum = factor + self.addends[index].map_or(0.0, |it| it.1);
             self.addends[index] = (sum.abs() > 1e-12 * factor.abs()).then_some((term, sum));
         }
         Some(self)

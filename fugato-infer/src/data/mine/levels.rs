@@ -48,7 +48,7 @@ pub(crate) fn infer_data(log: &Log, machine: &Machine, paths: &[Vec<u32>]) -> Da
         everywhere: Constraint::new(invariants, [""; 0]),
         initial: initial.constraint(&timeline),
         edges,
-        gaps: Some(Gaps::of(log, &domains)),
+        gaps: Gaps::of(log, &domains),
         domains,
     };
     data.inherit(machine, false);

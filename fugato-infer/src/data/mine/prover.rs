@@ -5,8 +5,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::inequality::Inequality;
 use crate::data::formula::{Formula, Op, Side};
-use crate::data::term::{Term, Type, View};
-use crate::state::Value;
+use crate::data::term::{Term, View};
+use crate::state::{Type, Value};
 
 /// The most premises in a proof, and the most steps in the search for one.
 const DEPTH: usize = 4;

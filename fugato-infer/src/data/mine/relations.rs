@@ -8,7 +8,8 @@ use super::sample::Column;
 use super::summary::Summary;
 use crate::data::formula::{Formula, Op, Side};
 use crate::data::number::Number;
-use crate::data::term::{Cell, Term, Type, View};
+use crate::data::term::{Cell, Term, View};
+use crate::state::Type;
 
 /// The most terms that are compared pair by pair. Each is still compared with its old self.
 const MAX_PAIRED: usize = 48;
@@ -136,13 +137,9 @@ impl Candidates<'_, '_> {
                     self.propose(Formula::Sorted(array, Op::AtLeast));
                 }
                 for part in [View::Front, View::Tail] {
-                    let (grown, shrunk) = (array.with(part), array.to_old().with(part));
-                    self.propose(Formula::Compare(
-                        grown,
-                        Op::Equal,
-                        Side::Term(array.to_old()),
-                    ));
-                    self.propose(Formula::Compare(array, Op::Equal, Side::Term(shrunk)));
+                    let equal = |new, old| Formula::Compare(new, Op::Equal, Side::Term(old));
+                    self.propose(equal(array.with(part), array.to_old()));
+                    self.propose(equal(array, array.to_old().with(part)));
                 }
             }
             let is_element = |it: &&&Summary<'_>| {

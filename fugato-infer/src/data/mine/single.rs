@@ -5,8 +5,8 @@ use super::evidence::{Level, MIN_ARRIVALS, MIN_SAMPLES};
 use super::summary::{Arrivals, Summary};
 use crate::data::formula::{Formula, Op, Side};
 use crate::data::number::Number;
-use crate::data::term::{Cell, Type, View};
-use crate::state::Value;
+use crate::data::term::{Cell, View};
+use crate::state::{Type, Value};
 
 /// The states that show a constant, if no other step has the variable.
 const MIN_CONSTANT_STATES: usize = 20;

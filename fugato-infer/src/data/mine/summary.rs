@@ -2,7 +2,8 @@
 
 use super::timeline::{Moment, Timeline};
 use crate::data::number::Number;
-use crate::data::term::{Cell, Term, Type, View};
+use crate::data::term::{Cell, Term, View};
+use crate::state::Type;
 
 /// The most values in a set.
 const MAX_VALUES: usize = 8;

@@ -150,7 +150,7 @@ impl<'a> Timeline<'a> {
 
     /// A row to [`load`](Self::load).
     pub fn row(&self) -> Row<'a> {
-        Row([(); 2].map(|()| vec![None; self.variables.len()]))
+        Row(std::array::from_fn(|_| vec![None; self.variables.len()]))
     }
 
     pub fn load(&self, moment: Moment, row: &mut Row<'a>) {

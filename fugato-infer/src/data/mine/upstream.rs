@@ -54,9 +54,7 @@ impl<'a> Upstream<'a> {
         Self {
             timeline,
             machine,
-            steps: ways
-                .map(|it| (it.len(), stratified(it).collect()))
-                .collect(),
+            steps: Vec::from_iter(ways.map(|it| (it.len(), stratified(it).collect()))),
             entries,
             cache: RefCell::default(),
         }

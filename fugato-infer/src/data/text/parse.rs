@@ -9,9 +9,9 @@ use super::write::{DIRECTIONS, is_in_word, is_plain};
 use crate::data::formula::{Formula, Op, Side};
 use crate::data::invariant::{Invariant, number_of};
 use crate::data::number::Number;
-use crate::data::term::{Term, Type, View};
+use crate::data::term::{Term, View};
 use crate::error::{Error, excerpt, expected};
-use crate::state::Value;
+use crate::state::{Type, Value};
 
 impl FromStr for Invariant {
     type Err = Error;

@@ -7,8 +7,8 @@ use serde::{Serialize, Serializer};
 use crate::data::formula::{Formula, Op, Side};
 use crate::data::invariant::Invariant;
 use crate::data::number::Number;
-use crate::data::term::{Term, Type, View};
-use crate::state::Value;
+use crate::data::term::{Term, View};
+use crate::state::{Type, Value};
 
 const RESERVED: [&str; 4] = ["old", "true", "false", "null"];
 pub(super) const DIRECTIONS: [(Op, &str); 2] =

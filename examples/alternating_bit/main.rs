@@ -6,10 +6,11 @@ mod protocol;
 use std::collections::VecDeque;
 use std::fmt::Write;
 
-use fastrand::Rng;
 use fugato::infer::{Action, Error, Format, Network, NetworkOptions};
 use fugato::{Check, System, Verdict, ensure_eq};
 use protocol::{Receiver, Sender, Side};
+use rand::prelude::*;
+use rand::rngs::Xoshiro256PlusPlus;
 
 fn sides(is_forgetful: bool) -> [Box<dyn Side>; 2] {
     let mut receiver = Receiver::default();
@@ -18,41 +19,40 @@ fn sides(is_forgetful: bool) -> [Box<dyn Side>; 2] {
 }
 
 /// Runs the protocol under a random schedule, and logs each event with its vector clock.
-fn record(random: &mut Rng, log: &mut String) {
+fn record(random: &mut Xoshiro256PlusPlus, log: &mut String) {
     let (mut sides, mut clocks) = (sides(false), [[0; 2]; 2]);
     let mut inboxes = [VecDeque::<(String, [u32; 2])>::new(), VecDeque::new()];
-    let mut messages = random.u32(1..6);
+    let mut messages = random.random_range(1..6);
     loop {
-        let mut inputs = Vec::from_iter(
-            (0..2)
-                .filter(|&it| !inboxes[it].is_empty())
-                .map(|it| (it, "")),
-        );
-        inputs.extend((messages > 0 && sides[0].accepts("submit")).then_some((0, "submit")));
-        inputs.extend((random.bool() && sides[0].accepts("timeout")).then_some((0, "timeout")));
-        let Some((side, input)) = random.choice(inputs) else {
-            return *log += "--\n";
+        // An input of `None` stands for the next message in the side's inbox.
+        let receivers = (0..2).filter(|&side| !inboxes[side].is_empty());
+        let mut inputs = Vec::from_iter(receivers.map(|side| (side, None)));
+        if messages > 0 && sides[0].accepts("submit") {
+            inputs.push((0, Some("submit")));
+        }
+        if random.random_bool(0.5) && sides[0].accepts("timeout") {
+            inputs.push((0, Some("timeout")));
+        }
+        let Some(&(side, input)) = inputs.choose(random) else {
+            break;
         };
-        messages -= u32::from(input == "submit");
+        messages -= u32::from(input == Some("submit"));
         let (input, sent) = match input {
-            "" => inboxes[side].pop_front().unwrap(),
-            own => (own.to_owned(), [0; 2]),
+            Some(own) => (own.to_owned(), [0; 2]),
+            None => inboxes[side].pop_front().unwrap(),
         };
         let clock = &mut clocks[side];
         *clock = [0, 1].map(|at| clock[at].max(sent[at]));
-        for event in [input.clone()]
-            .into_iter()
-            .chain(sides[side].handle(&input))
-        {
+        let outputs = sides[side].handle(&input);
+        for event in [input].into_iter().chain(outputs) {
             clock[side] += 1;
             writeln!(log, "{},{} {event}", clock[0], clock[1]).unwrap();
-            inboxes[1 - side].extend(
-                event
-                    .contains('!')
-                    .then(|| (event.replace('!', "?"), *clock)),
-            );
+            if event.contains('!') {
+                inboxes[1 - side].push_back((event.replace('!', "?"), *clock));
+            }
         }
     }
+    *log += "--\n";
 }
 
 /// Gives each side the inputs of a test, and expects its other events from the side.
@@ -83,7 +83,7 @@ impl System<Action> for Pair {
 }
 
 fn main() -> Result<(), Error> {
-    let (mut random, mut text) = (Rng::with_seed(1), String::new());
+    let (mut random, mut text) = (Xoshiro256PlusPlus::seed_from_u64(1), String::new());
     (0..200).for_each(|_| record(&mut random, &mut text));
     let format = Format::new().pattern("(?<VTIME>)(?<TYPE>)").separator("--");
     let log = format.channels("M:0->1;A:1->0").read_str(&text)?;
@@ -92,11 +92,9 @@ fn main() -> Result<(), Error> {
     let mut options = NetworkOptions::default();
     options.history = Some(1);
     let network = Network::with(&log, options)?;
-    let (all, open) = (log.invariants().len(), network.unestablished().len());
-    println!(
-        "{} events; {open} of {all} invariants are not established",
-        log.event_count()
-    );
+    let (events, all) = (log.event_count(), log.invariants().len());
+    let open = network.unestablished().len();
+    println!("{events} events; {open} of {all} invariants are not established");
 
     let check = Check::with(network.generator()?).given(network.concrete_tour(0)?);
     let check = check.name("alternating bit").cover_all();

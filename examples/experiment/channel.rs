@@ -2,8 +2,9 @@
 
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
-use fastrand::Rng;
+use rand::RngExt;
 
+use crate::RandomSource;
 use crate::Subject;
 
 pub struct Channel {
@@ -16,8 +17,8 @@ pub struct Channel {
 impl Subject for Channel {
     const NAME: &str = "channel";
 
-    fn size(random: &mut Rng) -> usize {
-        random.usize(1..=8)
+    fn size(random: &mut RandomSource) -> usize {
+        random.random_range(1..=8)
     }
 
     fn open(capacity: usize) -> Option<Self> {
@@ -30,19 +31,24 @@ impl Subject for Channel {
         })
     }
 
-    fn choose(&mut self, random: &mut Rng) -> (&'static str, usize) {
+    fn choose(&mut self, random: &mut RandomSource) -> (&'static str, usize) {
         let room = self.capacity - self.queued;
-        match self.queued == 0 || (room > 0 && random.bool()) {
-            true => ("send", random.usize(1..=room.min(3))),
+        match self.queued == 0 || (room > 0 && random.random::<bool>()) {
+            true => ("send", random.random_range(1..=room.min(3))),
             false => ("receive", 1),
         }
     }
 
     fn call(&mut self, name: &str, count: usize) -> bool {
-        (0..count).all(|_| match name {
-            "send" => self.sender.try_send(()).map(|()| self.queued += 1).is_ok(),
-            _ => self.receiver.try_recv().map(|()| self.queued -= 1).is_ok(),
-        })
+        let before = self.queued;
+        if name == "send" {
+            self.queued += (0..count)
+                .take_while(|_| self.sender.try_send(()).is_ok())
+                .count();
+        } else {
+            self.queued -= self.receiver.try_iter().take(count).count();
+        }
+        self.queued.abs_diff(before) == count
     }
 
     fn observe(&mut self) -> Vec<(&'static str, usize)> {

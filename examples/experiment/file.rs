@@ -3,8 +3,9 @@
 use std::fs::File;
 use std::io::{Read, Seek, Write};
 
-use fastrand::Rng;
+use rand::RngExt;
 
+use crate::RandomSource;
 use crate::Subject;
 
 pub struct Scratch(File);
@@ -19,8 +20,8 @@ impl Scratch {
 impl Subject for Scratch {
     const NAME: &str = "file";
 
-    fn size(random: &mut Rng) -> usize {
-        random.usize(0..=64)
+    fn size(random: &mut RandomSource) -> usize {
+        random.random_range(0..=64)
     }
 
     fn open(size: usize) -> Option<Self> {
@@ -29,12 +30,12 @@ impl Subject for Scratch {
         Some(Self(file))
     }
 
-    fn choose(&mut self, random: &mut Rng) -> (&'static str, usize) {
+    fn choose(&mut self, random: &mut RandomSource) -> (&'static str, usize) {
         let [position, length] = self.position_and_length();
-        match random.u8(..3) {
-            0 if position < length => ("read", random.usize(1..=length - position)),
-            1 if position > 0 => ("back", random.usize(1..=position)),
-            _ => ("write", random.usize(1..=32)),
+        match random.random_range(0..3) {
+            0 if position < length => ("read", random.random_range(1..=length - position)),
+            1 if position > 0 => ("back", random.random_range(1..=position)),
+            _ => ("write", random.random_range(1..=32)),
         }
     }
 

@@ -11,9 +11,10 @@ mod semaphore;
 
 use std::error::Error;
 
-use fastrand::Rng;
 use fugato::Commands;
 use fugato::infer::{self, Event, Inferred, Log, LogBuilder, State};
+use rand::rngs::Xoshiro256PlusPlus as RandomSource;
+use rand::{RngExt, SeedableRng};
 
 const TRACES: usize = 100;
 const MOST_CALLS: usize = 20;
@@ -24,12 +25,12 @@ trait Subject: Sized {
     const NAME: &str;
 
     /// A size to open it with.
-    fn size(random: &mut Rng) -> usize;
+    fn size(random: &mut RandomSource) -> usize;
 
     fn open(size: usize) -> Option<Self>;
 
     /// A call that is legal now, and its argument.
-    fn choose(&mut self, random: &mut Rng) -> (&'static str, usize);
+    fn choose(&mut self, random: &mut RandomSource) -> (&'static str, usize);
 
     /// Makes a call, and tells whether the system accepted it.
     fn call(&mut self, name: &str, argument: usize) -> bool;
@@ -37,21 +38,19 @@ trait Subject: Sized {
     fn observe(&mut self) -> Vec<(&'static str, usize)>;
 }
 
-fn record<S: Subject>(random: &mut Rng) -> Result<Log, Box<dyn Error>> {
+fn record<S: Subject>(random: &mut RandomSource) -> Result<Log, Box<dyn Error>> {
     let mut log = LogBuilder::new();
     for trace in (0..TRACES).map(|trace| trace.to_string()) {
         let mut write = |name, argument: usize, system: &mut S| {
             let variables = system.observe().into_iter().chain([("n", argument)]);
             log.event(&trace, name)?;
-            log.state(
-                &trace,
-                State::from_iter(variables.map(|(name, value)| (name, value.into()))),
-            )
+            let state = variables.map(|(name, value)| (name, value.into()));
+            log.state(&trace, State::from_iter(state))
         };
         let size = S::size(random);
         let mut system = S::open(size).ok_or("the system did not open")?;
         write("open", size, &mut system)?;
-        for _ in 0..random.usize(1..=MOST_CALLS) {
+        for _ in 0..random.random_range(1..=MOST_CALLS) {
             let (name, argument) = system.choose(random);
             assert!(system.call(name, argument), "the driver's calls are legal");
             write(name, argument, &mut system)?;
@@ -71,17 +70,12 @@ fn is_valid<S: Subject>(test: &Commands<Event>) -> bool {
 }
 
 fn run<S: Subject>(seed: u64) -> Result<(), Box<dyn Error>> {
-    let mut random = Rng::with_seed(seed);
+    let mut random = RandomSource::seed_from_u64(seed);
     let model = Inferred::new(&record::<S>(&mut random)?)?;
-    let [
-        mut with,
-        mut without,
-        mut only_with,
-        mut only_without,
-        mut no_values,
-    ] = [0; 5];
-    for test in model.random(random.u64(..)).take(PAIRS) {
-        let seed = random.u64(..);
+    let (mut with, mut without, mut no_values) = (0, 0, 0);
+    let (mut only_with, mut only_without) = (0, 0);
+    for test in model.random(random.random()).take(PAIRS) {
+        let seed = random.random();
         let constrained = match test.concrete(seed) {
             Ok(test) => is_valid::<S>(&test),
             // A test that could not be made counts against the invariants.

@@ -3,9 +3,10 @@
 
 use std::sync::Arc;
 
-use fastrand::Rng;
+use rand::RngExt;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use crate::RandomSource;
 use crate::Subject;
 
 pub struct Permits {
@@ -16,8 +17,8 @@ pub struct Permits {
 impl Subject for Permits {
     const NAME: &str = "semaphore";
 
-    fn size(random: &mut Rng) -> usize {
-        random.usize(4..=32)
+    fn size(random: &mut RandomSource) -> usize {
+        random.random_range(4..=32)
     }
 
     fn open(size: usize) -> Option<Self> {
@@ -26,11 +27,11 @@ impl Subject for Permits {
         Some(Self { semaphore, held })
     }
 
-    fn choose(&mut self, random: &mut Rng) -> (&'static str, usize) {
+    fn choose(&mut self, random: &mut RandomSource) -> (&'static str, usize) {
         let (free, held) = (self.semaphore.available_permits(), self.held.num_permits());
-        match held == 0 || (free > 0 && random.bool()) {
-            true => ("acquire", random.usize(1..=free)),
-            false => ("release", random.usize(1..=held)),
+        match held == 0 || (free > 0 && random.random::<bool>()) {
+            true => ("acquire", random.random_range(1..=free)),
+            false => ("release", random.random_range(1..=held)),
         }
     }
 
@@ -39,8 +40,11 @@ impl Subject for Permits {
             return self.held.split(count).is_some();
         }
         let acquire = |count| self.semaphore.clone().try_acquire_many_owned(count).ok();
-        let permits = count.try_into().ok().and_then(acquire);
-        permits.map(|it| self.held.merge(it)).is_some()
+        let Some(permits) = count.try_into().ok().and_then(acquire) else {
+            return false;
+        };
+        self.held.merge(permits);
+        true
     }
 
     fn observe(&mut self) -> Vec<(&'static str, usize)> {

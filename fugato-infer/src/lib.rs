@@ -11,6 +11,7 @@ mod inferred;
 mod log;
 mod machine;
 mod network;
+mod random;
 mod read;
 mod secrets;
 mod state;

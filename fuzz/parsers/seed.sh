@@ -13,10 +13,7 @@ files() { mkdir -p "corpus/$1" && cp "${@:2}" "corpus/$1"; }
 cli=../../fugato-cli/tests
 files json $cli/models/*.json $cli/altwalker/models/*.json ../../examples/transactions/model.json
 files graphml $cli/altwalker/models/*.graphml
-for kind in machine network; do
-    mkdir -p corpus/stored
-    tr -d ' \n' <"../../fugato-infer/tests/$kind/version-1.json" >"corpus/stored/$kind"
-done
+files stored ../../fugato-infer/tests/inference/fixtures/*.json
 text generator 'a_star(reached_vertex(v_Open)) random(edge_coverage(100) or length(5))' \
     'quick_random((vertex_coverage(50) && never) || time_duration(1)) new_york_street_sweeper()' \
     'postman(requirement_coverage(100) and dependency_edge_coverage(3) and reached_edge(e_Oil))'

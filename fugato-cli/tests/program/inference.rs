@@ -1,6 +1,8 @@
 use std::fs::{self, File};
 use std::process::Command;
 
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -12,12 +14,12 @@ struct Folder(TempDir);
 impl Folder {
     fn new() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        let (mut log, mut random) = (String::new(), fastrand::Rng::with_seed(1));
+        let (mut log, mut random) = (String::new(), Xoshiro256PlusPlus::seed_from_u64(1));
         for _ in 0..60 {
             let mut size = 0;
             log += "size=0\nopen\nsize=0\n";
-            for _ in 0..random.u8(1..30) {
-                let pushes = size == 0 || random.u8(..3) > 0;
+            for _ in 0..random.random_range(1..30) {
+                let pushes = size == 0 || random.random_range(0..3) > 0;
                 size += if pushes { 1 } else { -1 };
                 log += &format!("{}\nsize={size}\n", if pushes { "push" } else { "pop" });
             }

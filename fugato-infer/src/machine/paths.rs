@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
-use fastrand::Rng;
+use rand::RngExt;
 
 use super::automaton::Machine;
+use crate::random::RandomSource;
 
 /// A random trace heads for an end after this many events, whatever the weights say.
 pub(crate) const MAX_RANDOM_LENGTH: usize = 1_000_000;
@@ -48,10 +49,10 @@ impl Machine {
         &self,
         edges: impl Iterator<Item = usize> + Clone,
         ending: f64,
-        random: &mut Rng,
+        random: &mut RandomSource,
     ) -> Option<usize> {
         let chances = edges.clone().map(|edge| self.edges[edge].chance);
-        let mut remaining = random.f64() * (ending + chances.sum::<f64>());
+        let mut remaining = random.random::<f64>() * (ending + chances.sum::<f64>());
         for edge in edges {
             remaining -= self.edges[edge].chance;
             if remaining < 0.0 {
@@ -61,7 +62,7 @@ impl Machine {
         None
     }
 
-    pub fn random_path(&self, random: &mut Rng) -> Vec<usize> {
+    pub fn random_path(&self, random: &mut RandomSource) -> Vec<usize> {
         let (mut path, mut vertex) = (Vec::new(), 0);
         while path.len() < MAX_RANDOM_LENGTH {
             let Some(edge) = self.choose(self.exits(vertex), self.endings[vertex], random) else {

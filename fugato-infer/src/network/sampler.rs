@@ -3,11 +3,12 @@
 //! Processes seldom choose to end at the same moment. So each chooses by its own
 //! probabilities, and from then on rests at its final vertices unless the others need it.
 
-use fastrand::Rng;
+use rand::{RngExt, SeedableRng};
 
 use super::joint::{Effect, Joint};
 use super::model::Network;
 use crate::machine::{MAX_RANDOM_LENGTH, Machine};
+use crate::random::RandomSource;
 
 /// How many lengths are drawn to learn what a long one is.
 const SAMPLES: usize = 64;
@@ -31,7 +32,7 @@ impl<'n> ExecutionSampler<'n> {
             distances: joint.machine.distances_to_end(),
             limit: 0,
         };
-        let (mut random, mut longest) = (Rng::with_seed(0), 0);
+        let (mut random, mut longest) = (RandomSource::seed_from_u64(0), 0);
         for _ in 0..SAMPLES {
             if 2 * longest < MAX_RANDOM_LENGTH {
                 longest = longest.max(sampler.length(&mut random));
@@ -42,18 +43,22 @@ impl<'n> ExecutionSampler<'n> {
     }
 
     /// A length whose mean is that of the log's traces.
-    fn length(&self, random: &mut Rng) -> usize {
+    fn length(&self, random: &mut RandomSource) -> usize {
         let lengths = self.machines.iter().map(|it| it.random_path(random).len());
         lengths.sum()
     }
 
     /// Edges of the joint machine, from its start to an end.
-    pub fn path(&self, random: &mut Rng) -> Vec<usize> {
+    pub fn path(&self, random: &mut RandomSource) -> Vec<usize> {
         let Joint { machine, moves } = self.joint;
         let step = |edge: usize| moves[machine.edges[edge].symbol as usize];
         let (mut path, mut state) = (Vec::new(), 0);
         let mut vertices = vec![0; self.machines.len()];
-        let mut done = Vec::from_iter(self.machines.iter().map(|it| random.f64() < it.endings[0]));
+        let mut done = Vec::from_iter(
+            self.machines
+                .iter()
+                .map(|it| random.random::<f64>() < it.endings[0]),
+        );
         let (usual, mut is_lockstep) = (self.length(random), false);
         while path.len() < self.limit {
             // Processes that move in lockstep would all go on until the last one chose to end.
@@ -79,7 +84,7 @@ impl<'n> ExecutionSampler<'n> {
             is_lockstep |= rests(process)
                 && (own.exits(vertices[process])).any(|it| !self.is_receipt(process, it));
             vertices[process] = own.edges[step(edge).edge].to;
-            done[process] |= random.f64() < own.endings[vertices[process]];
+            done[process] |= random.random::<f64>() < own.endings[vertices[process]];
             state = machine.edges[edge].to;
             path.push(edge);
         }

@@ -8,12 +8,13 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap, VecDeque};
 use std::sync::Arc;
 
-use fastrand::Rng;
 use fugato_core::{Commands, Generator, Model};
+use rand::{RngExt, SeedableRng};
 use rustc_hash::FxHashSet;
 
 use crate::error::Error;
 use crate::machine::Machine;
+use crate::random::RandomSource;
 
 /// For each attempt in turn, how many nodes a search may visit without getting nearer.
 const PATIENCE: [usize; 12] = [32, 32, 32, 32, 32, 32, 64, 64, 64, 128, 128, 256];
@@ -34,13 +35,13 @@ pub(crate) trait MachineCommand: Model {
 }
 
 /// Draws a path from the start to an end.
-type Sampler<'m> = Box<dyn Fn(&mut Rng) -> Vec<usize> + Send + Sync + 'm>;
+type Sampler<'m> = Box<dyn Fn(&mut RandomSource) -> Vec<usize> + Send + Sync + 'm>;
 
 pub(crate) struct Search<'m, C: Model> {
     machine: &'m Machine,
     sampler: Sampler<'m>,
     generator: Generator<C>,
-    random: Rng,
+    random: RandomSource,
     /// A tree, whose root is first.
     nodes: Vec<Node<C>>,
     end: Goal,
@@ -87,7 +88,7 @@ impl<'m, C: MachineCommand> Search<'m, C> {
     ) -> Self {
         Self {
             end: Goal::new(machine, |edge| machine.is_final(machine.edges[edge].to)),
-            random: Rng::with_seed(seed),
+            random: RandomSource::seed_from_u64(seed),
             nodes: Vec::new(),
             sampler,
             machine,
@@ -147,7 +148,7 @@ impl<'m, C: MachineCommand> Search<'m, C> {
     /// Starts a new tree and follows a path. Once an edge has no values, it takes random edges
     /// up to the same length. The tree is then a chain, and it returns the last node.
     fn rollout(&mut self, path: &[usize]) -> Result<usize, Error> {
-        let start = self.generator.following([], self.random.u64(..));
+        let start = self.generator.following([], self.random.random());
         let start =
             start.map_err(|_| Error::Unsatisfiable("no values fit the initial state".into()))?;
         self.nodes = vec![Node {
@@ -160,7 +161,7 @@ impl<'m, C: MachineCommand> Search<'m, C> {
             leaf = next;
         }
         while leaf < path.len()
-            && self.random.f64() >= self.machine.endings[self.nodes[leaf].vertex]
+            && self.random.random::<f64>() >= self.machine.endings[self.nodes[leaf].vertex]
             && let Some(next) = (self.exits(leaf).into_iter()).find_map(|it| self.step(leaf, it))
         {
             leaf = next;
@@ -206,7 +207,7 @@ impl<'m, C: MachineCommand> Search<'m, C> {
                     if score < best {
                         (best, deadline) = (score, visit + patience);
                     }
-                    frontier.push((Reverse(score), self.random.u32(..), next));
+                    frontier.push((Reverse(score), self.random.random::<u32>(), next));
                 }
             }
         }
@@ -218,7 +219,7 @@ impl<'m, C: MachineCommand> Search<'m, C> {
     fn exits(&mut self, node: usize) -> Vec<usize> {
         let mut exits = Vec::from_iter(self.machine.exits(self.nodes[node].vertex));
         exits.sort_by_cached_key(|&edge| {
-            (self.random.f64().ln().abs() / self.machine.edges[edge].chance).to_bits()
+            (self.random.random::<f64>().ln().abs() / self.machine.edges[edge].chance).to_bits()
         });
         exits
     }
@@ -227,7 +228,7 @@ impl<'m, C: MachineCommand> Search<'m, C> {
     fn step(&mut self, from: usize, edge: usize) -> Option<usize> {
         let generator = (self.generator.clone()).starting_from(self.nodes[from].state.clone());
         let kind = C::kind_of(self.machine, edge);
-        let step = generator.following([kind], self.random.u64(..)).ok()?;
+        let step = generator.following([kind], self.random.random()).ok()?;
         self.nodes.push(Node {
             vertex: self.machine.edges[edge].to,
             state: step.final_state().clone(),
@@ -245,7 +246,12 @@ impl<'m, C: MachineCommand> Search<'m, C> {
         commands.reverse();
         // Values shrink only if they were drawn in one go.
         let kinds = commands.iter().map(C::kind);
-        let redraw = |_| (self.generator.following(kinds.clone(), self.random.u64(..))).ok();
+        let redraw = |_| {
+            (self
+                .generator
+                .following(kinds.clone(), self.random.random()))
+            .ok()
+        };
         match (0..REDRAWS).find_map(redraw) {
             Some(case) => Ok(case),
             None => Commands::new(self.nodes[0].state.clone(), commands)

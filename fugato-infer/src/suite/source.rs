@@ -1,10 +1,10 @@
 //! What a model must offer to give tests, and the tests that then follow.
 
-use fastrand::Rng;
-use fugato_core::__private::chain;
 use fugato_core::{Commands, Generator, Model};
+use rand::{RngExt, SeedableRng};
 
 use crate::error::Error;
+use crate::random::RandomSource;
 
 use super::listed::{ListedEvent, ListedTest};
 use super::search::{MachineCommand, Search};
@@ -63,11 +63,14 @@ pub(crate) fn tour_cases<'m, S: TestSource<'m>>(
     source: S,
     seed: u64,
 ) -> Result<Vec<Commands<S::Command>>, Error> {
-    let concrete = |(test, index)| S::concrete(&test, chain(seed, index)).ok();
-    let mut cases = Vec::from_iter(source.tour()?.into_iter().zip(0..).filter_map(concrete));
+    let mut seeds = RandomSource::seed_from_u64(seed);
+    let concrete = |test| S::concrete(test, seeds.random()).ok();
+    let mut cases = Vec::from_iter(source.tour()?.iter().filter_map(concrete));
 
     let names = source.edge_names();
-    let missed = source.search(seed).cover(&mut cases, names.len())?;
+    let missed = source
+        .search(seeds.random())
+        .cover(&mut cases, names.len())?;
     if missed.is_empty() {
         return Ok(cases);
     }
@@ -81,11 +84,11 @@ pub(crate) fn those_with_values<'m, S: TestSource<'m>>(
     mut tests: impl Iterator<Item = Result<S::Test, Error>>,
     seed: u64,
 ) -> impl Iterator<Item = Case<S::Command>> {
-    let mut seeds = Rng::with_seed(seed);
+    let mut seeds = RandomSource::seed_from_u64(seed);
     let cases = std::iter::from_fn(move || {
         let mut cause = None;
         for _ in 0..MAX_SKIPPED {
-            match tests.next()?.map(|test| S::concrete(&test, seeds.u64(..))) {
+            match tests.next()?.map(|test| S::concrete(&test, seeds.random())) {
                 Ok(Err(error)) => cause = Some(error),
                 found => return Some(found.flatten()),
             }
@@ -111,7 +114,8 @@ pub(crate) fn with_values<C: Model>(
     kinds: &[usize],
     seed: u64,
 ) -> Case<C> {
-    let draw = |attempt| generator.following(kinds.iter().copied(), chain(seed, attempt));
-    let found = (1..DRAWS).fold(draw(0), |found, attempt| found.or_else(|_| draw(attempt)));
+    let mut seeds = RandomSource::seed_from_u64(seed);
+    let mut draw = || generator.following(kinds.iter().copied(), seeds.random());
+    let found = (1..DRAWS).fold(draw(), |found, _| found.or_else(|_| draw()));
     found.map_err(|error| Error::Unsatisfiable(format!("no values fit the test: {error}")))
 }

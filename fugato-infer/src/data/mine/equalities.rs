@@ -1,11 +1,14 @@
 //! Candidates in which some terms determine another: equalities, lines and sums.
 
+use rand::{RngExt, SeedableRng};
+
 use super::candidates::Candidates;
 use super::evidence::MIN_SAMPLES;
 use super::summary::Summary;
 use crate::data::formula::{Formula, Op, Side};
 use crate::data::number::{Number, ROUNDING};
 use crate::data::term::{Cell, Term, View};
+use crate::random::RandomSource;
 use crate::state::Type;
 
 /// The significant digits of a fitted float. A factor that has more is not found.
@@ -183,10 +186,10 @@ struct Signature {
 
 impl Signature {
     fn of<'a>(term: Term, mut cells: impl Iterator<Item = Cell<'a>>) -> Option<Self> {
-        let (first, mut random) = (cells.next()?.number()?, fastrand::Rng::with_seed(0));
+        let (first, mut random) = (cells.next()?.number()?, RandomSource::seed_from_u64(0));
         let (mut sum, mut error) = (0.0, 0.0);
         for cell in cells {
-            let (number, share) = (cell.number()?, random.f64());
+            let (number, share) = (cell.number()?, random.random::<f64>());
             let distance = (number - first).float();
             sum += share * distance;
             let magnitude = if number.is_int() {

@@ -1,10 +1,12 @@
 //! A bounded share of a group's steps, from which invariants are proposed.
 
+use rand::{RngExt, SeedableRng};
 use rustc_hash::FxHashMap;
 
 use super::timeline::{Moment, Row, Timeline};
 use crate::data::formula::{Formula, Truth};
 use crate::data::term::{Cell, Term};
+use crate::random::RandomSource;
 
 const MAX_ROWS: usize = 1024;
 
@@ -43,9 +45,10 @@ pub(super) type Column<'a> = Vec<Cell<'a>>;
 /// A random moment from each of up to `MAX_ROWS` equal stretches. A fixed stride could
 /// coincide with the period of a regular log.
 pub(super) fn stratified(moments: &[Moment]) -> impl Iterator<Item = Moment> {
-    let (count, mut random) = (moments.len().min(MAX_ROWS), fastrand::Rng::with_seed(0));
+    let count = moments.len().min(MAX_ROWS);
+    let mut random = RandomSource::seed_from_u64(0);
     let border = move |stretch: usize| stretch as u64 * moments.len() as u64 / count as u64;
-    (0..count).map(move |it| moments[random.u64(border(it)..border(it + 1)) as usize])
+    (0..count).map(move |it| moments[random.random_range(border(it)..border(it + 1)) as usize])
 }
 
 impl<'a> Sample<'a> {
@@ -87,10 +90,10 @@ impl<'a> Sample<'a> {
     pub fn shuffled(&self, formula: &Formula) -> Support {
         let applies = |row: &&Row<'a>| formula.eval(&|term| row.cell(term)) != Truth::Vacuous;
         let rows = Vec::from_iter(self.rows.iter().filter(applies));
-        let mut random = fastrand::Rng::with_seed(0);
+        let mut random = RandomSource::seed_from_u64(0);
         let tries = (rows.iter().cycle()).take(rows.len().max(MAX_ROWS / 4));
         let truths = tries.map(|row| {
-            let other = rows[random.u32(..rows.len() as u32) as usize];
+            let other = rows[random.random_range(..rows.len())];
             formula.eval_with(other.cell(formula.subject()), &|term| row.cell(term))
         });
         truths.collect()

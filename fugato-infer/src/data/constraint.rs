@@ -13,12 +13,14 @@ use crate::state::{Names, State, Value};
 /// or implies the model's own invariants too.
 #[derive(Clone, Default)]
 pub(crate) struct Constraint {
+    /// Its own, and then those of the model that were left out as implied. A proof assumes
+    /// that states have the same variables and elements as in the log, which drawn and observed
+    /// ones may not, so all of them are checked and drawn from.
     invariants: Vec<Invariant>,
+    /// How many of them are its own.
+    listed: usize,
     /// The variables that these states have.
     variables: Names,
-    /// Invariants of the model that follow from those above when a state has all the
-    /// variables. They are checked for the states that lack some.
-    implied: Option<Arc<Self>>,
     table: OnceLock<Table>,
 }
 
@@ -50,15 +52,15 @@ impl Constraint {
     ) -> Self {
         let variables = BTreeSet::from_iter(variables.into_iter().map(Into::into));
         Self {
+            listed: invariants.len(),
             invariants,
             variables: variables.into_iter().collect(),
-            implied: None,
             table: OnceLock::new(),
         }
     }
 
     pub fn invariants(&self) -> &[Invariant] {
-        &self.invariants
+        &self.invariants[..self.listed]
     }
 
     pub fn variables(&self) -> &Names {
@@ -75,14 +77,10 @@ impl Constraint {
 
     /// With more invariants, of which the `implied` are checked but not listed.
     pub(super) fn extended(&self, listed: Vec<Invariant>, implied: Vec<Invariant>) -> Self {
-        let implied = Self {
-            invariants: implied,
-            ..Self::default()
-        };
         Self {
-            invariants: [self.invariants.clone(), listed].concat(),
+            listed: self.listed + listed.len(),
+            invariants: [self.invariants(), &listed, &implied].concat(),
             variables: Arc::clone(&self.variables),
-            implied: Some(implied.into()),
             table: OnceLock::new(),
         }
     }
@@ -93,10 +91,8 @@ impl Constraint {
         let rows = [table.row(Some(after)), table.row(before)];
         let cell =
             |term: Term| Cell::viewing(rows[usize::from(term.old)][term.variable], term.view);
-        match (table.formulas.iter()).position(|formula| !formula.eval(&cell).holds()) {
-            Some(index) => Some(&self.invariants[index]),
-            None => self.implied.as_ref()?.broken(before, after),
-        }
+        let index = (table.formulas.iter()).position(|it| !it.eval(&cell).holds())?;
+        Some(&self.invariants[index])
     }
 
     /// The new values that follow from some old ones, or an invariant that cannot then hold.
@@ -118,7 +114,7 @@ impl Constraint {
             let (addends, constant) = formula.difference()?;
             Some(step.sum(&addends, constant)?.float().abs())
         };
-        let truths = step.table.formulas.iter().zip(step.truths());
+        let truths = step.table.formulas[..self.listed].iter().zip(step.truths());
         let broken = truths.filter(|(_, truth)| !truth.holds());
         broken.map(|(it, _)| 1.0 + miss(it).unwrap_or(0.0)).sum()
     }

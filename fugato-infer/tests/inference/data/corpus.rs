@@ -51,5 +51,9 @@ fn slow_the_corpus_server_keeps_its_invariants_at_scale() {
 #[test]
 #[ignore = "needs the shared corpus"]
 fn the_corpus_server_has_values_for_every_step() {
-    assert_eq!(share_of_steps_drawn(&server_log(10_000, 1)), 1.0);
+    let log = server_log(10_000, 1);
+    assert_eq!(
+        share_of_steps_drawn(&log, &Inferred::new(&log).unwrap()),
+        1.0
+    );
 }

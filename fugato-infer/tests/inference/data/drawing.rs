@@ -28,8 +28,8 @@ pub fn assert_draws(model: &Inferred) {
 }
 
 /// Of the first steps of a log, the share for which values are drawn after the logged past.
-pub fn share_of_steps_drawn(log: &Log) -> f64 {
-    let (model, mut drawn, mut tried) = (Inferred::new(log).unwrap(), 0, 0);
+pub fn share_of_steps_drawn(log: &Log, model: &Inferred) -> f64 {
+    let (mut drawn, mut tried) = (0, 0);
     for trace in log.traces().take(20) {
         let lines = Vec::from_iter(trace.map(|(event, state)| (event, state.unwrap().to_string())));
         let case = model
@@ -53,9 +53,10 @@ pub fn share_of_steps_drawn(log: &Log) -> f64 {
 
 #[test]
 fn every_logged_step_has_values() {
-    for (name, system) in systems::ALL {
+    for (name, _) in systems::ALL {
         for events in [200, 3000] {
-            assert_eq!(share_of_steps_drawn(&log(system, events, 1)), 1.0, "{name}");
+            let (log, model) = systems::inferred(name, events);
+            assert_eq!(share_of_steps_drawn(&log, &model), 1.0, "{name}");
         }
     }
 }
@@ -71,7 +72,7 @@ fn walks_are_legal() {
 
 #[test]
 fn a_failure_shrinks_to_the_least_amounts() {
-    let model = Inferred::new(&log(systems::bank, 3000, 1)).unwrap();
+    let (_, model) = systems::inferred("bank", 3000);
     let amount = |event: &Event| event.values().get("amount")?.as_int();
     let fails = |case: &Commands<Event>| {
         case.iter()
@@ -91,7 +92,7 @@ fn a_failure_shrinks_to_the_least_amounts() {
 
 #[test]
 fn unconstrained_values_have_the_types_and_ranges_of_the_log() {
-    let model = Inferred::new(&log(systems::queue, 1000, 1)).unwrap();
+    let (_, model) = systems::inferred("queue", 1000);
     let cases = model
         .random(1)
         .zip(0..10)
@@ -108,17 +109,11 @@ fn unconstrained_values_have_the_types_and_ranges_of_the_log() {
 #[test]
 fn a_model_file_keeps_common_words_and_no_ids() {
     let saved = |system| {
-        serde_json::to_string(
-            &Inferred::new(&log(system, 1000, 1))
-                .unwrap()
-                .to_document()
-                .models[0]
-                .properties,
-        )
-        .unwrap()
+        let (_, model) = systems::inferred(system, 1000);
+        serde_json::to_string(&model.to_document().models[0].properties).unwrap()
     };
-    assert!(!saved(systems::bank as systems::System).contains("secret"));
-    assert!(saved(systems::sensor).contains(r#"["boost","eco","idle"]"#));
+    assert!(!saved("bank").contains("secret"));
+    assert!(saved("sensor").contains(r#"["boost","eco","idle"]"#));
 }
 
 #[test]

@@ -59,13 +59,10 @@ fn an_invariant_of_the_model_binds_the_start_and_states_with_other_variables() {
 
 #[test]
 fn a_model_with_data_survives_its_file() {
-    for (_, system) in systems::ALL {
-        let log = log(system, 1000, 1);
+    for (name, _) in systems::ALL {
+        let (log, model) = systems::inferred(name, 1000);
         let loaded = edited(&log, |_| {}).unwrap();
-        assert_eq!(
-            loaded.to_document(),
-            Inferred::new(&log).unwrap().to_document()
-        );
+        assert_eq!(loaded.to_document(), model.to_document());
         loaded.check(&log).unwrap();
     }
 }

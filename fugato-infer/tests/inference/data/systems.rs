@@ -1,6 +1,9 @@
 //! Made-up systems whose true invariants are known, and logs of them.
 
-use fugato_infer::{Log, LogBuilder};
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use fugato_infer::{Inferred, Log, LogBuilder};
 use rand::{RngExt, SeedableRng};
 
 use crate::support::RandomSource;
@@ -35,6 +38,18 @@ pub fn log(system: impl Fn(&mut RandomSource) -> Trace, events: usize, seed: u64
         count += trace.iter().filter(|it| !it.0.is_empty()).count();
         Some(trace)
     }))
+}
+
+/// The log of seed 1 of a system in [`ALL`], and its model. Each is made once for all tests.
+pub fn inferred(name: &'static str, events: usize) -> (Log, Inferred) {
+    static MADE: Mutex<BTreeMap<(&str, usize), (Log, Inferred)>> = Mutex::new(BTreeMap::new());
+    let mut made = MADE.lock().unwrap();
+    let entry = made.entry((name, events)).or_insert_with(|| {
+        let log = log(BTreeMap::from(ALL)[name], events, 1);
+        let model = Inferred::new(&log).unwrap();
+        (log, model)
+    });
+    entry.clone()
 }
 
 /// An account. Only the events that move money have an `amount`.

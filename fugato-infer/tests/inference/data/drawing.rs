@@ -1,6 +1,6 @@
 //! The values of concrete tests.
 
-use fugato_core::{Commands, Generator};
+use fugato_core::{Commands, Generator, Model};
 use fugato_infer::{Event, Inferred, Log, State};
 use rand::{RngExt, SeedableRng};
 
@@ -36,13 +36,10 @@ pub fn share_of_steps_drawn(log: &Log, model: &Inferred) -> f64 {
             .written("", lines.iter().map(|it| (it.0, &*it.1)))
             .unwrap();
         let path = model.path(lines.iter().map(|it| it.0));
-        for (index, edge) in path.iter().enumerate().skip(1) {
-            let past = Commands::new(
-                case.initial_state().clone(),
-                case.iter().take(index).cloned(),
-            )
-            .unwrap();
-            let generator = Generator::<Event>::new().starting_from(past.final_state().clone());
+        let mut stage = case.initial_state().clone();
+        for (previous, edge) in case.iter().zip(&path[1..]) {
+            previous.next_state(&mut stage);
+            let generator = Generator::<Event>::new().starting_from(stage.clone());
             let step = generator.following([edge.index()], tried);
             step.iter().for_each(assert_legal);
             (drawn, tried) = (drawn + u64::from(step.is_ok()), tried + 1);

@@ -136,8 +136,9 @@ impl Inferred {
         let mut lists = edges.map(Constraint::variables).filter(|it| !it.is_empty());
         let names = lists.next().into_iter().flat_map(|names| names.iter());
         let names = names.filter(|name| lists.clone().all(|other| other.contains(name)));
-        let names = names.filter(|name| !optional.is_some_and(|it| it.contains(&***name)));
-        Required::after(event, names.map(|name| &**name).collect(), data)
+        let names = names.map(|name| &**name);
+        let names = names.filter(|&name| optional.is_none_or(|it| !it.contains(name)));
+        Required::after(event, names.collect(), data)
     }
 
     /// Without `states` it checks the order alone. `end` is the line to blame if the trace is

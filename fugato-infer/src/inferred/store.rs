@@ -114,8 +114,7 @@ impl Inferred {
     }
 
     /// Whether a document holds an inferred model, alone or in a [`Network`](crate::Network).
-    /// It may still
-    /// fail to load.
+    /// It may still fail to load.
     #[must_use]
     pub fn is_in(document: &Document) -> bool {
         (document.models.iter()).any(|it| it.properties.contains_key(MARK))

@@ -70,8 +70,7 @@ impl<'a> Merger<'a> {
         }
     }
 
-    /// The root in the union-find forest. Settled nodes stay roots, so
-    /// the chains stay short without compression.
+    /// The root in the union-find forest. Settled nodes stay roots, which keeps chains short.
     fn root(&self, mut node: usize) -> usize {
         while self.parents[node] != node {
             node = self.parents[node];

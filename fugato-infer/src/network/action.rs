@@ -6,13 +6,12 @@ use std::fmt::{self, Debug};
 use fugato_core::__private::Spell;
 use fugato_core::{Commands, Draw, Generator, Key, Landmark, Model, fail};
 
+use super::joint::Joint;
+use super::model::Network;
 use crate::error::Error;
 use crate::inferred::{Event, Inferred, Stage};
 use crate::log::{Symbol, Transfer};
 use crate::machine::Machine;
-
-use super::joint::Joint;
-use super::model::Network;
 use crate::suite::MachineCommand;
 
 /// A command of a [`Network`]: an event of one process.

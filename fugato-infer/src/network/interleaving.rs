@@ -6,13 +6,12 @@ use std::sync::Arc;
 
 use fugato_core::Commands;
 
-use crate::data::Invariant;
-use crate::error::Error;
-
 use super::action::Action;
 use super::joint::{Joint, Move};
 use super::model::{Network, execution_digest};
 use super::sampler::ExecutionSampler;
+use crate::data::Invariant;
+use crate::error::Error;
 use crate::log::Symbol;
 use crate::machine::{Edge, Machine};
 use crate::suite::{

@@ -3,11 +3,10 @@
 use fugato_core::{Commands, Generator, Model};
 use rand::{RngExt, SeedableRng};
 
-use crate::error::Error;
-use crate::random::RandomSource;
-
 use super::listed::{ListedEvent, ListedTest};
 use super::search::{MachineCommand, Search};
+use crate::error::Error;
+use crate::random::RandomSource;
 
 /// How often to draw a test's values afresh, since early ones can rule out later ones.
 const DRAWS: u64 = 16;
@@ -28,7 +27,6 @@ pub(crate) trait TestSource<'m>: Copy + 'm {
     fn search(self, seed: u64) -> Search<'m, Self::Command>;
     /// For each kind of command, the name of its edge.
     fn edge_names(self) -> Vec<String>;
-
     fn test(self, path: Vec<usize>) -> Self::Test;
     fn concrete(test: &Self::Test, seed: u64) -> Case<Self::Command>;
     fn tour(self) -> Result<Vec<Self::Test>, Error>;

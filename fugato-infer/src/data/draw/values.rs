@@ -178,8 +178,7 @@ impl PartialStep<'_> {
     }
 }
 
-/// `None` if propagation finds a conflict.
-/// If nothing has been drawn for the plans, every
+/// `None` if propagation finds a conflict. If nothing has been drawn for the plans, every
 /// attempt would meet the same conflict, so the draw is rejected at once.
 fn solver<'a, 'b>(
     problem: &'b Problem<'a>,

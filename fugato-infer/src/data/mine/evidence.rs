@@ -57,10 +57,13 @@ impl Evidence<'_, '_> {
     /// Whether a formula that holds of the sample is unlikely to hold by chance.
     pub fn supports(&self, formula: &Formula) -> bool {
         let (terms, witnesses) = (formula.terms(), self.sample.witnesses(formula));
-        let is_frame = matches!(formula, Formula::Compare(new, Op::Equal, Side::Term(old)) if new.to_old() == *old);
+        let is_unchanged = match formula {
+            Formula::Compare(new, Op::Equal, Side::Term(old)) => new.to_old() == *old,
+            _ => false,
+        };
         let is_of_edge = matches!(self.level, Level::Edge(..));
         // Every event is a chance for a variable to change.
-        let count = match is_frame && !is_of_edge {
+        let count = match is_unchanged && !is_of_edge {
             true if witnesses.len() >= MIN_UNCHANGED => return true,
             true => witnesses.len(),
             false => self.independent(&terms, &witnesses),

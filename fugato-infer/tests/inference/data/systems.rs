@@ -42,7 +42,8 @@ pub fn log(system: impl Fn(&mut RandomSource) -> Trace, events: usize, seed: u64
 
 /// The log of seed 1 of a system in [`ALL`], and its model. Each is made once for all tests.
 pub fn inferred(name: &'static str, events: usize) -> (Log, Inferred) {
-    static MADE: Mutex<BTreeMap<(&str, usize), (Log, Inferred)>> = Mutex::new(BTreeMap::new());
+    type Made = BTreeMap<(&'static str, usize), (Log, Inferred)>;
+    static MADE: Mutex<Made> = Mutex::new(BTreeMap::new());
     let mut made = MADE.lock().unwrap();
     let entry = made.entry((name, events)).or_insert_with(|| {
         let log = log(BTreeMap::from(ALL)[name], events, 1);

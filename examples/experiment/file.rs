@@ -3,8 +3,9 @@
 use std::fs::File;
 use std::io::{Read, Seek, Write};
 
-use rand::{Rng, RngExt};
+use rand::RngExt;
 
+use crate::RandomSource;
 use crate::Subject;
 
 pub struct Scratch(File);
@@ -19,7 +20,7 @@ impl Scratch {
 impl Subject for Scratch {
     const NAME: &str = "file";
 
-    fn size(random: &mut impl Rng) -> usize {
+    fn size(random: &mut RandomSource) -> usize {
         random.random_range(0..=64)
     }
 
@@ -29,7 +30,7 @@ impl Subject for Scratch {
         Some(Self(file))
     }
 
-    fn choose(&mut self, random: &mut impl Rng) -> (&'static str, usize) {
+    fn choose(&mut self, random: &mut RandomSource) -> (&'static str, usize) {
         let [position, length] = self.position_and_length();
         match random.random_range(0..3) {
             0 if position < length => ("read", random.random_range(1..=length - position)),

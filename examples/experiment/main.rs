@@ -13,8 +13,8 @@ use std::error::Error;
 
 use fugato::Commands;
 use fugato::infer::{self, Event, Inferred, Log, LogBuilder, State};
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::{Rng, RngExt, SeedableRng};
+use rand::rngs::Xoshiro256PlusPlus as RandomSource;
+use rand::{RngExt, SeedableRng};
 
 const TRACES: usize = 100;
 const MOST_CALLS: usize = 20;
@@ -25,12 +25,12 @@ trait Subject: Sized {
     const NAME: &str;
 
     /// A size to open it with.
-    fn size(random: &mut impl Rng) -> usize;
+    fn size(random: &mut RandomSource) -> usize;
 
     fn open(size: usize) -> Option<Self>;
 
     /// A call that is legal now, and its argument.
-    fn choose(&mut self, random: &mut impl Rng) -> (&'static str, usize);
+    fn choose(&mut self, random: &mut RandomSource) -> (&'static str, usize);
 
     /// Makes a call, and tells whether the system accepted it.
     fn call(&mut self, name: &str, argument: usize) -> bool;
@@ -38,16 +38,14 @@ trait Subject: Sized {
     fn observe(&mut self) -> Vec<(&'static str, usize)>;
 }
 
-fn record<S: Subject>(random: &mut impl Rng) -> Result<Log, Box<dyn Error>> {
+fn record<S: Subject>(random: &mut RandomSource) -> Result<Log, Box<dyn Error>> {
     let mut log = LogBuilder::new();
     for trace in (0..TRACES).map(|trace| trace.to_string()) {
         let mut write = |name, argument: usize, system: &mut S| {
             let variables = system.observe().into_iter().chain([("n", argument)]);
             log.event(&trace, name)?;
-            log.state(
-                &trace,
-                State::from_iter(variables.map(|(name, value)| (name, value.into()))),
-            )
+            let state = variables.map(|(name, value)| (name, value.into()));
+            log.state(&trace, State::from_iter(state))
         };
         let size = S::size(random);
         let mut system = S::open(size).ok_or("the system did not open")?;
@@ -72,15 +70,10 @@ fn is_valid<S: Subject>(test: &Commands<Event>) -> bool {
 }
 
 fn run<S: Subject>(seed: u64) -> Result<(), Box<dyn Error>> {
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let mut random = RandomSource::seed_from_u64(seed);
     let model = Inferred::new(&record::<S>(&mut random)?)?;
-    let [
-        mut with,
-        mut without,
-        mut only_with,
-        mut only_without,
-        mut no_values,
-    ] = [0; 5];
+    let (mut with, mut without, mut no_values) = (0, 0, 0);
+    let (mut only_with, mut only_without) = (0, 0);
     for test in model.random(random.random()).take(PAIRS) {
         let seed = random.random();
         let constrained = match test.concrete(seed) {

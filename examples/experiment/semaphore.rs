@@ -3,9 +3,10 @@
 
 use std::sync::Arc;
 
-use rand::{Rng, RngExt};
+use rand::RngExt;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use crate::RandomSource;
 use crate::Subject;
 
 pub struct Permits {
@@ -16,7 +17,7 @@ pub struct Permits {
 impl Subject for Permits {
     const NAME: &str = "semaphore";
 
-    fn size(random: &mut impl Rng) -> usize {
+    fn size(random: &mut RandomSource) -> usize {
         random.random_range(4..=32)
     }
 
@@ -26,9 +27,9 @@ impl Subject for Permits {
         Some(Self { semaphore, held })
     }
 
-    fn choose(&mut self, random: &mut impl Rng) -> (&'static str, usize) {
+    fn choose(&mut self, random: &mut RandomSource) -> (&'static str, usize) {
         let (free, held) = (self.semaphore.available_permits(), self.held.num_permits());
-        match held == 0 || (free > 0 && random.random()) {
+        match held == 0 || (free > 0 && random.random::<bool>()) {
             true => ("acquire", random.random_range(1..=free)),
             false => ("release", random.random_range(1..=held)),
         }
@@ -39,8 +40,11 @@ impl Subject for Permits {
             return self.held.split(count).is_some();
         }
         let acquire = |count| self.semaphore.clone().try_acquire_many_owned(count).ok();
-        let permits = count.try_into().ok().and_then(acquire);
-        permits.map(|it| self.held.merge(it)).is_some()
+        let Some(permits) = count.try_into().ok().and_then(acquire) else {
+            return false;
+        };
+        self.held.merge(permits);
+        true
     }
 
     fn observe(&mut self) -> Vec<(&'static str, usize)> {

@@ -1,9 +1,7 @@
-//! What an invariant speaks of, and what that comes to in a pair of states.
-
-use serde::{Deserialize, Serialize};
+//! The terms of invariants, and their values in a pair of states.
 
 use super::number::Number;
-use crate::Value;
+use crate::state::{Type, Value};
 
 /// A variable or a part of one, before or after the event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,48 +39,6 @@ impl View {
     /// Whether an empty array has nothing to show.
     pub fn needs_element(self) -> bool {
         !matches!(self, Self::Whole | Self::Size)
-    }
-}
-
-/// The type of a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Kind {
-    Null,
-    Boolean,
-    Number,
-    Text,
-    Array,
-}
-
-impl Kind {
-    pub const NAMES: [(Self, &str); 5] = [
-        (Self::Null, "null"),
-        (Self::Boolean, "boolean"),
-        (Self::Number, "number"),
-        (Self::Text, "text"),
-        (Self::Array, "array"),
-    ];
-
-    /// As a message names it.
-    pub fn phrase(self) -> &'static str {
-        match self {
-            Self::Null => "null",
-            Self::Boolean => "a boolean",
-            Self::Number => "a number",
-            Self::Text => "text",
-            Self::Array => "an array",
-        }
-    }
-
-    pub fn of(value: &Value) -> Self {
-        match value {
-            Value::Null => Self::Null,
-            Value::Bool(_) => Self::Boolean,
-            Value::Int(_) | Value::Float(_) => Self::Number,
-            Value::Text(_) => Self::Text,
-            Value::Array(_) => Self::Array,
-        }
     }
 }
 
@@ -143,14 +99,14 @@ impl<'a> Cell<'a> {
     }
 
     #[inline]
-    pub fn kind(self) -> Option<Kind> {
+    pub fn ty(self) -> Option<Type> {
         match self {
             Self::Absent | Self::Wrong => None,
-            Self::Null => Some(Kind::Null),
-            Self::Bool(_) => Some(Kind::Boolean),
-            Self::Number(_) => Some(Kind::Number),
-            Self::Text(_) => Some(Kind::Text),
-            Self::Array(_) => Some(Kind::Array),
+            Self::Null => Some(Type::Null),
+            Self::Bool(_) => Some(Type::Boolean),
+            Self::Number(_) => Some(Type::Number),
+            Self::Text(_) => Some(Type::Text),
+            Self::Array(_) => Some(Type::Array),
         }
     }
 
@@ -167,12 +123,24 @@ impl<'a> Cell<'a> {
 }
 
 impl Term {
+    /// A variable after the event, and its parts if it can be an array.
+    pub fn all_of(variable: usize, types: &[Type]) -> impl Iterator<Item = Self> + Clone + use<> {
+        let parts = types.contains(&Type::Array).then_some(View::OF_ARRAYS);
+        let whole = Self {
+            old: false,
+            variable,
+            view: View::Whole,
+        };
+        let parts = parts.into_iter().flatten();
+        std::iter::once(whole).chain(parts.map(move |(view, _)| whole.with(view)))
+    }
+
     pub fn with(self, view: View) -> Self {
         Self { view, ..self }
     }
 
-    /// The same thing before the event.
-    pub fn aged(self) -> Self {
+    /// The same term before the event.
+    pub fn to_old(self) -> Self {
         Self { old: true, ..self }
     }
 }

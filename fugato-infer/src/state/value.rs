@@ -5,6 +5,11 @@ use std::fmt::{self, Debug, Display};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
+/// The deepest that arrays nest.
+pub(super) const MAX_DEPTH: usize = 32;
+
 /// The value of a variable. Numbers compare by size, so `1` equals `1.0`.
 #[derive(Clone)]
 pub enum Value {
@@ -72,13 +77,11 @@ impl Value {
         }
     }
 
-    fn rank(&self) -> u8 {
+    /// Visits this value, or every element of an array at any depth.
+    pub(crate) fn visit_scalars<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         match self {
-            Self::Null => 0,
-            Self::Bool(_) => 1,
-            Self::Int(_) | Self::Float(_) => 2,
-            Self::Text(_) => 3,
-            Self::Array(_) => 4,
+            Self::Array(elements) => elements.iter().for_each(|it| it.visit_scalars(visit)),
+            _ => visit(self),
         }
     }
 }
@@ -90,14 +93,15 @@ impl Ord for Value {
             (Self::Bool(a), Self::Bool(b)) => a.cmp(b),
             (Self::Text(a), Self::Text(b)) => a.cmp(b),
             (Self::Array(a), Self::Array(b)) => a.cmp(b),
-            _ => match (
-                self.as_int().zip(other.as_int()),
-                self.as_float().zip(other.as_float()),
-            ) {
-                (Some((a, b)), _) => a.cmp(&b),
-                (None, Some((a, b))) => (a.total_cmp(&b)).then(other.as_int().cmp(&self.as_int())),
-                (None, None) => self.rank().cmp(&other.rank()),
-            },
+            _ => {
+                let (a, b) = (self.as_int(), other.as_int());
+                match (a.zip(b), self.as_float().zip(other.as_float())) {
+                    (Some((a, b)), _) => a.cmp(&b),
+                    // A huge integer rounds up to a float that no `i64` holds, and is less.
+                    (None, Some((x, y))) => x.total_cmp(&y).then(b.cmp(&a)),
+                    (None, None) => Type::of(self).cmp(&Type::of(other)),
+                }
+            }
         }
     }
 }
@@ -122,10 +126,7 @@ impl Hash for Value {
             Self::Null => hasher.write_u8(2),
             Self::Bool(truth) => truth.hash(hasher),
             Self::Int(int) => int.hash(hasher),
-            Self::Float(float) => self
-                .as_int()
-                .unwrap_or(float.to_bits().cast_signed())
-                .hash(hasher),
+            Self::Float(it) => (self.as_int().unwrap_or(it.to_bits().cast_signed())).hash(hasher),
             Self::Text(text) => text.hash(hasher),
             Self::Array(elements) => elements.hash(hasher),
         }
@@ -149,5 +150,94 @@ impl Display for Value {
 impl Debug for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{self}")
+    }
+}
+
+macro_rules! from_integers {
+    ($($integer:ty)*) => {$(
+        /// An integer that no `i64` holds becomes text.
+        impl From<$integer> for Value {
+            fn from(int: $integer) -> Self {
+                i64::try_from(int).map_or_else(|_| int.to_string().into(), Self::Int)
+            }
+        }
+    )*};
+}
+
+from_integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
+
+impl From<bool> for Value {
+    fn from(truth: bool) -> Self {
+        Self::Bool(truth)
+    }
+}
+
+/// A number that is not finite becomes text.
+impl From<f64> for Value {
+    fn from(float: f64) -> Self {
+        match float.is_finite() {
+            true => Self::Float(float),
+            false => float.to_string().into(),
+        }
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<String> for Value {
+    fn from(text: String) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl<T: Into<Self>> From<Vec<T>> for Value {
+    fn from(elements: Vec<T>) -> Self {
+        Self::Array(elements.into_iter().map(Into::into).collect())
+    }
+}
+
+/// The type of a value. Values of different types are ordered as their types are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Type {
+    Null,
+    Boolean,
+    Number,
+    Text,
+    Array,
+}
+
+impl Type {
+    pub const NAMES: [(Self, &str); 5] = [
+        (Self::Null, "null"),
+        (Self::Boolean, "boolean"),
+        (Self::Number, "number"),
+        (Self::Text, "text"),
+        (Self::Array, "array"),
+    ];
+
+    /// As a message names it.
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Boolean => "a boolean",
+            Self::Number => "a number",
+            Self::Text => "text",
+            Self::Array => "an array",
+        }
+    }
+
+    pub fn of(value: &Value) -> Self {
+        match value {
+            Value::Null => Self::Null,
+            Value::Bool(_) => Self::Boolean,
+            Value::Int(_) | Value::Float(_) => Self::Number,
+            Value::Text(_) => Self::Text,
+            Value::Array(_) => Self::Array,
+        }
     }
 }

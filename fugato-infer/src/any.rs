@@ -21,7 +21,7 @@ use crate::suite::{
 /// let model = AnyModel::from_document(&Inferred::new(&log)?.to_document())?;
 /// model.check(&log)?;
 /// for test in model.tests(Selection::Tour, 1)? {
-///     assert_eq!(test?.events[1].event, "close");
+///     assert_eq!(test.events[1].event, "close");
 /// }
 /// # Ok::<(), fugato_infer::Error>(())
 /// ```

@@ -416,7 +416,7 @@ fn guidance_leaves_a_large_state_alone() {
 }
 
 #[test]
-fn a_bug_behind_65_distinct_keys_falls_to_1000_cases_of_size_200() {
+fn a_bug_behind_65_distinct_keys_shows_once_in_1000_cases_of_size_200() {
     #[derive(Clone, Debug, Model)]
     #[model(state = BTreeSet<u8>)]
     enum Tree {
@@ -433,10 +433,9 @@ fn a_bug_behind_65_distinct_keys_falls_to_1000_cases_of_size_200() {
         tree.steps()
             .any(|step| matches!(step.command, Tree::Range) && step.before.len() >= 65)
     };
-    for seed in 0..5 {
-        let mut source = quickcheck::Gen::from_size_and_seed(200, seed);
-        assert!((0..1000).any(|_| fails(quickcheck::Arbitrary::arbitrary(&mut source))));
-    }
+    let mut source = quickcheck::Gen::from_size_and_seed(200, 0);
+    let found = (0..5000).filter(|_| fails(quickcheck::Arbitrary::arbitrary(&mut source)));
+    assert_eq!(found.take(5).count(), 5);
 }
 
 #[test]

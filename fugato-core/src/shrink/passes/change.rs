@@ -50,19 +50,46 @@ fn substitute(view: &View, dropped: usize) -> Changes<'_> {
     Box::new(groups_around(view, dropped).flat_map(others))
 }
 
-/// Adds the dropped command's amount to the same argument of another, or takes it from another
-/// argument. It also takes 1 from any number, such as a capacity.
+/// Shares the dropped command's amount among the same argument of others, or takes it from
+/// another argument. It also takes 1 from any number, such as a capacity.
 fn pass_amount_on(view: &View, dropped: usize) -> Changes<'_> {
-    let shifts = move |group: &[Slot]| {
-        let signed =
+    let edits = move |group: &[Slot]| {
+        let pass_on =
             |(from, amount): (Slot, i128)| match view.argument(from) == view.argument(group[0]) {
-                true => amount,
-                false => amount.saturating_neg(),
+                true => Some(poured(view, from, group[0], amount)),
+                false => shifted(view, group, amount.saturating_neg()),
             };
-        let amounts = amounts(view, dropped).map(signed).chain([-1]);
-        Vec::from_iter(amounts.filter_map(|amount| shifted(view, group, amount)))
+        let passed = amounts(view, dropped).filter_map(pass_on);
+        Vec::from_iter(passed.chain(shifted(view, group, -1)))
     };
-    Box::new(groups_around(view, dropped).flat_map(shifts))
+    Box::new(groups_around(view, dropped).flat_map(edits))
+}
+
+/// Adds `amount` to the slot `to`, and what overflows to the same argument of other commands.
+fn poured(view: &View, from: Slot, to: Slot, mut amount: i128) -> Edit {
+    let others = view
+        .slots()
+        .iter()
+        .rev()
+        .copied()
+        .filter(|&slot| slot != to);
+    let is_taker =
+        |slot: &Slot| slot.record != from.record && view.argument(*slot) == view.argument(from);
+    let mut edit = Edit::nearest();
+    for slot in [to].into_iter().chain(others).filter(is_taker) {
+        if let Some(number) = view.number(slot) {
+            let filled = number
+                .value
+                .saturating_add(amount)
+                .clamp(number.low, number.high);
+            amount -= filled - number.value;
+            edit = edit.set(slot, number.with(filled));
+        }
+        if amount == 0 {
+            break;
+        }
+    }
+    edit
 }
 
 /// Shifts the numbers of another domain, before the dropped command or after it, by its amount.

@@ -82,6 +82,13 @@ pub(super) fn drop_two(&Context { view, .. }: &Context<'_>) -> Vec<Edit> {
     pairs(view.body()).flat_map(drop).take(MAX_EDITS).collect()
 }
 
+/// Three neighbours or more that undo each other, unseen by the model.
+pub(super) fn drop_span(&Context { view, .. }: &Context<'_>) -> Vec<Edit> {
+    let spans = pairs(view.body()).filter(|(first, last)| last - first > 1);
+    let drop = |(first, last)| Edit::nearest().without_all(first..last + 1);
+    spans.map(drop).take(MAX_EDITS).collect()
+}
+
 /// Where a test stopped is only a hint, so in the end it is checked.
 pub(super) fn drop_last(&Context { view, .. }: &Context<'_>) -> Vec<Edit> {
     Vec::from_iter(

@@ -27,6 +27,7 @@ pub(in crate::shrink) const PASSES: &[Pass] = &[
     costly(Others, "shortcut", Once(replace::shortcuts)).ranked(4),
     costly(Others, "drop two", Once(delete::drop_two)).ranked(10),
     costly(Walks, "drop two", Once(delete::drop_two)).ranked(3),
+    costly(All, "drop a span", Once(delete::drop_span)).ranked(3),
     costly(All, "change and drop", Each(change::change_and_drop)).ranked(12),
     costly(Walks, "every shorter walk", Once(waypoints::every_shorter)),
 

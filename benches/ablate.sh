@@ -22,8 +22,7 @@ export -f measure
     echo nothing
     echo "nothing, through Check"
     grep -rhP '\buses\(' ../fugato-core/src | grep -oP '"\K[a-z][^"]+(?=")' | sort -u
-    sed '/const ROUTED_PASSES/q' ../fugato-core/src/shrink/passes.rs | tr -d '\n' |
-        grep -oP '(opening|cheap|costly|polish|unranked)\(\s*"\K[^"]+' | grep -v branch
+    grep -oP '\((All|Others), "\K[^"]+' ../fugato-core/src/shrink/passes/table.rs | grep -v -e branch -e race
 } > "$OUT/list"
 xargs -a "$OUT/list" -d '\n' -P "$(nproc)" -n 1 bash -c 'measure "$1"' _
 

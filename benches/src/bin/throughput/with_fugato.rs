@@ -43,7 +43,9 @@ fn search(generator: &Generator<Op>, test: &mut dyn FnMut(&[Op])) {
 pub fn drive_check(length: usize, test: &mut dyn FnMut(&[Op])) {
     let test = RefCell::new(test);
     let check = Check::with(Generator::new().length(length..=length));
+    // `test` ends the process, which the next run would look into as a crash.
     _ = check
+        .fork(false)
         .seed(0)
         .cases(u64::MAX)
         .try_sequential(|_| Collector(Vec::new(), |ops: &[Op]| test.borrow_mut()(ops)));

@@ -28,11 +28,9 @@ pub fn check(documents: &[Document], options: &Options) -> Vec<String> {
     let mut blamed = FxHashSet::default();
     for (location, script) in scripts(&tables) {
         if let Err(cause) = tables.scripts.review(script) {
-            let fault = tables
-                .fault(location, script, &Variables::default(), &cause)
-                .to_string();
-            blamed.insert(subject(&fault).to_owned());
-            findings.push(fault);
+            let fault = tables.fault(location, script, &Variables::default(), &cause);
+            blamed.insert(subject(&fault.to_string()));
+            findings.push(fault.to_string());
         }
     }
     let walks = match tables.exits(tables.root()).len() {
@@ -42,7 +40,7 @@ pub fn check(documents: &[Document], options: &Options) -> Vec<String> {
     let walks = walks.unwrap_or_else(|error| vec![error.to_string()]);
     for finding in walks {
         // A script is blamed only once.
-        if blamed.insert(subject(&finding).to_owned()) {
+        if blamed.insert(subject(&finding)) {
             findings.push(finding);
         }
     }
@@ -51,10 +49,8 @@ pub fn check(documents: &[Document], options: &Options) -> Vec<String> {
 }
 
 /// A finding up to the end of the script that it is about.
-fn subject(finding: &str) -> &str {
-    finding
-        .split_once("`: ")
-        .map_or(finding, |(subject, _)| subject)
+fn subject(finding: &str) -> String {
+    finding.split("`: ").next().unwrap_or(finding).to_owned()
 }
 
 /// The generator strings that are wrong, or else do not fit their models.
@@ -65,12 +61,11 @@ fn generators(tables: &Tables) -> Vec<String> {
             findings.push(format!("{}: {error}", tables.model_location(index)));
         }
     }
-    if findings.is_empty() && tables.models.iter().all(|model| model.strategy.is_some()) {
-        findings.extend(
-            coverage_of_generators(tables)
-                .err()
-                .map(|error| error.to_string()),
-        );
+    if findings.is_empty()
+        && tables.models.iter().all(|model| model.strategy.is_some())
+        && let Err(error) = coverage_of_generators(tables)
+    {
+        findings.push(error.to_string());
     }
     findings
 }
@@ -84,10 +79,7 @@ fn labels(tables: &Tables) -> Vec<String> {
         }
         let mut edge_ids = FxHashSet::default();
         for element in tables.part(index).elements() {
-            let (data, name) = (&tables.elements[element.id], element.name());
-            let is_loop = data
-                .link
-                .is_some_and(|it| tables.links[it].from == tables.links[it].to);
+            let (data, name, id) = (&tables.elements[element.id], element.name(), element.id());
             let mut note = |applies: bool, text: &str| {
                 if applies {
                     findings.push(format!("{}: {text}", element.location()));
@@ -96,23 +88,17 @@ fn labels(tables: &Tables) -> Vec<String> {
             let is_spaced = name.contains(char::is_whitespace);
             if element.is_edge() {
                 note(is_spaced, "Name of edge cannot have any white spaces.");
-                note(
-                    is_loop && name.is_empty(),
-                    "The vertex has an unnamed self loop edge.",
-                );
+                let is_unnamed_loop =
+                    name.is_empty() && data.link.is_some() && data.source == data.target;
+                note(is_unnamed_loop, "The vertex has an unnamed self loop edge.");
                 let is_heavy = matches!(data.weight, Weight::Chance(chance) if chance > 1.0);
                 note(is_heavy, "The weight must be a value between 0 and 1.");
-                let text = format!(
-                    "Id of the edge is not unique: {}",
-                    element.id().escape_debug()
-                );
-                note(!edge_ids.insert(element.id()), &text);
+                let text = format!("Id of the edge is not unique: {}", id.escape_debug());
+                note(!edge_ids.insert(id), &text);
             } else {
                 note(is_spaced, "Name of vertex cannot have any white spaces.");
-                note(
-                    name.is_empty() && data.counts,
-                    "Name of vertex cannot be null",
-                );
+                let is_unnamed = name.is_empty() && data.counts;
+                note(is_unnamed, "Name of vertex cannot be null");
             }
         }
     }
@@ -123,17 +109,11 @@ fn labels(tables: &Tables) -> Vec<String> {
 fn scripts(tables: &Tables) -> Vec<(String, ScriptId)> {
     let mut scripts = Vec::new();
     for (index, model) in tables.models.iter().enumerate() {
-        scripts.extend(
-            model
-                .actions
-                .iter()
-                .map(|&it| (tables.model_location(index), it)),
-        );
+        let own = model.actions.iter();
+        scripts.extend(own.map(|&script| (tables.model_location(index), script)));
         for id in model.elements() {
-            let own = tables.elements[id]
-                .guard
-                .iter()
-                .chain(&tables.elements[id].actions);
+            let data = &tables.elements[id];
+            let own = data.guard.iter().chain(&data.actions);
             scripts.extend(own.map(|&script| (tables.location(id), script)));
         }
     }
@@ -149,11 +129,8 @@ fn walks(tables: &Tables) -> Result<Vec<String>, Error> {
         tables.elements[id].counts && !tables.elements[id].is_broken && !reach.is_behind_a_fault(id)
     };
     let finding = |id| Some(format!("{}: {}", tables.location(id), reach.obstacle(id)?));
-    let lost = Vec::from_iter(
-        (0..tables.elements.len())
-            .filter(is_lost)
-            .filter_map(finding),
-    );
+    let lost = (0..tables.elements.len()).filter(is_lost);
+    let lost = Vec::from_iter(lost.filter_map(finding));
 
     let mut scripts = Vec::from_iter(scripts(tables).into_iter().map(|(_, script)| script));
     // Scripts that depend on the same variables need only one probe.
@@ -186,34 +163,25 @@ fn traps(tables: &Tables) -> Vec<String> {
     for link in links.iter().map(|&link| &tables.links[link]) {
         let entered = component(link.to);
         if after_fork[link.to] && !leavable.contains(&entered) && seen.insert(entered) {
-            let vertex = tables.element(link.to);
-            findings.push(match tables.exits(link.to).is_empty() {
-                true => format!("{}: it is a trap: no edge leaves it", vertex.location()),
-                false => format!(
-                    "{}: it begins a trap: no path leads back out",
-                    vertex.location()
-                ),
-            });
-            dead_ends[vertex.model().index()] += usize::from(tables.exits(link.to).is_empty());
+            let is_dead_end = tables.exits(link.to).is_empty();
+            let cause = match is_dead_end {
+                true => "it is a trap: no edge leaves it",
+                false => "it begins a trap: no path leads back out",
+            };
+            findings.push(format!("{}: {cause}", tables.location(link.to)));
+            dead_ends[tables.elements[link.to].model] += usize::from(is_dead_end);
         }
     }
-    for (index, count) in dead_ends
-        .into_iter()
-        .enumerate()
-        .filter(|&(_, count)| count > 0)
-    {
-        let stages = tables.models[index]
-            .strategy
-            .iter()
-            .flatten()
-            .flat_map(|it| &it.stages);
-        let mut stages = stages.map(|stage| (stage.algorithm, &stage.until));
-        if stages.any(|stage| stage == (Algorithm::Random, &Condition::EdgeCoverage(100))) {
-            let (count, will) = if count == 1 {
-                ("one", "might")
-            } else {
-                ("multiple", "will")
-            };
+    for (index, model) in tables.models.iter().enumerate() {
+        let (count, will) = match dead_ends[index] {
+            0 => continue,
+            1 => ("one", "might"),
+            _ => ("multiple", "will"),
+        };
+        let mut stages = model.strategy.iter().flatten().flat_map(|it| &it.stages);
+        if stages
+            .any(|it| it.algorithm == Algorithm::Random && it.until == Condition::EdgeCoverage(100))
+        {
             findings.push(format!(
                 "{}: The model has {count} cul-de-sacs, and is requested to run using a random \
                  path generator and 100% edge coverage. That {will} not work.",

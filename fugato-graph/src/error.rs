@@ -47,17 +47,16 @@ pub(crate) fn clip(text: &str) -> String {
     fugato_core::runner::clip(&line, LIMIT).into_owned()
 }
 
-/// An error at a byte offset of `text`. Columns count characters, as editors do.
+/// The place of a byte offset in `text`. Columns count characters, as editors do.
+pub(crate) fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
+    let end = (0..=offset.min(text.len())).rfind(|&end| text.is_char_boundary(end));
+    let before = &text[..end.unwrap_or(0)];
+    let column = before.chars().rev().take_while(|&it| it != '\n').count() + 1;
+    (before.split('\n').count(), column)
+}
+
+/// An error at a byte offset of `text`.
 pub(crate) fn error_at(origin: &str, text: &str, offset: usize, cause: impl Display) -> Error {
-    let (mut line, mut column) = (1, 1);
-    for (start, character) in text.char_indices() {
-        if start + character.len_utf8() > offset {
-            break;
-        }
-        (line, column) = match character {
-            '\n' => (line + 1, 1),
-            _ => (line, column + 1),
-        };
-    }
+    let (line, column) = line_and_column(text, offset);
     Error::File(format!("{origin}:{line}:{column}: {cause}"))
 }

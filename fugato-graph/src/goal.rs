@@ -45,19 +45,17 @@ impl Predicate {
         match self {
             Self::Steps(least) if *least > steps => *least,
             Self::Time(_) => steps + 1,
-            Self::All(predicates) | Self::Any(predicates) => (predicates.iter())
-                .fold(u64::MAX, |first, predicate| {
-                    first.min(predicate.next_change(steps))
-                }),
+            Self::All(parts) | Self::Any(parts) => {
+                let changes = parts.iter().map(|it| it.next_change(steps));
+                changes.fold(u64::MAX, u64::min)
+            }
             _ => u64::MAX,
         }
     }
 
     pub fn leaves(&self) -> Vec<&Self> {
         match self {
-            Self::All(predicates) | Self::Any(predicates) => {
-                predicates.iter().flat_map(Self::leaves).collect()
-            }
+            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::leaves).collect(),
             _ => vec![self],
         }
     }
@@ -77,19 +75,16 @@ impl Predicate {
     /// The quotas that are still to be met, if any are.
     pub fn remainder(&self, tally: &Tally) -> Option<Self> {
         let rest = |predicates: &[Self]| {
-            Vec::from_iter(predicates.iter().filter_map(|it| it.remainder(tally)))
+            let rest = Vec::from_iter(predicates.iter().filter_map(|it| it.remainder(tally)));
+            (!rest.is_empty()).then_some(rest)
         };
         let is_met = |predicate: &Self| {
             predicate.quotas().next().is_some() && predicate.remainder(tally).is_none()
         };
         match self {
             Self::Quota(quota) if tally.missing[*quota] > 0 => Some(self.clone()),
-            Self::All(predicates) => Some(rest(predicates))
-                .filter(|it| !it.is_empty())
-                .map(Self::All),
-            Self::Any(predicates) if !predicates.iter().any(is_met) => Some(rest(predicates))
-                .filter(|it| !it.is_empty())
-                .map(Self::Any),
+            Self::All(parts) => rest(parts).map(Self::All),
+            Self::Any(parts) if !parts.iter().any(is_met) => rest(parts).map(Self::Any),
             _ => None,
         }
     }
@@ -187,11 +182,8 @@ impl Goal {
                 let is_high = |id: ElementId| {
                     id >= tables.vertex_count && tables.elements[id].dependency >= *least
                 };
-                named(
-                    "edge with a dependency of",
-                    &format!("{least} or more"),
-                    &is_high,
-                )?;
+                let name = format!("{least} or more");
+                named("edge with a dependency of", &name, &is_high)?;
                 let mut items = counted(&data.edges);
                 items.retain(|item| is_high(item[0]));
                 (items, 100)

@@ -79,10 +79,8 @@ impl Graph {
 fn coverage_of<'g>(tables: &'g Tables, text: &str) -> Result<Remaining<'g>, Error> {
     let (condition, mut goal) = (Condition::parse(text)?, Goal::new(tables));
     let models = Vec::from_iter(0..tables.models.len());
-    let predicates = models
-        .iter()
-        .map(|&model| goal.add(tables, &condition, model, &models));
-    let predicates = predicates.collect::<Result<Vec<_>, _>>()?;
+    let add = |&model: &usize| goal.add(tables, &condition, model, &models);
+    let predicates = models.iter().map(add).collect::<Result<Vec<_>, _>>()?;
     if predicates[0].leaves().len() != predicates[0].quotas().count() {
         let message = format!("{text:?}: a plan can only meet coverage and reached conditions");
         return Err(Error::Generator(message));

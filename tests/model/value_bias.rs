@@ -125,7 +125,8 @@ fn a_string_inside_an_option_meets_one_outside() {
 #[test]
 fn the_branches_of_a_concurrent_case_meet_on_wide_keys() {
     fn share<T: Clone + PartialEq + Value>(holder: &Holder<T>) -> usize {
-        let generator = fugato::runner::Series::new(&holder.generator(), 8..=8, false).branched(2, 3);
+        let generator =
+            fugato::runner::Series::new(&holder.generator(), 8..=8, false).branched(2, 3);
         let meets = |&seed: &u64| {
             let case = generator.generate(seed).unwrap();
             let keys = Vec::from_iter(case.branches().into_iter().zip(holder.each(&case)));

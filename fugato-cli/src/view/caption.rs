@@ -83,12 +83,8 @@ impl Caption {
 
     fn add_label(&mut self, label: &Label) {
         self.add_list("action", "/ ", &label.actions);
-        self.add(
-            "requirement",
-            "§ ",
-            &filled(&label.requirements).join(", "),
-            "",
-        );
+        let tags = filled(&label.requirements).join(", ");
+        self.add("requirement", "§ ", &tags, "");
         self.add_invariants(&label.properties);
     }
 
@@ -114,11 +110,8 @@ impl Caption {
     pub fn size(&self) -> Point {
         let width =
             |line: &Vec<(_, String)>| line.iter().map(|(_, text)| text.width()).sum::<usize>();
-        let width = self.lines.iter().map(width).max();
-        point(
-            width.unwrap_or(0) as f64 * CELL.x,
-            self.lines.len() as f64 * CELL.y,
-        )
+        let width = self.lines.iter().map(width).max().unwrap_or(0);
+        point(width as f64 * CELL.x, self.lines.len() as f64 * CELL.y)
     }
 }
 
@@ -156,10 +149,8 @@ pub fn clip(text: &str, columns: usize) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control() || is_override(c));
     let words = words.filter(|word| !word.is_empty());
     let (mut line, mut width) = (String::new(), 0);
-    for character in words
-        .flat_map(|word| [' '].into_iter().chain(word.chars()))
-        .skip(1)
-    {
+    let spaced = words.flat_map(|word| [' '].into_iter().chain(word.chars()));
+    for character in spaced.skip(1) {
         width += character.width().unwrap_or(1).max(1);
         if width > columns {
             line.pop();

@@ -19,14 +19,11 @@ const MAX_TIME: Duration = Duration::from_secs(30);
 /// The library recurses along paths.
 const STACK: usize = 256 << 20;
 
-type Layout = Graph<NodeLabel, EdgeLabel>;
-
 /// The error says why there is no layout.
 pub fn place(scene: &mut Scene<'_>) -> Result<(), String> {
     let refuse = |cause| {
-        Err(format!(
-            "{cause}; give each vertex the properties x and y instead"
-        ))
+        let advice = "give each vertex the properties x and y instead";
+        Err(format!("{cause}; {advice}"))
     };
     let size = scene.model.labels().count();
     if size > MAX_ELEMENTS {
@@ -114,7 +111,7 @@ impl Problem {
     }
 
     fn solve(&self) -> Option<Solution> {
-        let mut graph = Layout::with_options(GraphOptions {
+        let mut graph = Graph::with_options(GraphOptions {
             directed: true,
             multigraph: true,
             compound: false,
@@ -139,12 +136,8 @@ impl Problem {
             }
         }
         for (index, &(from, to, size)) in self.arrows.iter().enumerate() {
-            graph.set_edge(
-                name(from),
-                name(to),
-                Some(caption(size)),
-                Some(&name(index)),
-            );
+            let label = Some(caption(size));
+            graph.set_edge(name(from), name(to), label, Some(&name(index)));
         }
         let options = LayoutOptions {
             nodesep: 30.0,
@@ -156,33 +149,28 @@ impl Problem {
             dagre::layout(&mut graph, Some(options));
         }
 
-        let centres = (0..self.nodes.len()).map(|index| {
+        let mut centres = Vec::new();
+        for index in 0..self.nodes.len() {
             let node = graph.node(&name(index))?;
-            Some(point(node.x?, node.y?))
-        });
-        let routes = self
-            .arrows
-            .iter()
-            .enumerate()
-            .map(|(index, &(from, to, size))| {
-                let edge = graph.edge(&name(from), &name(to), Some(&name(index)))?;
-                let bends = edge.points.get(1..edge.points.len().checked_sub(1)?)?;
-                let bends = Vec::from_iter(bends.iter().map(|it| point(it.x, it.y)));
-                let caption = edge.x.zip(edge.y).map(|(x, y)| point(x, y));
-                let caption = caption.unwrap_or(*bends.first()?);
-                // The line runs straight through its caption, so that the two are seen as one.
-                let down = graph.node(&name(from))?.y < graph.node(&name(to))?.y;
-                let half = point(0.0, size.y * if down { 0.3 } else { -0.3 });
-                let bends = bends.into_iter().flat_map(|bend| match bend == caption {
-                    true => vec![bend - half, bend + half],
-                    false => vec![bend],
-                });
-                Some((bends.collect(), caption))
+            centres.push(point(node.x?, node.y?));
+        }
+        let mut routes = Vec::new();
+        for (index, &(from, to, size)) in self.arrows.iter().enumerate() {
+            let edge = graph.edge(&name(from), &name(to), Some(&name(index)))?;
+            let bends = edge.points.get(1..edge.points.len().checked_sub(1)?)?;
+            let bends = Vec::from_iter(bends.iter().map(|it| point(it.x, it.y)));
+            let caption = edge.x.zip(edge.y).map(|(x, y)| point(x, y));
+            let caption = caption.unwrap_or(*bends.first()?);
+            // The line runs straight through its caption, so that the two are seen as one.
+            let down = centres[from].y < centres[to].y;
+            let half = point(0.0, size.y * if down { 0.3 } else { -0.3 });
+            let bends = bends.into_iter().flat_map(|bend| match bend == caption {
+                true => vec![bend - half, bend + half],
+                false => vec![bend],
             });
-        Some(Solution {
-            centres: centres.collect::<Option<_>>()?,
-            routes: routes.collect::<Option<_>>()?,
-        })
+            routes.push((bends.collect(), caption));
+        }
+        Some(Solution { centres, routes })
     }
 }
 

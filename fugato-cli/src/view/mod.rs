@@ -14,7 +14,6 @@ mod pinned;
 mod scene;
 mod walk;
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use fugato_graph::Document;
@@ -35,13 +34,8 @@ pub fn page(
     let mut scenes = Vec::new();
     for document in documents {
         let unblocked = document.without_blocked()?;
-        let open = HashSet::from_iter(
-            unblocked
-                .models
-                .iter()
-                .flat_map(Model::labels)
-                .map(number_of),
-        );
+        let labels = unblocked.models.iter().flat_map(Model::labels);
+        let open = labels.map(number_of).collect();
         for model in &document.models {
             let mut scene = Scene::of(model, scenes.len(), &open, walk);
             if relayout || !pinned::place(&mut scene) {

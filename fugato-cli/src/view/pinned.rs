@@ -21,14 +21,10 @@ pub fn place(scene: &mut Scene<'_>) -> bool {
             return false;
         }
     }
-    let scales = if scene.looks().count() > SMALL {
-        &SCALES[..1]
-    } else {
-        &SCALES
-    };
-    for &scale in scales {
+    let is_small = scene.looks().count() <= SMALL;
+    for scale in SCALES {
         let overlap = place_at_scale(scene, scale);
-        if overlap == 0.0 {
+        if overlap == 0.0 || !is_small {
             break;
         }
     }
@@ -43,7 +39,7 @@ fn place_at_scale(scene: &mut Scene<'_>, scale: f64) -> f64 {
     place_stand_ins(scene);
     let mut boxes = Boxes::default();
     for node in &scene.nodes {
-        boxes.add(node.look.rect.grown(10.0));
+        boxes.add(&[node.look.rect.grown(10.0)]);
     }
 
     // Loops go on the side that other edges use less.
@@ -60,7 +56,9 @@ fn place_at_scale(scene: &mut Scene<'_>, scale: f64) -> f64 {
     }
     for (node, pull) in scene.nodes.iter_mut().zip(pulls) {
         node.place_loops(if pull > 0.0 { -1.0 } else { 1.0 });
-        node.loops.iter().for_each(|it| boxes.add(it.look.rect));
+        for arrow in &node.loops {
+            boxes.add(&[arrow.look.rect]);
+        }
     }
 
     // Edges between the same two vertices bow apart, and around a vertex in their way.
@@ -84,7 +82,7 @@ fn place_at_scale(scene: &mut Scene<'_>, scale: f64) -> f64 {
             let [from, to] = [arrow.from, arrow.to].map(|end| rects[end].exit(bend));
             arrow.curve = Curve::smooth(&[from, bend, to]);
             let spots = SPOTS.map(|spot| Rect::new(arrow.curve.at(spot), arrow.look.rect.size));
-            arrow.look.rect = boxes.add_best(&spots);
+            arrow.look.rect = boxes.add(&spots);
         }
     }
     boxes.overlap
@@ -114,12 +112,8 @@ struct Boxes {
 }
 
 impl Boxes {
-    fn add(&mut self, rect: Rect) {
-        self.add_best(&[rect]);
-    }
-
     /// Adds the first of the choices that overlaps least.
-    fn add_best(&mut self, choices: &[Rect]) -> Rect {
+    fn add(&mut self, choices: &[Rect]) -> Rect {
         let (mut best, mut least) = (Rect::default(), f64::INFINITY);
         for &choice in choices {
             let overlap = self.placed.iter().map(|it| it.overlap(choice)).sum();

@@ -106,13 +106,10 @@ impl<'d> Scene<'d> {
             let label = &edge.label;
             let mut end = |id: &str| by_id.get(id).copied().unwrap_or_else(|| scene.stand_in());
             let (from, to) = (end(&edge.source), end(&edge.target));
-            let is_restart = scene.is_restart(edge, from);
+            let (is_restart, visits) = (scene.is_restart(edge, from), visits(label));
             let (kind, caption) = match is_restart {
-                true => ("restart", Caption::of_restart(edge, visits(label))),
-                false => (
-                    "edge",
-                    Caption::of_edge(edge, is_start(label), visits(label)),
-                ),
+                true => ("restart", Caption::of_restart(edge, visits)),
+                false => ("edge", Caption::of_edge(edge, is_start(label), visits)),
             };
             let mut look = look(kind, label, caption, point(8.0, 4.0));
             if edge.weight == Weight::Never {

@@ -42,14 +42,12 @@ pub(super) struct Step {
 
 impl ShownWalk {
     pub fn new(graph: &Graph, limit: usize) -> Self {
-        let (mut edges, mut vertices) = (Vec::new(), Vec::new());
-        let elements = graph.models().flat_map(|part| part.elements());
-        for element in elements.filter(|element| element.counts()) {
-            match element.is_edge() {
-                true => edges.push(number_of(element.label())),
-                false => vertices.push(number_of(element.label())),
-            }
-        }
+        let numbers = |is_edge| {
+            let elements = graph.models().flat_map(|part| part.elements());
+            let needed = elements.filter(|it| it.counts() && it.is_edge() == is_edge);
+            Vec::from_iter(needed.map(|it| number_of(it.label())))
+        };
+        let (edges, vertices) = (numbers(true), numbers(false));
         let requirements = graph.models().flat_map(|part| part.requirements());
         let requirements = requirements.map(|(tag, elements)| {
             let numbers = elements.iter().map(|element| number_of(element.label()));
@@ -60,11 +58,7 @@ impl ShownWalk {
             steps: Vec::new(),
             is_cut: false,
             limit,
-            visits: edges
-                .iter()
-                .chain(&vertices)
-                .map(|&number| (number, 0))
-                .collect(),
+            visits: edges.iter().chain(&vertices).map(|&it| (it, 0)).collect(),
             requirements: requirements.collect(),
             edges,
             vertices,

@@ -46,15 +46,12 @@ impl Document {
     /// Reads a model file, as [`read_text`] does, in the [`Format`] of its extension.
     /// A GraphML file may also be in the encoding that it declares.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let origin = path.display().to_string();
-        match Format::of(path)? {
+        let origin = path.as_ref().display().to_string();
+        match Format::of(&path)? {
             Format::Json => Self::from_json(&read_text(path)?, &origin),
             Format::Dot => Self::from_dot(&read_text(path)?, &origin),
             Format::GraphMl => {
-                let bytes = read_bytes(path, &origin)?;
-                let encoding = declared_encoding(&bytes).unwrap_or(UTF_8);
-                Self::from_graphml(&decode(&bytes, encoding, &origin)?, &origin)
+                Self::from_graphml(&decode(path.as_ref(), declared_encoding)?, &origin)
             }
         }
     }
@@ -62,11 +59,12 @@ impl Document {
 
 /// Reads a file of at most 256 MiB: UTF-8, or UTF-16 with a byte order mark.
 pub fn read_text(path: impl AsRef<Path>) -> Result<String, Error> {
-    let origin = path.as_ref().display().to_string();
-    decode(&read_bytes(path.as_ref(), &origin)?, UTF_8, &origin)
+    decode(path.as_ref(), |_| None)
 }
 
-fn read_bytes(path: &Path, origin: &str) -> Result<Vec<u8>, Error> {
+/// The text of a file. A byte order mark overrules the encoding that `declared` finds.
+fn decode(path: &Path, declared: fn(&[u8]) -> Option<&'static Encoding>) -> Result<String, Error> {
+    let origin = path.display().to_string();
     let limit = MAX_MEBIBYTES << 20;
     let mut bytes = Vec::new();
     File::open(path)
@@ -77,7 +75,13 @@ fn read_bytes(path: &Path, origin: &str) -> Result<Vec<u8>, Error> {
             "{origin}: the file is larger than the limit of {MAX_MEBIBYTES} MiB"
         )));
     }
-    Ok(bytes)
+    let (text, encoding, malformed) = declared(&bytes).unwrap_or(UTF_8).decode(&bytes);
+    if malformed {
+        let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        let cause = format!("not valid {}; save the file as UTF-8", encoding.name());
+        return Err(error_at(&origin, &text, offset, cause));
+    }
+    Ok(text.into_owned())
 }
 
 /// The encoding that an XML declaration names.
@@ -90,15 +94,4 @@ fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
     words.find(|word| word.trim_ascii().starts_with(b"encoding"))?;
     // A declaration that reads as ASCII is not in UTF-16, whatever it says.
     Encoding::for_label_no_replacement(words.next()?).map(Encoding::output_encoding)
-}
-
-/// A byte order mark overrules `encoding`.
-fn decode(bytes: &[u8], encoding: &'static Encoding, origin: &str) -> Result<String, Error> {
-    let (text, encoding, malformed) = encoding.decode(bytes);
-    if malformed {
-        let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-        let cause = format!("not valid {}; save the file as UTF-8", encoding.name());
-        return Err(error_at(origin, &text, offset, cause));
-    }
-    Ok(text.into_owned())
 }

@@ -2,7 +2,7 @@
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
-use serde_json::{Number, Value};
+use serde_json::Value;
 
 use super::{Properties, Weight};
 
@@ -42,13 +42,10 @@ pub(super) fn properties<'de, D: Deserializer<'de>>(input: D) -> Result<Properti
 
 pub(super) fn weight<'de, D: Deserializer<'de>>(input: D) -> Result<Weight, D::Error> {
     let rule = "\"weight\" must be a number that is not negative, or \"never\"";
-    let value = Value::deserialize(input)?;
-    let weight = match &value {
-        Value::Null => Some(Weight::Rest),
-        Value::String(text) => Weight::parse(text.trim()),
-        other => Weight::parse(&other.to_string()),
-    };
-    weight.ok_or_else(|| wrong(rule, &value))
+    match Value::deserialize(input)? {
+        Value::Null => Ok(Weight::Rest),
+        value => Weight::parse(&text(&value)).ok_or_else(|| wrong(rule, &value)),
+    }
 }
 
 pub(super) fn dependency<'de, D: Deserializer<'de>>(input: D) -> Result<u32, D::Error> {
@@ -70,23 +67,17 @@ pub(super) fn seed<'de, D: Deserializer<'de>>(input: D) -> Result<Option<i64>, D
     }
 }
 
-/// A finite number, bare or in a string.
-fn number(value: &Value) -> Option<Number> {
-    match value {
-        Value::Number(number) => Some(number.clone()),
-        Value::String(text) => match text.trim().parse::<i64>() {
-            Ok(integer) => Some(integer.into()),
-            Err(_) => Number::from_f64(text.trim().parse().ok()?),
-        },
-        _ => None,
-    }
-}
-
+/// A whole number, bare or in a string.
 fn integer(value: &Value) -> Option<i64> {
-    let number = number(value)?;
+    let text = text(value);
     // From 2^53 on, a float may not be the integer that was written.
     let exact = |float: &f64| float.fract() == 0.0 && float.abs() < (1_u64 << 53) as f64;
-    (number.as_i64()).or_else(|| number.as_f64().filter(exact).map(|float| float as i64))
+    (text.parse().ok()).or_else(|| Some(text.parse().ok().filter(exact)? as i64))
+}
+
+/// A value without the quotes and blanks that a number may have around it.
+fn text(value: &Value) -> String {
+    (value.as_str()).map_or_else(|| value.to_string(), |text| text.trim().into())
 }
 
 fn wrong<E: Error>(rule: &str, found: &Value) -> E {

@@ -1,6 +1,7 @@
 //! Turns documents into tables.
 
 use std::collections::BTreeMap;
+use std::mem::replace;
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
@@ -26,16 +27,9 @@ pub struct Options {
 #[derive(Default)]
 struct Builder {
     tables: Tables,
-    /// For each element, its ends if it is an edge.
-    ends: Vec<Ends>,
+
     /// Mistakes that leave a graph fit to check, but not to walk.
     flaws: Vec<Error>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Ends {
-    source: Option<VertexId>,
-    target: Option<VertexId>,
 }
 
 /// How a walk gets to a model that no jump reaches.
@@ -76,10 +70,8 @@ pub(crate) fn build(
         let origins = origins.join(", ");
         return Err(Error::File(format!("{origins}: there are no vertices")));
     }
-    let mut declared = Vec::new();
-    for (index, model) in models().enumerate() {
-        declared.push(builder.add_edges(index, model));
-    }
+    let add_edges = |(index, model)| builder.add_edges(index, model);
+    let declared = Vec::from_iter(models().enumerate().map(add_edges));
     builder.tables.scripts.finish();
     let starts = builder.starts(&declared, models(), options)?;
     builder.link(&starts, entries)?;
@@ -95,7 +87,7 @@ impl Builder {
         if label.id.is_empty() {
             label.id = format!("element-{}", self.tables.elements.len() + 1);
         }
-        self.ends.push(Ends::default());
+
         self.tables.elements.push(ElementData {
             actions: self.tables.scripts.add_actions(model, &label.actions),
             counts: data.weight != Weight::Never,
@@ -146,19 +138,17 @@ impl Builder {
         let first = self.tables.elements.len();
         self.tables.models[index].edges = first..first + model.edges.len();
         for (id, edge) in (first..).zip(&model.edges) {
+            let find = |id: &String| vertices.get(id.as_str()).copied();
             let data = ElementData {
+                source: find(&edge.source),
+                target: find(&edge.target),
                 guard: self.tables.scripts.add_guard(index, &edge.guard),
                 weight: edge.weight,
                 dependency: edge.dependency,
                 ..ElementData::default()
             };
             self.add(index, &edge.label, data);
-            let find = |id: &String| vertices.get(id.as_str()).copied();
-            self.ends[id] = Ends {
-                source: find(&edge.source),
-                target: find(&edge.target),
-            };
-            if self.ends[id].target.is_none() {
+            if find(&edge.target).is_none() {
                 self.flaw(id, "Edge must have a target vertex.");
             }
             if !edge.label.id.is_empty() {
@@ -226,7 +216,7 @@ impl Builder {
     }
 
     fn new_link(&self, from: VertexId, to: VertexId, edge: Option<ElementId>) -> Link {
-        let Tables { elements, .. } = &self.tables;
+        let elements = &self.tables.elements;
         let mut visited = edge.into_iter().chain([to]);
         let is_entry = from == self.tables.root();
         Link {
@@ -234,11 +224,10 @@ impl Builder {
             to,
             edge,
             freq: Link::JUMP_FREQ,
-            guard: match edge {
-                Some(edge) if !is_entry => elements[edge].guard,
-                _ => None,
-            },
-            acts: self.tables.scripts.is_random()
+            guard: edge
+                .and_then(|edge| elements[edge].guard)
+                .filter(|_| !is_entry),
+            acts: self.tables.scripts.is_random
                 || visited.any(|id| !elements[id].actions.is_empty()),
         }
     }
@@ -280,8 +269,8 @@ impl Builder {
 
     fn link(&mut self, starts: &[ElementId], entries: Entries) -> Result<(), Error> {
         let root = self.tables.root();
-        let edges = (self.ends.iter().enumerate())
-            .filter_map(|(id, ends)| Some(self.new_link(ends.source?, ends.target?, Some(id))));
+        let edges = (self.tables.elements.iter().enumerate())
+            .filter_map(|(id, data)| Some(self.new_link(data.source?, data.target?, Some(id))));
         let counts = |link: &Link| link.edge.is_some_and(|id| self.tables.elements[id].counts);
         // No generator chooses a spare link, but a walk can be told to take it.
         let (mut links, mut spare): (Vec<_>, Vec<_>) = edges.partition(counts);
@@ -292,7 +281,7 @@ impl Builder {
         // The vertices that only the latest entry reaches.
         let mut latest = Vec::new();
         for &start in starts {
-            let entry = match self.ends[start].target {
+            let entry = match self.tables.elements[start].target {
                 _ if start < root => self.new_link(root, start, None),
                 Some(target) => self.new_link(root, target, Some(start)),
                 None => continue,
@@ -313,16 +302,9 @@ impl Builder {
                 }));
             }
             let ahead = self.tables.downstream(entry.to).into_iter();
-            let ahead = ahead
-                .map(|link| self.tables.links[link].to)
-                .chain([entry.to]);
-            latest.clear();
-            for vertex in ahead {
-                if !reached[vertex] {
-                    reached[vertex] = true;
-                    latest.push(vertex);
-                }
-            }
+            let ahead = ahead.map(|link| self.tables.links[link].to);
+            let is_new = |&vertex: &VertexId| !replace(&mut reached[vertex], true);
+            latest = ahead.chain([entry.to]).filter(is_new).collect();
         }
         if !handovers.is_empty() {
             self.index([self.tables.links.as_slice(), &handovers].concat());
@@ -334,7 +316,7 @@ impl Builder {
                 _ if link.from == root => {
                     tables.models[tables.elements[link.to].model].entry = Some(id);
                 }
-                Some(edge) if self.ends[edge].source == Some(link.from) => {
+                Some(edge) if tables.elements[edge].source == Some(link.from) => {
                     tables.elements[edge].link = Some(id)
                 }
                 _ => {}
@@ -349,7 +331,7 @@ impl Builder {
         let reached = self.tables.downstream(self.tables.root());
         let reached = self.tables.visited_by(reached);
         for &start in declared.iter().flatten() {
-            let source = self.ends[start].source;
+            let source = self.tables.elements[start].source;
             let is_placeholder = |&vertex: &VertexId| {
                 let name = &self.tables.elements[vertex].label.name;
                 !reached[vertex] && (name.is_empty() || name.eq_ignore_ascii_case("start"))

@@ -65,6 +65,8 @@ pub(crate) struct ElementData {
     /// Whether it is a flaw of the graph.
     pub is_broken: bool,
     pub shared_state: String,
+    pub source: Option<VertexId>,
+    pub target: Option<VertexId>,
     pub guard: Option<ScriptId>,
     pub weight: Weight,
     pub dependency: u32,
@@ -147,21 +149,16 @@ impl Tables {
 
     /// Such as `edge e_Exit (e4)`.
     pub fn describe(&self, element: ElementId) -> String {
-        let kind = if element < self.vertex_count {
-            "vertex"
-        } else {
-            "edge"
-        };
-        format!("{kind} {}", self.title(element))
+        match element < self.vertex_count {
+            true => format!("vertex {}", self.title(element)),
+            false => format!("edge {}", self.title(element)),
+        }
     }
 
     /// Such as `login.json: model Login`, to begin a message with.
     pub fn model_location(&self, model: usize) -> String {
-        format!(
-            "{}: {}",
-            self.models[model].origin,
-            self.describe_model(model)
-        )
+        let origin = &self.models[model].origin;
+        format!("{origin}: {}", self.describe_model(model))
     }
 
     /// Such as `login.json: model Login: edge e_Exit (e4)`.
@@ -181,15 +178,9 @@ impl Tables {
     /// a second leads somewhere new only in the model that the first left.
     #[inline]
     pub fn exits_after(&self, link: LinkId) -> [Range<LinkId>; 2] {
-        let Link {
-            from,
-            to,
-            edge,
-            acts,
-            ..
-        } = self.links[link];
-        let all = self.exits(to);
-        if edge.is_some() || acts || from == self.root() {
+        let link = &self.links[link];
+        let all = self.exits(link.to);
+        if link.edge.is_some() || link.acts || link.from == self.root() {
             return [all, 0..0];
         }
         // Edges come first, and then jumps in the order of their targets.
@@ -197,7 +188,7 @@ impl Tables {
             let links = &self.links[all.clone()];
             all.start + links.partition_point(|it| it.edge.is_some() || it.to < least)
         };
-        let left = &self.models[self.elements[from].model].vertices;
+        let left = &self.models[self.elements[link.from].model].vertices;
         [
             all.start..first_jump(0),
             first_jump(left.start)..first_jump(left.end),
@@ -269,13 +260,8 @@ impl Tables {
         let mut variables = Variables::default();
         self.scripts.advance_random(&mut variables, seed);
         for (index, model) in self.models.iter().enumerate() {
-            let location = || self.model_location(index);
-            self.run(
-                &model.actions,
-                &mut variables,
-                printed.as_deref_mut(),
-                location,
-            )?;
+            let (printed, location) = (printed.as_deref_mut(), || self.model_location(index));
+            self.run(&model.actions, &mut variables, printed, location)?;
         }
         let vertex = self.root();
         Ok(Position { vertex, variables })

@@ -49,25 +49,22 @@ fn stem(name: &str) -> String {
 }
 
 fn bind<C: Model>(graph: Graph) -> Result<Binding, Error> {
-    let (tables, stems) = (
-        &*graph.0,
-        Vec::from_iter(C::NAMES.iter().map(|it| stem(it))),
-    );
+    let tables = &*graph.0;
+    let stems = Vec::from_iter(C::NAMES.iter().map(|it| stem(it)));
     let variant = |name: &str| stems.iter().position(|it| *it == stem(name));
-    let edges = (tables.vertex_count..tables.elements.len()).map(|id| tables.element(id));
     let (mut mistakes, mut reported, mut used) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
+    let mut by_edge = vec![None; tables.elements.len()];
+    let edges = (tables.vertex_count..tables.elements.len()).map(|id| tables.element(id));
     for edge in edges.filter(|edge| !edge.name().is_empty()) {
         if let Some(kind) = variant(edge.name()) {
             used.insert(kind);
+            by_edge[edge.id] = Some(kind);
         } else if edge.counts() && reported.insert(edge.name()) {
             mistakes.push(format!("{} has no variant", edge.location()));
         }
     }
-    for (kind, name) in C::NAMES
-        .iter()
-        .enumerate()
-        .filter(|(kind, _)| !used.contains(kind))
-    {
+    for kind in (0..stems.len()).filter(|kind| !used.contains(kind)) {
+        let name = C::NAMES[kind];
         mistakes.push(match variant(name).filter(|&first| first != kind) {
             Some(first) => format!("variants {} and {name} are too alike", C::NAMES[first]),
             None => format!("variant {name} has no edge, which would be named e_{name}"),
@@ -79,12 +76,10 @@ fn bind<C: Model>(graph: Graph) -> Result<Binding, Error> {
             "{name} does not fit its graph\n  {mistakes}"
         )));
     }
-    let names = tables
+    let variants = tables
         .links
         .iter()
-        .map(|link| Some(tables.element(link.edge?).name()));
-    let variants = names
-        .map(|name| variant(name.filter(|it| !it.is_empty())?))
+        .map(|link| by_edge[link.edge?])
         .collect();
     Ok(Binding { graph, variants })
 }
@@ -124,19 +119,16 @@ impl<C: Model + Charted> Bound<C> {
     /// As for [`graph`](Self::graph) and [`Graph::suite`], or if `C` refuses a command
     /// that the guards allow: planning does not see its `run` and `valid`.
     pub fn suite(condition: &str, seed: u64) -> Result<Vec<Commands<Self>>, Error> {
+        let name = type_name::<C>();
+        let refuse =
+            |error| Error::Binding(format!("{name} cannot follow the planned walk: {error}"));
         let follow = |route: &Route| {
             Generator::new()
                 .following(route.kinds(), seed)
-                .map_err(|error| {
-                    let name = type_name::<C>();
-                    Error::Binding(format!("{name} cannot follow the planned walk: {error}"))
-                })
+                .map_err(refuse)
         };
-        Self::graph()?
-            .suite(condition)?
-            .iter()
-            .map(follow)
-            .collect()
+        let routes = Self::graph()?.suite(condition)?;
+        routes.iter().map(follow).collect()
     }
 
     /// A walk from the simplest initial state, with words as in [`Graph::written`].
@@ -167,8 +159,7 @@ impl<C: Debug> Debug for Bound<C> {
 
 impl<S: Debug> Debug for Located<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut fields = f.debug_struct("Located");
-        fields
+        f.debug_struct("Located")
             .field("place", &self.place)
             .field("state", &self.state)
             .finish()
@@ -254,10 +245,8 @@ impl<C: Model + Charted> Model for Bound<C> {
             let (word, command) = (it.step.word(), command.unwrap_or("None".into()));
             format!("\n    ({word:?}, {command}),")
         };
-        let (name, lines) = (
-            short_name::<C>(),
-            String::from_iter(commands.iter().map(line)),
-        );
+        let name = short_name::<C>();
+        let lines = String::from_iter(commands.iter().map(line));
         let case = format!("Bound::written([{lines}\n])?");
         Some(format!(
             "Check::<Bound<{name}>>::new().given([{case}]).cases(0)"

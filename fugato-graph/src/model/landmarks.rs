@@ -26,10 +26,11 @@ pub(super) fn of(graph: &Graph) -> Vec<Landmark> {
             });
         };
         for (group, is_edge) in [("edges", true), ("vertices", false)] {
-            let elements = model
-                .elements()
-                .filter(|it| it.counts() && it.is_edge() == is_edge);
-            elements.for_each(|element| add(group, tables.title(element.id), &[element]));
+            for element in model.elements() {
+                if element.counts() && element.is_edge() == is_edge {
+                    add(group, tables.title(element.id), &[element]);
+                }
+            }
         }
         for (tag, elements) in model.requirements() {
             add("requirements", tag.to_owned(), &elements);

@@ -117,15 +117,12 @@ impl Route {
     /// If a script that ran in planning now runs out of time.
     #[must_use]
     pub fn commands(&self) -> Commands<Move> {
-        let start = self
-            .graph
-            .0
-            .set_up(self.seed)
-            .unwrap_or_else(|error| panic!("{error}"));
-        let generator = Generator::new().starting_from(Place::new(&self.graph, start));
-        generator
-            .following(self.kinds(), 0)
-            .unwrap_or_else(|error| panic!("{error}"))
+        let start = self.graph.0.set_up(self.seed);
+        let start = Place::new(&self.graph, start.unwrap_or_else(|error| panic!("{error}")));
+        let case = Generator::new()
+            .starting_from(start)
+            .following(self.kinds(), 0);
+        case.unwrap_or_else(|error| panic!("{error}"))
     }
 }
 

@@ -44,7 +44,7 @@ impl Place {
     #[must_use]
     pub fn variable(&self, name: &str) -> Option<Variable> {
         let model = self.tables().model_at(self.position.vertex);
-        let slot = self.tables().scripts.find(model, name)?;
+        let slot = self.tables().scripts.symbols.find(model, name)?;
         self.position.variables.get(slot).public()
     }
 }
@@ -61,18 +61,14 @@ impl Eq for Place {}
 impl Debug for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let tables = self.tables();
-        let (model, mut fields) = (
-            tables.model_at(self.position.vertex),
-            f.debug_struct("Place"),
-        );
-        let vertex = self.vertex().map(|it| {
-            if it.name().is_empty() {
-                it.id()
-            } else {
-                it.name()
-            }
-        });
-        fields.field("at", &vertex.unwrap_or("the start"));
+        let model = tables.model_at(self.position.vertex);
+        let at = match self.vertex() {
+            None => "the start",
+            Some(vertex) if vertex.name().is_empty() => vertex.id(),
+            Some(vertex) => vertex.name(),
+        };
+        let mut fields = f.debug_struct("Place");
+        fields.field("at", &at);
         if tables.models.len() > 1 {
             fields.field("model", &tables.part(model).name());
         }

@@ -24,19 +24,18 @@ pub(super) fn read(place: &mut Place, number: usize, word: &str) -> Result<Move,
             tables.advance(only.link, &mut place.position)?;
             return Ok(only);
         }
-        (Some(one), _) => format!(
-            "it may mean {:?} or {:?}",
-            open[0].exact_word(),
-            one.exact_word()
-        ),
-        (None, Some(refused)) => format!(
-            "its {} is false",
-            tables.show_guard(refused.link, &place.position.variables)
-        ),
-        (None, None) => format!(
-            "the moves there are {:?}",
-            Vec::from_iter(moves.map(|it| it.word()))
-        ),
+        (Some(one), _) => {
+            let (first, last) = (open[0].exact_word(), one.exact_word());
+            format!("it may mean {first:?} or {last:?}")
+        }
+        (None, Some(refused)) => {
+            let guard = tables.show_guard(refused.link, &place.position.variables);
+            format!("its {guard} is false")
+        }
+        (None, None) => {
+            let words = Vec::from_iter(moves.map(|it| it.word()));
+            format!("the moves there are {words:?}")
+        }
     };
     let here = place
         .vertex()

@@ -1,7 +1,7 @@
 //! How much work scripts may do during planning.
 
 use crate::graph::Tables;
-use crate::script::{WORK_PER_SECOND, WorkCounter};
+use crate::script::{Scripts, WORK_PER_SECOND};
 
 /// Budgets are measured in this much work. Unit tests, which use them up, get a tenth.
 const UNIT: usize = if cfg!(test) {
@@ -23,14 +23,16 @@ pub(crate) fn phase_budget(tables: &Tables) -> usize {
 
 /// A limit on the work that scripts do on this thread from now on.
 pub(crate) struct Budget<'g> {
-    counter: WorkCounter<'g>,
+    scripts: &'g Scripts,
+    start: usize,
     pub total: usize,
 }
 
 impl<'g> Budget<'g> {
     pub fn for_phase(tables: &'g Tables) -> Self {
         Self {
-            counter: tables.scripts.count_work(),
+            scripts: &tables.scripts,
+            start: tables.scripts.work(),
             total: phase_budget(tables),
         }
     }
@@ -42,7 +44,7 @@ impl<'g> Budget<'g> {
     }
 
     pub fn used(&self) -> usize {
-        self.counter.work()
+        self.scripts.work().wrapping_sub(self.start)
     }
 
     pub fn is_spent(&self) -> bool {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::remaining::Remaining;
 use super::route::{Obstacle, Router};
 use crate::error::Error;
-use crate::goal::QuotaId;
+
 use crate::graph::{ElementId, LinkId, Position, Tables};
 
 /// The most elements that a message lists.
@@ -108,20 +108,12 @@ impl<'a> Reach<'a> {
         };
         let typo = (tables.links[link].guard).and_then(|it| tables.scripts.never_set(it));
         let cause = cause + &typo.map(|it| format!(": {it}")).unwrap_or_default();
-        Some(
-            match tables.links[link].edge.filter(|&edge| edge != element) {
-                Some(edge) => format!("it lies behind {}, and {cause}", tables.element(edge)),
-                None => cause,
-            },
-        )
+        let behind = tables.links[link].edge.filter(|&edge| edge != element);
+        Some(match behind {
+            Some(edge) => format!("it lies behind {}, and {cause}", tables.element(edge)),
+            None => cause,
+        })
     }
-}
-
-/// An element that a quota needs, and why a walk does not visit it.
-struct Miss {
-    quota: QuotaId,
-    element: ElementId,
-    reason: String,
 }
 
 /// The error for coverage that cannot be completed from `from`. A script that fails on
@@ -134,44 +126,32 @@ pub(crate) fn out_of_reach(from: &Position, remaining: &Remaining<'_>) -> Error 
         Err(error) => return error,
     };
     let items = || remaining.pending_items().map(|item| &goal.items[item]);
-    let mut missed = Vec::new();
+    // Each element that is needed, with the reason why a walk does not visit it.
+    let (mut missed, mut first_quota) = (Vec::new(), None);
     for item in items() {
-        let miss = |&element: &ElementId| {
-            Some(Miss {
-                quota: item.quota,
-                element,
-                reason: reach.obstacle(element)?,
-            })
-        };
+        let miss = |&element: &ElementId| Some((element, reach.obstacle(element)?));
         // An item is out of reach only if all of its elements are.
         if let Some(all) = item.elements.iter().map(miss).collect::<Option<Vec<_>>>() {
             missed.extend(all);
+            first_quota.get_or_insert(item.quota);
         }
     }
     if missed.is_empty() {
-        missed.extend(items().map(|item| Miss {
-            quota: item.quota,
-            element: item.elements[0],
-            reason: "no single walk was found that covers it along with the rest".into(),
-        }));
+        let reason = "no single walk was found that covers it along with the rest";
+        missed.extend(items().map(|item| (item.elements[0], reason.into())));
+        first_quota = items().next().map(|item| item.quota);
     }
-    let Some(quota) = missed.first().map(|miss| &goal.quotas[miss.quota]) else {
+    let Some(quota) = first_quota.map(|quota| &goal.quotas[quota]) else {
         let location = tables.location(remaining.end.unwrap_or(from.vertex));
         return Error::OutOfReach(format!("{location}: no covering walk comes back here"));
     };
-    let mut message = format!(
-        "{}: {} cannot be met",
-        tables.model_location(quota.model),
-        quota.text
-    );
-    missed.sort_by_key(|miss| miss.element);
-    missed.dedup_by_key(|miss| miss.element);
+    let location = tables.model_location(quota.model);
+    let mut message = format!("{location}: {} cannot be met", quota.text);
+    missed.sort();
+    missed.dedup();
     // Causes come before their effects.
-    missed.sort_by_key(|miss| miss.reason.starts_with("it lies behind"));
-    for Miss {
-        element, reason, ..
-    } in missed.iter().take(LISTED)
-    {
+    missed.sort_by_key(|(_, reason)| reason.starts_with("it lies behind"));
+    for (element, reason) in missed.iter().take(LISTED) {
         let element = tables.element(*element);
         message += &match element.model().index() == quota.model {
             true => format!("\n  {element}: {reason}"),

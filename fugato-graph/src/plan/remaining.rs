@@ -1,7 +1,7 @@
 //! The remaining coverage: what a walk still has to visit.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::btree_map::{BTreeMap, Entry};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -107,9 +107,8 @@ impl<'g> Remaining<'g> {
     /// Whether a link covers a pending item.
     pub fn needs(&self, link: LinkId) -> bool {
         let is_wanted = |id: ElementId| {
-            self.goal.by_element[id]
-                .iter()
-                .any(|&it| self.is_pending(it))
+            let items = &self.goal.by_element[id];
+            items.iter().any(|&it| self.is_pending(it))
         };
         self.tables.links[link].elements().any(is_wanted)
     }
@@ -230,18 +229,14 @@ impl<'g> Remaining<'g> {
                         vertices.push(next);
                         continue;
                     }
-                    match queue.entry(tables.components[next]) {
-                        Entry::Vacant(entry) => {
-                            entry.insert((next, is_ahead));
-                            lost_in_queue += usize::from(!is_ahead);
-                        }
-                        Entry::Occupied(entry) => {
-                            let (_, was_ahead) = entry.into_mut();
-                            if is_ahead && !*was_ahead {
-                                *was_ahead = true;
-                                lost_in_queue -= 1;
-                            }
-                        }
+                    let entry = queue.entry(tables.components[next]);
+                    let (_, was_ahead) = entry.or_insert_with(|| {
+                        lost_in_queue += 1;
+                        (next, false)
+                    });
+                    if is_ahead && !*was_ahead {
+                        *was_ahead = true;
+                        lost_in_queue -= 1;
                     }
                 }
             }

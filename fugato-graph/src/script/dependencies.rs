@@ -9,7 +9,7 @@ use super::value::{FIRST_NAMED, Slot};
 
 /// Variables that appear in one statement of an action are in one class.
 #[derive(Default)]
-pub(super) struct Dependencies {
+pub(crate) struct Dependencies {
     /// For each slot, the slot that stands for its class.
     classes: Vec<Slot>,
     /// For each class, the largest number that its scripts seem to care about.
@@ -25,12 +25,9 @@ impl Dependencies {
             if script.is_guard {
                 // `n > 10 * 10` cares about more than 10.
                 let has_arithmetic = script.text.contains(['*', '/', '+', '-']);
-                let join = |a: f64, b: f64| {
-                    if has_arithmetic {
-                        a * (b + 1.0)
-                    } else {
-                        a.max(b)
-                    }
+                let join = |a: f64, b: f64| match has_arithmetic {
+                    true => a * (b + 1.0),
+                    false => a.max(b),
                 };
                 guards.push((script.slots.clone(), outline.numbers().fold(1.0, join)));
                 continue;
@@ -74,6 +71,7 @@ impl Dependencies {
         (0..self.classes.len()).filter(is_related)
     }
 
+    /// The largest number that the scripts seem to compare a variable with.
     pub fn largest_constant(&self, slot: Slot) -> f64 {
         self.largest_constants[self.classes[slot]]
     }

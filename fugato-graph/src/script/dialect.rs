@@ -38,10 +38,8 @@ pub(super) fn needs_shared_scope(scripts: &[Script]) -> bool {
     let mut made_up = FxHashSet::default();
     for script in scripts.iter().filter(|it| it.is_reflective) {
         let text = &script.text;
-        if ["this[", "globalThis", "eval("]
-            .iter()
-            .any(|it| text.contains(it))
-        {
+        let signs = ["this[", "globalThis", "eval("];
+        if signs.iter().any(|it| text.contains(it)) {
             made_up.insert(Some(script.scope));
         }
         if Outline::new(text).has(&["global"]) {

@@ -47,6 +47,7 @@ pub(super) struct Engine {
 }
 
 /// What a script is run on.
+#[derive(Default)]
 pub(super) struct Input {
     pub values: Vec<Value>,
     /// The seed of `Math.random`.
@@ -61,22 +62,8 @@ pub(super) struct Input {
     pub is_resident: bool,
 }
 
-impl Input {
-    pub fn resident(seed: u32) -> Self {
-        Self {
-            values: Vec::new(),
-            seed,
-            heap: None,
-            names: None,
-            polls: None,
-            is_resident: true,
-        }
-    }
-}
-
 pub(super) enum Output {
-    /// A guard's value, and what it printed.
-    Guard(Value, String),
+    Guard(Value),
     /// The script was not run, or it made an object and has to be run again with the heap.
     Nothing,
     Action {
@@ -84,18 +71,11 @@ pub(super) enum Output {
         heap: Option<String>,
         /// New variables, and all that hold objects, by qualified name.
         others: Vec<(String, Value)>,
-        printed: String,
     },
 }
 
-impl Output {
-    pub fn take_printed(&mut self) -> String {
-        match self {
-            Self::Guard(_, printed) | Self::Action { printed, .. } => std::mem::take(printed),
-            Self::Nothing => String::new(),
-        }
-    }
-}
+/// The output of a task and what it printed, or else the cause of its failure.
+pub(super) type Outcome = Result<(Output, String), String>;
 
 impl Engine {
     pub fn new(time_limit: Duration) -> Result<Self, String> {
@@ -132,12 +112,8 @@ impl Engine {
                     printed.len()
                 };
                 let write = Function::new(ctx.clone(), write)?;
-                let parts = (
-                    MAX_VALUES,
-                    freeze_built_ins,
-                    load(include_str!("console.js"))?,
-                    write,
-                );
+                let console = load(include_str!("console.js"))?;
+                let parts = (MAX_VALUES, freeze_built_ins, console, write);
                 let host = load(include_str!("host.js"))?.call(parts)?;
                 Ok((host, Persistent::save(&ctx, load("() => { for (;;); }")?)))
             })?;
@@ -159,90 +135,69 @@ impl Engine {
     }
 
     /// Runs a script, or with no input only compiles it.
-    pub fn run(
-        &mut self,
-        id: ScriptId,
-        script: &Script,
-        input: Option<Input>,
-    ) -> Result<Output, String> {
-        self.follow_stack()?;
-        self.since.set(None);
-        let result = self.context.with(|ctx| {
-            let run = || {
-                let function = match self.compiled.get(&id) {
-                    Some(function) => function.clone().restore(&ctx)?,
-                    None => {
-                        let function =
-                            compile(self.host.clone().restore(&ctx)?.get("prepare")?, script)?;
-                        let saved = Persistent::save(&ctx, function.clone());
-                        self.compiled.insert(id, saved);
-                        function
-                    }
-                };
-                let Some(mut input) = input else {
-                    return Ok(Output::Nothing);
-                };
-                let Some(polls) = input.polls.take() else {
-                    return call(&ctx, &function, script.is_guard, input, &self.printed);
-                };
-                // Starting just after a poll makes the count independent of earlier runs.
-                let idle = self.idle.clone().restore(&ctx)?;
-                self.polls.set(None);
-                _ = idle.call::<_, ()>(()).catch(&ctx);
-                self.polls.set(Some(0));
-                let output = call(&ctx, &function, script.is_guard, input, &self.printed);
-                polls.store(self.polls.get().unwrap_or(0), Ordering::Relaxed);
-                output
+    pub fn run(&mut self, id: ScriptId, script: &Script, input: Option<Input>) -> Outcome {
+        let outcome = self.enter(|engine, ctx| {
+            let function = match engine.compiled.get(&id) {
+                Some(function) => function.clone().restore(ctx)?,
+                None => {
+                    let function = compile(engine.host(ctx, "prepare")?, script)?;
+                    let saved = Persistent::save(ctx, function.clone());
+                    engine.compiled.insert(id, saved);
+                    function
+                }
             };
-            run().catch(&ctx).map_err(|error| describe(&ctx, error))
+            let Some(mut input) = input else {
+                return Ok(Output::Nothing);
+            };
+            let Some(polls) = input.polls.take() else {
+                return call(ctx, &function, script.is_guard, input);
+            };
+            // Starting just after a poll makes the count independent of earlier runs.
+            let idle = engine.idle.clone().restore(ctx)?;
+            engine.polls.set(None);
+            _ = idle.call::<_, ()>(()).catch(ctx);
+            engine.polls.set(Some(0));
+            let output = call(ctx, &function, script.is_guard, input);
+            polls.store(engine.polls.get().unwrap_or(0), Ordering::Relaxed);
+            output
         });
-        if result.is_err() {
-            self.printed.take();
-        }
-        if result.is_err() && (self.since.get()).is_some_and(|at| at.elapsed() > self.time_limit) {
+        if outcome.is_err() && (self.since.get()).is_some_and(|at| at.elapsed() > self.time_limit) {
             return Err(too_slow(self.time_limit));
         }
-        result
+        outcome
     }
 
-    /// Takes in variables, by qualified name, for [resident](Input::resident) runs to work on.
-    pub fn load(
-        &mut self,
-        names: Vec<String>,
-        values: Vec<Value>,
-        heap: &Value,
-    ) -> Result<Output, String> {
-        let heap = match heap {
-            Value::Text(heap) => heap.as_str(),
-            _ => "",
-        };
-        self.with_host(|ctx, host| {
-            let load: Function = host.get("load")?;
-            load.call::<_, ()>((names, primitives(ctx, &values)?, heap))?;
+    /// Takes in variables, by qualified name, for [resident](Input::is_resident) runs to work on.
+    pub fn load(&mut self, names: Vec<String>, values: &[Value], heap: &str) -> Outcome {
+        self.enter(|engine, ctx| {
+            let load = engine.host(ctx, "load")?;
+            load.call::<_, ()>((names, primitives(ctx, values)?, heap))?;
             Ok(Output::Nothing)
         })
     }
 
     /// Gives a copy of the variables that were loaded, as they are now.
-    pub fn save(&mut self) -> Result<Output, String> {
-        self.with_host(|_, host| {
-            let save: Function = host.get("save")?;
-            action_output(&save.call(())?, String::new())
-        })
+    pub fn save(&mut self) -> Outcome {
+        self.enter(|engine, ctx| action_output(engine.host(ctx, "save")?.call(())?))
     }
 
-    fn with_host(
+    fn host<'js>(&self, ctx: &Ctx<'js>, name: &str) -> rquickjs::Result<Function<'js>> {
+        self.host.clone().restore(ctx)?.get(name)
+    }
+
+    /// Runs a task in the engine's context, with the whole of the time limit.
+    fn enter(
         &mut self,
-        task: impl for<'js> FnOnce(&Ctx<'js>, Object<'js>) -> rquickjs::Result<Output>,
-    ) -> Result<Output, String> {
+        task: impl FnOnce(&mut Self, &Ctx<'_>) -> rquickjs::Result<Output>,
+    ) -> Outcome {
         self.follow_stack()?;
         self.since.set(None);
-        self.context.with(|ctx| {
-            let result = (self.host.clone().restore(&ctx)).and_then(|host| task(&ctx, host));
-            // A `toString` may have printed.
-            self.printed.take();
-            result.catch(&ctx).map_err(|error| describe(&ctx, error))
-        })
+        let output = self.context.clone().with(|ctx| {
+            let output = task(self, &ctx).catch(&ctx);
+            output.map_err(|error| describe(&ctx, error))
+        });
+        let printed = self.printed.take();
+        Ok((output?, printed))
     }
 
     /// Gives a script the same room wherever on the stack its caller is. Far from where
@@ -300,7 +255,6 @@ fn call<'js>(
     function: &Function<'js>,
     is_guard: bool,
     input: Input,
-    printed: &RefCell<String>,
 ) -> rquickjs::Result<Output> {
     let values = match input.is_resident {
         true => None,
@@ -308,26 +262,22 @@ fn call<'js>(
     };
     let heap = input.heap.as_deref().map(String::as_str);
     let arguments = (values, input.seed, heap, input.names);
-    if is_guard {
-        return Ok(Output::Guard(function.call(arguments)?, printed.take()));
-    }
-    match function.call::<_, Option<Array>>(arguments)? {
-        Some(result) => action_output(&result, printed.take()),
-        None => {
-            printed.take();
-            Ok(Output::Nothing)
-        }
+    match is_guard {
+        true => function.call(arguments).map(Output::Guard),
+        false => action_output(function.call(arguments)?),
     }
 }
 
-fn action_output(result: &Array<'_>, printed: String) -> rquickjs::Result<Output> {
+fn action_output(result: Option<Array<'_>>) -> rquickjs::Result<Output> {
+    let Some(result) = result else {
+        return Ok(Output::Nothing);
+    };
     let others = result.get::<Option<Vec<Array>>>(2)?.unwrap_or_default();
     let pair = |pair: &Array| Ok((pair.get(0)?, pair.get(1)?));
     Ok(Output::Action {
         values: result.get(0)?,
         heap: result.get(1)?,
         others: others.iter().map(pair).collect::<rquickjs::Result<_>>()?,
-        printed,
     })
 }
 

@@ -131,9 +131,7 @@ impl Memo {
 
     #[inline]
     pub fn evaluate(&mut self, call: &Call<'_>) -> &Evaluation {
-        let Call {
-            script, variables, ..
-        } = *call;
+        let (script, variables) = (call.script, call.variables);
         let (slots, mut primitives) = (script.slots.as_slice(), 0);
         while primitives < slots.len()
             && !matches!(variables.get(slots[primitives]), Value::Object(_))
@@ -191,17 +189,9 @@ impl Memo {
     }
 
     fn run(&mut self, call: &Call<'_>, slots: &[Slot], names: Option<&[String]>) -> Evaluation {
-        let Call {
-            id,
-            script,
-            variables,
-            ..
-        } = *call;
+        let (id, script, variables) = (call.id, call.script, call.variables);
         let inputs: Box<[Value]> = slots.iter().map(|&it| variables.get(it).clone()).collect();
-        let heap = (slots.last() == Some(&HEAP)).then(|| match variables.get(HEAP) {
-            Value::Text(heap) => Arc::clone(heap),
-            _ => Arc::default(),
-        });
+        let heap = (slots.last() == Some(&HEAP)).then(|| variables.get(HEAP).heap_text());
         let mut heap_bytes = heap.as_ref().map_or(0, |heap| 1 + heap.len());
         // With more names, the host's own work depends on what ran before, so none is counted.
         let polls: Option<Arc<AtomicUsize>> = (script.loops && names.is_none()).then(Arc::default);
@@ -213,12 +203,14 @@ impl Memo {
             names: names.map(Vec::from),
             polls: polls.clone(),
         };
-        let mut output = self.supervisor.run(id, script, Some(input));
-        if let Ok(Output::Action { heap, .. }) = &output {
+        let outcome = self.supervisor.run(id, script, Some(input));
+        if let Ok((Output::Action { heap, .. }, _)) = &outcome {
             heap_bytes += heap.as_ref().map_or(0, String::len);
         }
-        let printed = output.as_mut().map_or(String::new(), Output::take_printed);
-        let effect = output.map_or_else(Effect::Fails, |output| effect_of(output, call, slots));
+        let (effect, printed) = match outcome {
+            Ok((output, printed)) => (effect_of(output, call, slots), printed),
+            Err(cause) => (Effect::Fails(cause), String::new()),
+        };
         let size = |value: &Value| match value {
             Value::Text(text) | Value::Object(text) => 64 + text.len(),
             _ => 24,
@@ -256,13 +248,12 @@ impl Memo {
 
 fn effect_of(output: Output, call: &Call<'_>, slots: &[Slot]) -> Effect {
     let (values, heap, others) = match output {
-        Output::Guard(value, _) => return Effect::Gives(value),
+        Output::Guard(value) => return Effect::Gives(value),
         Output::Nothing => return Effect::NeedsHeap,
         Output::Action {
             values,
             heap,
             others,
-            ..
         } => (values, heap, others),
     };
     let is_changed = |(slot, value): &(Slot, Value)| call.variables.get(*slot) != value;

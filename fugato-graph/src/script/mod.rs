@@ -21,7 +21,7 @@ mod value;
 
 pub(crate) use meter::WORK_PER_SECOND;
 pub(crate) use resident::Resident;
-pub(crate) use scripts::{Scripts, WorkCounter};
+pub(crate) use scripts::Scripts;
 pub(crate) use source::ScriptId;
 pub use value::Variable;
 pub(crate) use value::{RANDOM, Slot, Value, Variables};

@@ -3,7 +3,7 @@
 //! This is no JavaScript parser. Where the text is not plainly simple, it errs toward
 //! more names and fewer parts, which makes searches slower but never wrong.
 
-use super::tokens::{DECLARING, SHARED, is_letter};
+use super::tokens::{DECLARING, SHARED, is_path, without_members};
 use super::usage::only_reads;
 
 /// Words that are never variables.
@@ -47,14 +47,12 @@ impl<'a> Outline<'a> {
 
     /// Names and numbers, with `global.x` as one word and other members left out.
     fn words(&self) -> impl Iterator<Item = &str> {
-        let paths = self.code.split(|c| !is_letter(c) && c != '.');
+        let paths = self.code.split(|c| !is_path(c));
         paths.flat_map(|path| path.split("...")).filter_map(|path| {
             if path.parse::<f64>().is_ok() {
                 return Some(path);
             }
-            let skip = path.strip_prefix(SHARED).map_or(0, |_| SHARED.len());
-            let end = path[skip..].find('.').map_or(path.len(), |dot| skip + dot);
-            Some(path[..end].trim_end_matches('.')).filter(|word| !word.is_empty())
+            Some(without_members(path).trim_end_matches('.')).filter(|word| !word.is_empty())
         })
     }
 
@@ -86,7 +84,6 @@ impl<'a> Outline<'a> {
 
     /// Whether it has only operators, branches and `Math`: no loop, object or `BigInt`.
     pub fn is_plain(&self) -> bool {
-        let is_path = |c| is_letter(c) || c == '.';
         let is_variable = |path: &str| {
             let name = (path.strip_prefix(SHARED).or(path.strip_prefix("Math."))).unwrap_or(path);
             !name.starts_with(|c: char| c.is_ascii_digit())

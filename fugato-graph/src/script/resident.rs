@@ -5,7 +5,7 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use super::engine::{Input, Output};
+use super::engine::{Input, Outcome, Output};
 use super::scripts::Scripts;
 use super::source::ScriptId;
 use super::supervisor::Supervisor;
@@ -41,10 +41,7 @@ impl<'s> Resident<'s> {
     }
 
     /// Runs a task on the engine. If it fails, the engine may be in any state, and is dropped.
-    fn with<T>(
-        &self,
-        task: impl FnOnce(&mut Supervisor) -> Result<T, String>,
-    ) -> Result<T, String> {
+    fn with(&self, task: impl FnOnce(&mut Supervisor) -> Outcome) -> Outcome {
         let mut supervisor = self.supervisor.take().map_or_else(|| self.restore(), Ok)?;
         let result = task(&mut supervisor)?;
         self.supervisor.replace(Some(supervisor));
@@ -55,34 +52,40 @@ impl<'s> Resident<'s> {
         let names = self.scripts.symbols.names();
         let values = (FIRST_NAMED..).take(names.len());
         let values = values.map(|slot| self.checkpoint.get(slot).clone());
-        let (values, heap) = (values.collect(), self.checkpoint.get(HEAP).clone());
+        let (values, heap) = (
+            Vec::from_iter(values),
+            self.checkpoint.get(HEAP).heap_text(),
+        );
         let mut supervisor = Supervisor::default();
-        supervisor.delegate(Box::new(move |engine| engine.load(names, values, &heap)))?;
+        supervisor.delegate(Box::new(move |engine| engine.load(names, &values, &heap)))?;
         for &(id, seed) in &self.journal {
-            supervisor.run(id, &self.scripts[id], Some(Input::resident(seed)))?;
+            self.run(&mut supervisor, id, seed)?;
         }
         Ok(supervisor)
     }
 
-    /// Runs a script in place, with `Math.random` seeded by `random`.
-    fn run(&self, id: ScriptId, random: &Variables) -> Result<Output, String> {
-        let input = Input::resident(random.seed(id));
-        self.with(|supervisor| supervisor.run(id, &self.scripts[id], Some(input)))
+    /// Runs a script in place, with this seed for `Math.random`.
+    fn run(&self, supervisor: &mut Supervisor, id: ScriptId, seed: u32) -> Outcome {
+        let input = Input {
+            seed,
+            is_resident: true,
+            ..Input::default()
+        };
+        supervisor.run(id, &self.scripts[id], Some(input))
     }
 
     /// The value of a guard, and what it prints. Only the seed is taken from `random`.
     pub fn test(&self, id: ScriptId, random: &Variables) -> Result<(bool, String), String> {
         if self.scripts.only_reads(id)
-            && let Output::Guard(value, printed) = self.run(id, random)?
+            && let (Output::Guard(value), printed) =
+                self.with(|it| self.run(it, id, random.seed(id)))?
         {
             return Ok((value.truth()?, printed));
         }
         // What a guard changes must be dropped.
         let copy = self.copy(random)?;
-        Ok((
-            self.scripts.test(id, &copy)?,
-            self.scripts.printed(id, &copy),
-        ))
+        let is_true = self.scripts.test(id, &copy)?;
+        Ok((is_true, self.scripts.printed(id, &copy)))
     }
 
     /// Runs an action, and gives what it prints. Only the seed is taken from `random`.
@@ -90,10 +93,11 @@ impl<'s> Resident<'s> {
         if let Some(Err(cause)) = self.copy.get() {
             return Err(cause.clone());
         }
-        let mut output = self.run(id, random)?;
-        self.journal.push((id, random.seed(id)));
+        let seed = random.seed(id);
+        let (_, printed) = self.with(|it| self.run(it, id, seed))?;
+        self.journal.push((id, seed));
         self.copy.take();
-        Ok(output.take_printed())
+        Ok(printed)
     }
 
     /// Takes back the latest actions.
@@ -116,8 +120,7 @@ impl<'s> Resident<'s> {
     /// The variables as they are now, with the seed of `random`.
     pub fn copy(&self, random: &Variables) -> Result<Variables, String> {
         let save = || {
-            let output =
-                self.with(|supervisor| supervisor.delegate(Box::new(|engine| engine.save())))?;
+            let (output, _) = self.with(|it| it.delegate(Box::new(|engine| engine.save())))?;
             let mut variables = Variables::default();
             if let Output::Action { heap, others, .. } = output {
                 for (name, value) in others {

@@ -19,28 +19,17 @@ pub(crate) struct Scripts {
     scripts: Vec<Script>,
     /// By scope, whether it is a guard, and text.
     ids: FxHashMap<(usize, bool, String), ScriptId>,
-    pub(super) symbols: Symbols,
-    dependencies: Dependencies,
-    is_random: bool,
-    may_print: bool,
+    pub symbols: Symbols,
+    pub dependencies: Dependencies,
+    pub is_random: bool,
+    /// Whether some script mentions a way to print.
+    pub may_print: bool,
     /// Whether a method with the name of a built-in one may change objects.
     redefines_readers: bool,
     /// Whether `global.` has GraphWalker's meaning.
     has_shared_scope: bool,
     /// Each thread finds its memo for these scripts by this address.
     identity: Arc<()>,
-}
-
-/// Counts the work that scripts have done on this thread since it was made.
-pub(crate) struct WorkCounter<'a> {
-    scripts: &'a Scripts,
-    start: usize,
-}
-
-impl WorkCounter<'_> {
-    pub fn work(&self) -> usize {
-        self.scripts.work().wrapping_sub(self.start)
-    }
 }
 
 impl std::ops::Index<ScriptId> for Scripts {
@@ -95,10 +84,6 @@ impl Scripts {
         })
     }
 
-    pub fn find(&self, scope: usize, name: &str) -> Option<Slot> {
-        self.symbols.find(scope, name)
-    }
-
     /// Analyses the scripts, once all have been added.
     pub fn finish(&mut self) {
         self.choose_dialect();
@@ -128,22 +113,8 @@ impl Scripts {
         self.influences(id).any(|slot| self.symbols.is_shared(slot))
     }
 
-    /// The largest number that the scripts seem to compare a variable with.
-    pub fn largest_constant(&self, slot: Slot) -> f64 {
-        self.dependencies.largest_constant(slot)
-    }
-
-    pub fn is_random(&self) -> bool {
-        self.is_random
-    }
-
     pub fn mentions_printing(text: &str) -> bool {
         text.contains("print") || text.contains("console")
-    }
-
-    /// Whether some script of the graph mentions a way to print.
-    pub fn may_print(&self) -> bool {
-        self.may_print
     }
 
     /// Whether a guard is sure to change no object.
@@ -181,14 +152,8 @@ impl Scripts {
         Memo::with(&self.identity, |memo| memo.meter.begin_epoch());
     }
 
-    pub fn count_work(&self) -> WorkCounter<'_> {
-        WorkCounter {
-            scripts: self,
-            start: self.work(),
-        }
-    }
-
-    fn work(&self) -> usize {
+    /// The work that scripts have done on this thread. It wraps, so only differences have a meaning.
+    pub fn work(&self) -> usize {
         Memo::with(&self.identity, |memo| memo.meter.work)
     }
 
@@ -220,19 +185,16 @@ impl Scripts {
 
     /// How far apart the sides of a clause are, if it compares numbers.
     pub fn distance(&self, clause: ScriptId, variables: &Variables) -> Option<f64> {
-        let difference = self
-            .value(self[clause].difference?, variables)
-            .ok()?
-            .number()?;
+        let difference = self.value(self[clause].difference?, variables);
+        let difference = difference.ok()?.number()?;
         difference.is_finite().then(|| difference.abs())
     }
 
     /// Runs an action. If it fails, the variables stay as they were.
     pub fn act(&self, id: ScriptId, variables: &mut Variables) -> Result<(), String> {
         Memo::with(&self.identity, |memo| {
-            memo.evaluate(&self.call(id, variables))
-                .effect
-                .apply(variables)
+            let evaluation = memo.evaluate(&self.call(id, variables));
+            evaluation.effect.apply(variables)
         })
     }
 
@@ -326,9 +288,9 @@ mod tests {
         scripts.act(ids[0], &mut start).unwrap();
         let epoch = || {
             scripts.begin_epoch();
-            let (counter, mut variables) = (scripts.count_work(), start.clone());
+            let (before, mut variables) = (scripts.work(), start.clone());
             (0..5).for_each(|_| scripts.act(ids[1], &mut variables).unwrap());
-            counter.work()
+            scripts.work() - before
         };
         // The second finds every run remembered, and the third has a new engine.
         let elsewhere = || std::thread::scope(|it| it.spawn(epoch).join().unwrap());

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashSet;
 
 use super::clock::ThreadClock;
-use super::engine::{Engine, Input, Output, too_slow};
+use super::engine::{Engine, Input, Outcome, Output, too_slow};
 use super::source::{Script, ScriptId};
 
 /// The CPU time for one run of a script.
@@ -27,7 +27,6 @@ const WAITS_WITHOUT_SPIN: u32 = 32;
 
 const STOPPED: &str = "the script engine has stopped";
 
-type Outcome = Result<Output, String>;
 type Job = Box<dyn FnOnce(&mut Engine) -> Outcome + Send>;
 
 pub(super) struct Supervisor {
@@ -68,10 +67,7 @@ impl Supervisor {
             let script = script.clone();
             self.delegate(Box::new(move |engine| engine.run(id, &script, input)))
         };
-        if outcome
-            .as_ref()
-            .is_err_and(|cause| *cause == too_slow(self.time_limit))
-        {
+        if matches!(&outcome, Err(cause) if *cause == too_slow(self.time_limit)) {
             self.endless.insert(id);
         }
         outcome
@@ -97,7 +93,7 @@ impl Supervisor {
         if self.worker.is_some() {
             _ = self.delegate(Box::new(move |engine| {
                 engine.forget(id);
-                Ok(Output::Nothing)
+                Ok((Output::Nothing, String::new()))
             }));
         }
     }
@@ -223,10 +219,7 @@ mod tests {
                 ..Supervisor::default()
             };
             let script = Script::new(&Symbols::default(), 0, false, text);
-            let input = Input {
-                is_resident: false,
-                ..Input::resident(0)
-            };
+            let input = Input::default();
             let cause = supervisor.run(0, &script, Some(input)).err();
             assert_eq!(
                 cause.as_deref(),

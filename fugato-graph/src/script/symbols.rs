@@ -13,7 +13,7 @@ pub(super) const SHARED_SCOPE: usize = usize::MAX;
 
 /// It grows at run time too, when a script makes up a name.
 #[derive(Default)]
-pub(super) struct Symbols(Mutex<Table>);
+pub(crate) struct Symbols(Mutex<Table>);
 
 #[derive(Default)]
 struct Table {

@@ -15,11 +15,20 @@ pub(super) fn is_letter(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '$' || !(c.is_ascii() || c.is_whitespace())
 }
 
+pub(super) fn is_path(c: char) -> bool {
+    is_letter(c) || c == '.'
+}
+
+/// What a path such as `global.cart.length` is without its members.
+pub(super) fn without_members(path: &str) -> &str {
+    let skip = path.strip_prefix(SHARED).map_or(0, |_| SHARED.len());
+    &path[..path[skip..].find('.').map_or(path.len(), |dot| skip + dot)]
+}
+
 /// Dotted paths, signs and literals, without blanks and comments.
 pub(super) fn tokens(text: &str) -> Vec<&str> {
     let (mut tokens, mut rest) = (Vec::new(), text.trim_start());
     while let Some(first) = rest.chars().next() {
-        let is_path = |c| is_letter(c) || c == '.';
         let starts_pattern = first == '/' && BEFORE_PATTERN.contains(tokens.last().unwrap_or(&""));
         let comment_end = [("//", "\n"), ("/*", "*/")]
             .into_iter()

@@ -1,6 +1,6 @@
 //! Which variables a script sets and which it needs, as far as its tokens show.
 
-use super::tokens::{DECLARING, SHARED, is_letter, tokens};
+use super::tokens::{DECLARING, SHARED, is_letter, tokens, without_members};
 
 /// Variables are named as `x` or `global.x`.
 #[derive(Default)]
@@ -46,12 +46,10 @@ impl<'a> Usage<'a> {
     }
 }
 
-/// The variable that a path such as `global.cart.length` begins with.
+/// The variable that a path begins with.
 fn variable(token: &str) -> Option<&str> {
-    let skip = token.strip_prefix(SHARED).map_or(0, |_| SHARED.len());
-    let end = token[skip..].find('.').map_or(token.len(), |it| skip + it);
     let is_name = token.starts_with(|c: char| is_letter(c) && !c.is_ascii_digit());
-    is_name.then(|| &token[..end])
+    is_name.then(|| without_members(token))
 }
 
 /// Whether a name between these tokens follows `var` or its like, perhaps in a list.
@@ -93,10 +91,8 @@ fn is_parameter(before: &[&str], after: &[&str]) -> bool {
 fn is_assigned(name: &str, after: &[&str]) -> bool {
     match after {
         ["=", value @ ..] => {
-            let value = value
-                .iter()
-                .take_while(|it| !matches!(**it, ";" | "," | "="));
-            let value = Vec::from_iter(value.copied());
+            let mut parts = value.split(|it| matches!(*it, ";" | "," | "="));
+            let value = parts.next().unwrap_or_default();
             // `n = n + 1` needs a value from elsewhere, but `n = n || 0` brings its own.
             let has_default = value.iter().any(|it| matches!(*it, "|" | "?"));
             has_default || !value.contains(&name)

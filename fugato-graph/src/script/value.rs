@@ -51,6 +51,14 @@ impl Value {
         }
     }
 
+    /// The engine's text of all objects, if this is the value of the slot [`HEAP`].
+    pub fn heap_text(&self) -> Arc<String> {
+        match self {
+            Self::Text(text) => Arc::clone(text),
+            _ => Arc::default(),
+        }
+    }
+
     /// This as the value of a guard.
     #[inline]
     pub fn truth(&self) -> Result<bool, String> {

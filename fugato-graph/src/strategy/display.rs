@@ -4,35 +4,14 @@ use std::fmt::{self, Display, Formatter};
 
 use super::{Algorithm, Condition, Stage, Strategy};
 
-impl Algorithm {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Random => "random",
-            Self::WeightedRandom => "weighted_random",
-            Self::QuickRandom => "quick_random",
-            Self::AStar => "a_star",
-            Self::ShortestAllPaths => "shortest_all_paths",
-            Self::Postman => "postman",
-            Self::StreetSweeper => "new_york_street_sweeper",
-            Self::PredefinedPath => "predefined_path",
-        }
-    }
-}
-
 /// Lower case with underscores. The text parses to an equal strategy.
 impl Display for Strategy {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let stages: Vec<_> = self.stages.iter().map(Stage::to_string).collect();
-        f.write_str(&stages.join(" "))
-    }
-}
-
-impl Display for Stage {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self.algorithm {
-            Algorithm::StreetSweeper => write!(f, "{}()", self.algorithm.name()),
-            algorithm => write!(f, "{}({})", algorithm.name(), self.until),
-        }
+        let show = |Stage { algorithm, until }: &Stage| match algorithm {
+            Algorithm::StreetSweeper => format!("{}()", algorithm.name()),
+            _ => format!("{}({until})", algorithm.name()),
+        };
+        f.write_str(&Vec::from_iter(self.stages.iter().map(show)).join(" "))
     }
 }
 
@@ -57,15 +36,10 @@ impl Display for Condition {
 }
 
 fn list(f: &mut Formatter<'_>, parts: &[Condition], operator: &str) -> fmt::Result {
-    for (index, part) in parts.iter().enumerate() {
-        if index > 0 {
-            f.write_str(operator)?;
-        }
-        match part {
-            // GraphWalker knows no precedence, so it needs even the brackets that we do not.
-            Condition::All(_) | Condition::Any(_) => write!(f, "({part})")?,
-            _ => write!(f, "{part}")?,
-        }
-    }
-    Ok(())
+    let show = |part: &Condition| match part {
+        // GraphWalker knows no precedence, so it needs even the brackets that we do not.
+        Condition::All(_) | Condition::Any(_) => format!("({part})"),
+        _ => part.to_string(),
+    };
+    f.write_str(&Vec::from_iter(parts.iter().map(show)).join(operator))
 }

@@ -31,7 +31,23 @@ pub(crate) enum Algorithm {
     PredefinedPath,
 }
 
+/// In the order of the variants.
+const ALGORITHMS: [(&str, Algorithm); 8] = [
+    ("random", Algorithm::Random),
+    ("weighted_random", Algorithm::WeightedRandom),
+    ("quick_random", Algorithm::QuickRandom),
+    ("a_star", Algorithm::AStar),
+    ("shortest_all_paths", Algorithm::ShortestAllPaths),
+    ("postman", Algorithm::Postman),
+    ("new_york_street_sweeper", Algorithm::StreetSweeper),
+    ("predefined_path", Algorithm::PredefinedPath),
+];
+
 impl Algorithm {
+    fn name(self) -> &'static str {
+        ALGORITHMS[self as usize].0
+    }
+
     pub fn plans_a_tour(self) -> bool {
         matches!(
             self,

@@ -4,24 +4,13 @@ use std::fmt::Display;
 use std::str::FromStr;
 use std::time::Duration;
 
-use super::{Algorithm, Condition, Stage, Strategy};
+use super::{ALGORITHMS, Algorithm, Condition, Stage, Strategy};
 use crate::error::Error;
 
 /// How deep `and` and `or` may be bracketed. It bounds every recursion over a condition.
 const MAX_DEPTH: usize = 64;
 /// The most characters of a generator string that a message repeats.
 const MAX_QUOTED: usize = 500;
-
-const ALGORITHMS: [Algorithm; 8] = [
-    Algorithm::Random,
-    Algorithm::WeightedRandom,
-    Algorithm::QuickRandom,
-    Algorithm::AStar,
-    Algorithm::ShortestAllPaths,
-    Algorithm::Postman,
-    Algorithm::StreetSweeper,
-    Algorithm::PredefinedPath,
-];
 
 /// Reads what follows the name of a condition.
 type Rest = fn(&mut Parser<'_>) -> Result<Condition, Error>;
@@ -113,18 +102,9 @@ impl<'t> Parser<'t> {
     }
 
     fn stage(&mut self) -> Result<Stage, Error> {
-        let word = fold(self.token());
-        let algorithm = ALGORITHMS.into_iter().find(|algorithm| {
-            // GraphWalker's class names add `Path`, as in `RandomPath`.
-            matches!(
-                word.strip_prefix(&fold(algorithm.name())),
-                Some("" | "path")
-            )
-        });
-        let algorithm =
-            algorithm.ok_or_else(|| self.unknown("generator", &ALGORITHMS.map(Algorithm::name)))?;
+        // GraphWalker's class names add `Path`, as in `RandomPath`.
+        let algorithm = self.choose("generator", &ALGORITHMS, "path")?;
         self.algorithm = Some(algorithm);
-        self.advance();
         self.expect("(", "`(`")?;
         if algorithm == Algorithm::StreetSweeper {
             self.expect(")", "`)`, since this generator takes no stop condition")?;
@@ -179,11 +159,7 @@ impl<'t> Parser<'t> {
             self.expect(")", "`and`, `or` or `)`")?;
             return Ok(inner);
         }
-        let word = fold(self.token());
-        let Some((_, rest)) = CONDITIONS.iter().find(|(name, _)| fold(name) == word) else {
-            return Err(self.unknown("stop condition", &CONDITIONS.map(|(name, _)| name)));
-        };
-        self.advance();
+        let rest = self.choose("stop condition", &CONDITIONS, "")?;
         let condition = rest(self)?;
         if condition == Condition::PredefinedPath
             && self.algorithm != Some(Algorithm::PredefinedPath)
@@ -269,18 +245,30 @@ impl<'t> Parser<'t> {
         }
     }
 
-    fn unknown(&self, kind: &str, names: &[&str]) -> Error {
-        let token = self.token();
-        if !token.starts_with(in_word) {
-            return self.expected(format_args!("a {kind}"));
+    /// Reads one of the names in a table, with or without `suffix`, and gives its meaning.
+    fn choose<T: Copy>(
+        &mut self,
+        kind: &str,
+        table: &[(&str, T)],
+        suffix: &str,
+    ) -> Result<T, Error> {
+        let (token, word) = (self.token(), fold(self.token()));
+        for &(name, meaning) in table {
+            if word == fold(name) || word == fold(name) + suffix {
+                self.advance();
+                return Ok(meaning);
+            }
         }
-        let word = fold(token);
+        if !token.starts_with(in_word) {
+            return Err(self.expected(format_args!("a {kind}")));
+        }
+        let names = Vec::from_iter(table.iter().map(|&(name, _)| name));
         let distance = |name: &&&str| strsim::osa_distance(&word, &fold(name));
         let hint = match names.iter().min_by_key(distance) {
             Some(name) if distance(&name) <= 2 => format!("did you mean `{name}`?"),
             _ => format!("the {kind}s are {}", names.join(", ")),
         };
-        self.error(format_args!("unknown {kind} `{token}`; {hint}"))
+        Err(self.error(format_args!("unknown {kind} `{token}`; {hint}")))
     }
 
     fn error(&self, cause: impl Display) -> Error {

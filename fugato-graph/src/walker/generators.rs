@@ -101,11 +101,8 @@ impl<'g> Generators<'g> {
 
     fn weighted_edge(&mut self) -> LinkId {
         let mut rest = self.random.random::<f64>();
-        for (&link, share) in self
-            .edges
-            .iter()
-            .zip(self.tables.shares(self.edges.iter().copied()))
-        {
+        let shares = self.tables.shares(self.edges.iter().copied());
+        for (&link, share) in self.edges.iter().zip(shares) {
             rest -= share;
             if rest < 0.0 {
                 return link;
@@ -130,22 +127,16 @@ impl<'g> Generators<'g> {
         }
         let mut message = format!("{}: the walk cannot go on", tables.location(from.vertex));
         let partners = tables.exits(from.vertex).filter(|&link| !is_edge(link));
-        let vertices = [from.vertex]
-            .into_iter()
-            .chain(partners.map(|it| tables.links[it].to));
-        let mut exits = vertices
-            .flat_map(|it| tables.exits(it))
-            .filter(|&it| is_edge(it))
-            .peekable();
-        if exits.peek().is_none() {
+        let beyond = partners.flat_map(|jump| tables.exits(tables.links[jump].to));
+        let exits = tables.exits(from.vertex).chain(beyond);
+        let edges = exits.filter_map(|link| Some((link, tables.element(tables.links[link].edge?))));
+        let edges = Vec::from_iter(edges.take(20));
+        if edges.is_empty() {
             message += ": no edge leaves it";
         }
-        for link in exits.take(20) {
-            let edge = tables.element(tables.links[link].edge.unwrap_or_default());
-            message += &format!(
-                "\n  {edge}: {} is false",
-                tables.show_guard(link, &from.variables)
-            );
+        for (link, edge) in edges {
+            let guard = tables.show_guard(link, &from.variables);
+            message += &format!("\n  {edge}: {guard} is false");
         }
         Err(Error::Stuck(message))
     }
@@ -161,9 +152,8 @@ impl<'g> Generators<'g> {
         let is_trap = |link| remaining.as_ref().is_some_and(|it| it.is_trap(link));
         let is_new = |link: LinkId| tables.links[link].elements().any(|it| now.visits[it] == 0);
         let rank = self.random.random_range(0..NEAREST);
-        let mut route =
-            self.nearby
-                .route(&mut self.router.searcher, from, rank, is_new, is_trap)?;
+        let searcher = &mut self.router.searcher;
+        let mut route = self.nearby.route(searcher, from, rank, is_new, is_trap)?;
         if route.is_none() {
             route = self.router.renew_budget().route(from, &is_new, &is_trap)?;
         }
@@ -173,10 +163,8 @@ impl<'g> Generators<'g> {
         if route.is_none() && !tables.inner_links().is_empty() {
             let target = self.random.random_range(tables.inner_links());
             let is_target = |link| tables.are_alike(link, target);
-            route = self
-                .router
-                .renew_budget()
-                .route(from, &is_target, &|_| false)?;
+            let router = self.router.renew_budget();
+            route = router.route(from, &is_target, &|_| false)?;
         }
         match route {
             Some(route) => queue.extend(route),
@@ -226,7 +214,7 @@ impl<'g> Generators<'g> {
         let router = self.router.renew_budget();
         match router.route(from, &|it| remaining.needs(it), &|it| remaining.is_trap(it))? {
             None if !router.was_inconclusive => Err(out_of_reach(from, remaining)),
-            Some(route) if router.was_hard && self.tables.scripts.is_random() => Ok(Some(route)),
+            Some(route) if router.was_hard && self.tables.scripts.is_random => Ok(Some(route)),
             _ => Ok(None),
         }
     }
@@ -266,15 +254,10 @@ impl<'g> Generators<'g> {
         }
         let from = &*now.state.position()?;
         // Only the edges of its own model are predefined.
-        let is_own = |it: LinkId| {
-            tables.links[it]
-                .edge
-                .is_some_and(|id| tables.elements[id].model == model)
-        };
-        let route =
-            self.router
-                .renew_budget()
-                .route(from, &|it| tables.links[it].to == source, &is_own)?;
+        let own = &tables.models[model].edges;
+        let is_own = |it: LinkId| tables.links[it].edge.is_some_and(|id| own.contains(&id));
+        let router = self.router.renew_budget();
+        let route = router.route(from, &|it| tables.links[it].to == source, &is_own)?;
         queue.extend(route.ok_or_else(elsewhere)?);
         Ok(())
     }

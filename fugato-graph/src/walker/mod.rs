@@ -70,15 +70,15 @@ impl<'g> Walker<'g> {
         route: Option<&'g [LinkId]>,
     ) -> Result<Self, Error> {
         let state = State::new(tables, seed)?;
-        let position = state.position()?.into_owned();
-        let scheduler = route
-            .is_none()
-            .then(|| Scheduler::new(tables, &position, seed));
+        let scheduler = match route {
+            None => Some(Scheduler::new(tables, &*state.position()?, seed)?),
+            Some(_) => None,
+        };
         Ok(Self {
             tables,
             seed,
             route,
-            scheduler: scheduler.transpose()?,
+            scheduler,
             state,
             current: None,
             arrival: None,
@@ -329,10 +329,9 @@ impl<'g> Iterator for Walker<'g> {
 
 impl Debug for Walker<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut fields = f.debug_struct("Walker");
-        let fields = fields
+        f.debug_struct("Walker")
             .field("steps", &self.steps)
-            .field("current", &self.current());
-        fields.finish_non_exhaustive()
+            .field("current", &self.current())
+            .finish_non_exhaustive()
     }
 }

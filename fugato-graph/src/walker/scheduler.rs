@@ -48,7 +48,7 @@ pub(super) struct Scheduler<'g> {
 /// The idle moves before a random walk first looks ahead. Random numbers can carry variables
 /// off faster than any route brings them back, so with those it looks early and repeatedly.
 fn first_look(tables: &Tables) -> usize {
-    match tables.scripts.is_random() {
+    match tables.scripts.is_random {
         true => tables.links.len(),
         false => tables.links.len() + MIN_IDLE_MOVES,
     }
@@ -84,8 +84,7 @@ impl<'g> Scheduler<'g> {
         let Some(remaining) = &mut self.generators.remaining else {
             return;
         };
-        let is_progress = remaining.visit(element);
-        if is_progress {
+        if remaining.visit(element) {
             self.idle = 0;
             self.generators.moves_without_route = 0;
             self.next_look = first_look(self.tables);
@@ -162,23 +161,16 @@ impl<'g> Scheduler<'g> {
             active[0]
         };
         let progress = &self.stages.models[model];
-        let algorithm = progress
-            .current()
-            .map_or(Algorithm::Random, |it| it.algorithm);
-        match algorithm {
-            Algorithm::PredefinedPath => {
-                return self
-                    .generators
-                    .follow_path(model, progress.path, now, queue);
+        match progress.current().map(|it| it.algorithm) {
+            Some(Algorithm::PredefinedPath) => {
+                let done = progress.path;
+                return self.generators.follow_path(model, done, now, queue);
             }
-            Algorithm::QuickRandom => return self.generators.quick_random(now, queue),
-            _ => {}
-        }
-        if algorithm.plans_a_tour() {
-            let has_work = self.plan_tour(now, queue)?;
-            if has_work {
+            Some(Algorithm::QuickRandom) => return self.generators.quick_random(now, queue),
+            Some(algorithm) if algorithm.plans_a_tour() && self.plan_tour(now, queue)? => {
                 return Ok(());
             }
+            _ => {}
         }
         self.idle += 1;
         if (self.idle > self.max_idle || self.idle == self.next_look)
@@ -197,7 +189,7 @@ impl<'g> Scheduler<'g> {
     /// A route for a random walk that has made no progress for a while, if it needs one.
     fn route_when_idle(&mut self, state: &State<'_>) -> plan::RouteResult {
         if self.idle <= self.max_idle {
-            self.next_look = match self.tables.scripts.is_random() {
+            self.next_look = match self.tables.scripts.is_random {
                 true => 2 * self.idle,
                 false => usize::MAX,
             };

@@ -73,17 +73,15 @@ impl<'g> Stages<'g> {
             let mut stages = Vec::new();
             for stage in &strategy.stages {
                 let predicate = goal.add(tables, &stage.until, index, &peers)?;
-                let until = match stage.algorithm {
+                let algorithm = stage.algorithm;
+                let until = match algorithm {
                     Algorithm::PredefinedPath if !has_path => {
                         return Err(refuse("predefined_path needs predefinedPathEdgeIds"));
                     }
                     Algorithm::StreetSweeper => Predicate::All(vec![predicate, Predicate::PathEnd]),
                     _ => predicate,
                 };
-                stages.push(ResolvedStage {
-                    algorithm: stage.algorithm,
-                    until,
-                });
+                stages.push(ResolvedStage { algorithm, until });
             }
             models.push(Progress {
                 stages,
@@ -163,12 +161,9 @@ impl<'g> Stages<'g> {
         let on_vertex = here < self.tables.vertex_count;
         self.next_check = if on_vertex { u64::MAX } else { steps + 1 };
         for index in 0..self.models.len() {
-            while let Some(ResolvedStage {
-                until: predicate, ..
-            }) = self.models[index].current()
-            {
-                if !predicate.holds(&|leaf| self.holds(index, leaf, on_vertex, steps)) {
-                    self.next_check = self.next_check.min(predicate.next_change(steps));
+            while let Some(ResolvedStage { until, .. }) = self.models[index].current() {
+                if !until.holds(&|leaf| self.holds(index, leaf, on_vertex, steps)) {
+                    self.next_check = self.next_check.min(until.next_change(steps));
                     break;
                 }
                 let model = &mut self.models[index];
@@ -182,14 +177,12 @@ impl<'g> Stages<'g> {
                 };
                 change.any_began = true;
                 // A `reached_*` condition counts only the visits within its stage.
-                for id in next
-                    .until
-                    .quotas()
-                    .filter(|&id| self.goal.quotas[id].is_arrival)
-                {
+                for id in next.until.quotas() {
                     let quota = &self.goal.quotas[id];
-                    self.tally.met[quota.items.clone()].fill(false);
-                    self.tally.missing[id] = quota.need;
+                    if quota.is_arrival {
+                        self.tally.met[quota.items.clone()].fill(false);
+                        self.tally.missing[id] = quota.need;
+                    }
                 }
                 self.goal.count(&mut self.tally, here);
             }

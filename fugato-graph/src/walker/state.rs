@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::error::Error;
+use crate::error::{Error, clip};
 use crate::graph::{ElementId, LinkId, Position, Tables, VertexId};
 use crate::script::{Resident, ScriptId, Scripts, Variables};
 
@@ -30,7 +30,7 @@ pub(super) struct State<'g> {
 impl<'g> State<'g> {
     /// The state at the root, once every model's actions have run.
     pub fn new(tables: &'g Tables, seed: u64) -> Result<Self, Error> {
-        let (mut printed, may_print) = (String::new(), tables.scripts.may_print());
+        let (mut printed, may_print) = (String::new(), tables.scripts.may_print);
         let position = tables.set_up_printing(seed, may_print.then_some(&mut printed))?;
         Ok(Self {
             tables,
@@ -71,10 +71,8 @@ impl<'g> State<'g> {
     }
 
     fn cannot_copy(&self, cause: &str) -> Error {
-        let location = self
-            .tables
-            .model_location(self.tables.model_at(self.vertex()));
-        Error::Script(format!("{location}: {cause}"))
+        let model = self.tables.model_at(self.vertex());
+        Error::Script(format!("{}: {cause}", self.tables.model_location(model)))
     }
 
     /// The error of a script that ran on the resident variables.
@@ -86,12 +84,10 @@ impl<'g> State<'g> {
 
     #[inline]
     pub fn is_open(&self, link: LinkId) -> Result<bool, Error> {
-        match self.resident {
-            None => self.tables.is_open(link, &self.position.variables),
-            Some(_) => self.is_open_with(link, &self.position.variables),
-        }
+        self.is_open_with(link, &self.position.variables)
     }
 
+    #[inline]
     fn is_open_with(&self, link: LinkId, variables: &Variables) -> Result<bool, Error> {
         let Some(resident) = &self.resident else {
             return self.tables.is_open(link, variables);
@@ -154,7 +150,7 @@ impl<'g> State<'g> {
         if self.actions.is_multiple_of(MEASURE_EVERY) {
             self.measure()?;
         }
-        let can_fail_halfway = actions.len() > 1 || scripts.is_random();
+        let can_fail_halfway = actions.len() > 1 || scripts.is_random;
         let before = can_fail_halfway.then(|| self.position.variables.clone());
         scripts.advance_random(&mut self.position.variables, element as u64);
         let result = if self.is_large() {
@@ -211,10 +207,7 @@ impl<'g> State<'g> {
         let mut after = before.clone();
         let result = self.tables.scripts.act_once(model, script, &mut after);
         self.printed = result.map_err(|cause| {
-            let (location, script) = (
-                self.tables.model_location(model),
-                crate::error::clip(script),
-            );
+            let (location, script) = (self.tables.model_location(model), clip(script));
             Error::Script(format!("{location}: action `{script}`: {cause}"))
         })?;
         self.may_print |= Scripts::mentions_printing(script);

@@ -194,10 +194,8 @@ impl Reader<'_> {
                 _ => {}
             }
         }
-        let (defaults, own) = (
-            self.defaults(|it| &it.edge_defaults),
-            self.attributes(statement)?,
-        );
+        let defaults = self.defaults(|it| &it.edge_defaults);
+        let own = self.attributes(statement)?;
         for pair in ends.windows(2) {
             let count = self.size(pair[0]).saturating_mul(self.size(pair[1]));
             self.edges_written = self.edges_written.saturating_add(count);

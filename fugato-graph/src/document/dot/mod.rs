@@ -13,7 +13,7 @@ use self::drawing::{Arrow, Drawing, Node};
 use self::text::Text;
 use super::label::{self, Dialect, Kind, Parts};
 use super::names::Identifiers;
-use super::{Document, Edge, Label, Model, Properties, Vertex};
+use super::{Document, Edge, Model, Vertex};
 use crate::error::{Error, error_at};
 
 /// For the labels and the ends of all elements. A default repeats its text for each.
@@ -69,36 +69,32 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn add_vertex(&mut self, node: &Node) -> Result<(), Error> {
         let id = node.id.shown(&[], self.room);
-        let parts = match &node.attributes.label {
+        let mut parts = Parts::default();
+        match &node.attributes.label {
             Some(label) if &*label.value != r"\N" => {
-                self.parts(label, Kind::Vertex, &[('N', &id)])?
+                parts = self.parts(label, Kind::Vertex, &[('N', &id)])?;
             }
-            _ => Parts {
-                name: Vec::from_iter(id.split_whitespace()).join(" "),
-                ..Parts::default()
-            },
-        };
-        let id = match &*node.id.value {
+            _ => parts.label.name = Vec::from_iter(id.split_whitespace()).join(" "),
+        }
+        parts.label.id = match &*node.id.value {
             "" => self.ids.claim("vertex"),
             id => self.ids.claim(id),
         };
+        self.model.actions.append(&mut parts.label.actions);
         self.model.vertices.push(Vertex {
-            label: element_label(id, &parts),
+            label: parts.label,
             shared_state: parts.shared_state,
         });
-        self.model.actions.extend(parts.actions);
         Ok(())
     }
 
     fn add_edge(&mut self, arrow: &Arrow) -> Result<(), Error> {
         let ends = [arrow.from, arrow.to];
         let [source, target] = ends.map(|end| self.model.vertices[end].label.id.clone());
-        self.spend(
-            source.len() + target.len(),
-            &self.drawing.nodes[arrow.from].id,
-        )?;
+        let place = &self.drawing.nodes[arrow.from].id;
+        self.spend(source.len() + target.len(), place)?;
         let labels = [&arrow.attributes.label, &arrow.attributes.xlabel];
-        let parts = match labels.into_iter().flatten().find(|it| !it.value.is_empty()) {
+        let mut parts = match labels.into_iter().flatten().find(|it| !it.value.is_empty()) {
             Some(label) => {
                 let both = format!("{source}->{target}");
                 let names = [('T', &*source), ('H', &*target), ('E', &*both)];
@@ -106,16 +102,12 @@ impl Reader<'_> {
             }
             None => Parts::default(),
         };
-        let id = self.ids.claim(&format!("e{}", self.model.edges.len()));
-        let mut label = element_label(id, &parts);
-        label.actions = parts.actions;
+        parts.label.id = self.ids.claim(&format!("e{}", self.model.edges.len()));
         self.model.edges.push(Edge {
-            label,
+            label: parts.label,
             source,
             target,
-            guard: parts.guard,
-            weight: parts.weight,
-            dependency: parts.dependency,
+            ..parts.edge
         });
         Ok(())
     }
@@ -128,11 +120,9 @@ impl Reader<'_> {
 
     fn spend(&mut self, bytes: usize, place: &Text) -> Result<(), Error> {
         self.room = self.room.checked_sub(bytes).ok_or_else(|| {
-            let limit = MAX_TEXT_MEBIBYTES;
-            self.error(
-                place,
-                format!("labels and ids are over the limit of {limit} MiB in all"),
-            )
+            let cause =
+                format!("labels and ids are over the limit of {MAX_TEXT_MEBIBYTES} MiB in all");
+            self.error(place, cause)
         })?;
         Ok(())
     }
@@ -164,10 +154,7 @@ impl Reader<'_> {
         }
         let vertices = &self.model.vertices;
         let is_marker = |index: usize| {
-            let Vertex {
-                label,
-                shared_state,
-            } = &vertices[index];
+            let (label, shared_state) = (&vertices[index].label, &vertices[index].shared_state);
             let is_bare = label.requirements.is_empty() && label.properties.is_empty();
             arrows_in[index] == 0 && arrows_out[index] == 1 && is_bare && shared_state.is_empty()
         };
@@ -205,16 +192,5 @@ impl Reader<'_> {
 
     fn error(&self, place: &Text, cause: impl Display) -> Error {
         error_at(self.origin, self.text, place.offset, cause)
-    }
-}
-
-fn element_label(id: String, parts: &Parts) -> Label {
-    let blocked = parts.is_blocked.then(|| ("blocked".into(), true.into()));
-    Label {
-        id,
-        name: parts.name.clone(),
-        requirements: parts.requirements.clone(),
-        properties: Properties::from_iter(blocked),
-        ..Label::default()
     }
 }

@@ -14,6 +14,7 @@ const MAX_MEBIBYTES: usize = 256;
 /// Roughly what a property takes up, beyond its text.
 const OVERHEAD: usize = 64;
 
+#[derive(Default)]
 pub(super) struct Keys<'a> {
     /// By the id of a key.
     names: HashMap<&'a str, &'a str>,
@@ -24,19 +25,15 @@ pub(super) struct Keys<'a> {
 
 impl<'a> Keys<'a> {
     pub fn new(root: Node<'a, '_>) -> Self {
-        let (mut names, mut defaults) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
+        let mut keys = Self::default();
         for key in children(root, "key") {
             if let (Some(id), Some(name)) = (key.attribute("id"), key.attribute("attr.name")) {
-                names.insert(id, name);
-                let scope = defaults.entry(key.attribute("for").unwrap_or("all"));
+                keys.names.insert(id, name);
+                let scope = keys.defaults.entry(key.attribute("for").unwrap_or("all"));
                 (scope.or_default()).extend(children(key, "default").map(|it| (name, text(it))));
             }
         }
-        Self {
-            names,
-            defaults,
-            spent: 0,
-        }
+        keys
     }
 
     pub fn properties(&mut self, element: Node<'_, '_>) -> Result<Properties, String> {

@@ -26,7 +26,6 @@ impl Document {
             origin,
             keys: Keys::new(tree.root_element()),
             roles: HashMap::new(),
-
             model: Model {
                 name: name.display().to_string(),
                 ..Model::default()
@@ -81,11 +80,8 @@ impl<'a> Reader<'a> {
             if self.roles.insert(id, role).is_some() {
                 return Err(self.error(node, "another node has the same id"));
             }
-            if role == Role::Start {
-                if start.is_some() {
-                    return Err(self.error(node, "a second Start vertex"));
-                }
-                start = Some(node);
+            if role == Role::Start && start.replace(node).is_some() {
+                return Err(self.error(node, "a second Start vertex"));
             }
         }
         edges.into_iter().try_for_each(|it| self.add_edge(it))?;
@@ -111,17 +107,21 @@ impl<'a> Reader<'a> {
                 return Err(self.error(node, cause));
             }
         }
-        let parts = self.parts(node, drawing, Kind::Vertex)?;
-        self.model.actions.extend(parts.actions.iter().cloned());
-        if parts.name.eq_ignore_ascii_case("start") {
-            if parts.is_blocked || !parts.shared_state.is_empty() || !parts.requirements.is_empty()
-            {
+        let Parts {
+            mut label,
+            shared_state,
+            ..
+        } = self.parts(node, drawing, Kind::Vertex)?;
+        self.model.actions.append(&mut label.actions);
+        if label.name.eq_ignore_ascii_case("start") {
+            let is_blocked = label.properties.contains_key("blocked");
+            if is_blocked || !shared_state.is_empty() || !label.requirements.is_empty() {
                 let cause = "the Start vertex is no step, and takes no SHARED, REQTAG or BLOCKED";
                 return Err(self.error(node, cause));
             }
             return Ok(Role::Start);
         }
-        let mut label = self.label(node, &parts)?;
+        self.add_data(node, &mut label)?;
         let geometry = drawing.and_then(|it| children(it, "Geometry").next());
         for axis in ["x", "y"] {
             let number = geometry.and_then(|it| it.attribute(axis)?.trim().parse().ok());
@@ -131,15 +131,14 @@ impl<'a> Reader<'a> {
         }
         self.model.vertices.push(Vertex {
             label,
-            shared_state: parts.shared_state,
+            shared_state,
         });
         Ok(Role::Vertex)
     }
 
     fn add_edge(&mut self, edge: Node<'a, '_>) -> Result<(), Error> {
-        let parts = self.parts(edge, drawing(edge, "Edge"), Kind::Edge)?;
-        let mut label = self.label(edge, &parts)?;
-        label.actions = parts.actions;
+        let mut parts = self.parts(edge, drawing(edge, "Edge"), Kind::Edge)?;
+        self.add_data(edge, &mut parts.label)?;
         let Some(target) = self.end(edge, "target")? else {
             return Err(self.error(edge, "it enters the Start vertex, which is no step"));
         };
@@ -151,12 +150,10 @@ impl<'a> Reader<'a> {
             self.model.start = self.attribute(edge, "id")?.into();
         }
         self.model.edges.push(Edge {
-            label,
+            label: parts.label,
             source: source.unwrap_or_default().into(),
             target: target.into(),
-            guard: parts.guard,
-            weight: parts.weight,
-            dependency: parts.dependency,
+            ..parts.edge
         });
         Ok(())
     }
@@ -195,19 +192,14 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn label(&mut self, element: Node<'_, '_>, parts: &Parts) -> Result<Label, Error> {
+    /// Gives a label the id and the properties of its element. Its own `BLOCKED` prevails.
+    fn add_data(&mut self, element: Node<'_, '_>, label: &mut Label) -> Result<(), Error> {
         let properties = self.keys.properties(element);
         let mut properties = properties.map_err(|cause| self.error(element, cause))?;
-        if parts.is_blocked {
-            properties.insert("blocked".into(), true.into());
-        }
-        Ok(Label {
-            id: element.attribute("id").unwrap_or_default().into(),
-            name: parts.name.clone(),
-            requirements: parts.requirements.clone(),
-            properties,
-            ..Label::default()
-        })
+        properties.append(&mut label.properties);
+        label.properties = properties;
+        label.id = element.attribute("id").unwrap_or_default().into();
+        Ok(())
     }
 
     fn attribute(&self, element: Node<'a, '_>, name: &str) -> Result<&'a str, Error> {

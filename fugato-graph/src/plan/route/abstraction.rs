@@ -46,9 +46,10 @@ impl Abstraction {
 
     fn track_variables(&mut self, scripts: &Scripts, clause: ScriptId, now: &Variables) {
         let slots = Vec::from_iter(scripts.influences(clause));
-        let size = |&slot: &Slot| match now.get(slot).number() {
-            Some(number) if slot != RANDOM => scripts.largest_constant(slot).max(number.abs()),
-            _ => scripts.largest_constant(slot),
+        let size = |&slot: &Slot| {
+            let number = now.get(slot).number().filter(|_| slot != RANDOM);
+            let constant = scripts.dependencies.largest_constant(slot);
+            constant.max(number.unwrap_or(0.0).abs())
         };
         let cutoff = 2.0 * slots.iter().map(size).fold(0.0, f64::max) + 8.0;
         for slot in slots {

@@ -9,11 +9,6 @@ use super::search::{RouteResult, Searcher};
 use crate::graph::{LinkId, Position, Tables, VertexId};
 use crate::plan::tree::SearchTree;
 
-struct Node {
-    position: Position,
-    edges: usize,
-}
-
 /// Finds routes that make no detour to open a guard.
 #[derive(Default)]
 pub(crate) struct Nearby {
@@ -36,23 +31,18 @@ impl Nearby {
         let (tables, mut depths) = (searcher.tables, std::mem::take(&mut self.depths));
         depths.resize(tables.root() + 1, usize::MAX);
         depths[from.vertex] = 0;
-        let mut tree = SearchTree::new(Node {
-            position: from.clone(),
-            edges: 0,
-        });
+        // Each node is a position, and the number of edges to it.
+        let mut tree = SearchTree::new((from.clone(), 0));
         let (mut queue, mut found) = (VecDeque::from([0]), Vec::new());
         'search: while let Some(index) = queue.pop_front() {
-            let (vertex, edges) = (tree.nodes[index].position.vertex, tree.nodes[index].edges);
+            let (Position { vertex, .. }, edges) = tree.nodes[index];
             if depths[vertex] < edges {
                 continue;
             }
             let [exits, more] = tree.exits(tables, index, vertex);
             // The order of the file must not decide among equally near links.
             let first = searcher.random.random_range(exits.start..=exits.end);
-            for link in [first..exits.end, exits.start..first, more]
-                .into_iter()
-                .flatten()
-            {
+            for link in (first..exits.end).chain(exits.start..first).chain(more) {
                 let (to, is_edge) = (tables.links[link].to, tables.links[link].edge.is_some());
                 let edges = edges + usize::from(is_edge);
                 let (is_goal, is_closer) = (is_wanted(link), edges < depths[to]);
@@ -60,7 +50,7 @@ impl Nearby {
                 {
                     continue;
                 }
-                let Some(position) = searcher.try_link(link, &tree.nodes[index].position)? else {
+                let Some(position) = searcher.try_link(link, &tree.nodes[index].0)? else {
                     continue;
                 };
                 if is_goal {
@@ -71,7 +61,7 @@ impl Nearby {
                 }
                 if is_closer {
                     depths[to] = edges;
-                    let child = tree.add(index, link, Node { position, edges });
+                    let child = tree.add(index, link, (position, edges));
                     match is_edge {
                         true => queue.push_back(child),
                         false => queue.push_front(child),
@@ -79,8 +69,8 @@ impl Nearby {
                 }
             }
         }
-        for node in &tree.nodes {
-            depths[node.position.vertex] = usize::MAX;
+        for (position, _) in &tree.nodes {
+            depths[position.vertex] = usize::MAX;
         }
         self.depths = depths;
         let chosen = found

@@ -23,6 +23,8 @@ pub(crate) const MIN_POSITIONS: usize = 6_000;
 /// The positions of the quick search that comes before all other methods.
 const QUICK_POSITIONS: usize = 1_500;
 
+const GAVE_UP: Outcome = Err(Obstacle::TooManyStates);
+
 pub(crate) struct Router<'g> {
     pub searcher: Searcher<'g>,
     pub max_positions: usize,
@@ -93,7 +95,7 @@ impl<'g> Router<'g> {
             deadline: usize::MAX,
             is_barred,
         };
-        Ok(self.searcher.search(from, &query, is_wanted)?.links())
+        Ok(self.searcher.search(from, &query, is_wanted)?.ok())
     }
 
     /// A route to any wanted link that takes no barred one.
@@ -112,9 +114,7 @@ impl<'g> Router<'g> {
         let met_barred_link = Cell::new(false);
         let is_barred = |link| {
             let is_barred = is_barred(link);
-            if is_barred {
-                met_barred_link.set(true);
-            }
+            met_barred_link.set(met_barred_link.get() || is_barred);
             is_barred
         };
         let found = loop {
@@ -124,16 +124,16 @@ impl<'g> Router<'g> {
             // Ruling out the first false guard rules out everything behind it at once.
             let goal = relaxed[relaxed.len() - 1];
             let refusal = self.searcher.first_refusal(from, &relaxed)?;
-            let mut target = refusal.map_or(goal, |it| it.link);
+            let mut target = refusal.map_or(goal, |(link, _)| link);
             met_barred_link.set(false);
             let mut outcome = self.open(from, target, &is_barred)?;
-            if matches!(outcome, Outcome::Found(_)) && target != goal {
+            if outcome.is_ok() && target != goal {
                 target = goal;
                 outcome = self.open(from, goal, &is_barred)?;
             }
             match outcome {
-                Outcome::Found(links) => break Some(links),
-                Outcome::Failed(obstacle) => self.close(target, obstacle),
+                Ok(links) => break Some(links),
+                Err(obstacle) => self.close(target, obstacle),
             }
             if met_barred_link.get() {
                 closed_for_now.push(target);
@@ -188,14 +188,14 @@ impl<'g> Router<'g> {
             };
             let outcome = self.searcher.search(from, &query, is_target)?;
             let relaxed = match self.searcher.qualify(outcome) {
-                Outcome::Found(relaxed) => relaxed,
-                Outcome::Failed(Obstacle::Guard) => return Ok(None),
-                Outcome::Failed(_) => break,
+                Ok(relaxed) => relaxed,
+                Err(Obstacle::Guard) => return Ok(None),
+                Err(_) => break,
             };
-            let Some(refusal) = self.searcher.first_refusal(from, &relaxed)? else {
+            let Some((_, clauses)) = self.searcher.first_refusal(from, &relaxed)? else {
                 return Ok(Some(relaxed));
             };
-            if !abstraction.refine(&tables.scripts, &refusal.false_clauses, &from.variables) {
+            if !abstraction.refine(&tables.scripts, &clauses, &from.variables) {
                 break;
             }
         }
@@ -210,34 +210,34 @@ impl<'g> Router<'g> {
         is_barred: LinkFilter<'_>,
     ) -> Result<Outcome, Error> {
         let tables = self.searcher.tables;
-        let has_given_up = |it: &Outcome| matches!(it, Outcome::Failed(Obstacle::TooManyStates));
+
         let outcome = self.search_refining(from, target, is_barred, QUICK_POSITIONS)?;
         let outcome = self.searcher.qualify(outcome);
-        if !has_given_up(&outcome) {
+        if outcome != GAVE_UP {
             return Ok(outcome);
         }
         if has_impossible_clause(tables, from, target)? {
-            return Ok(Outcome::Failed(Obstacle::Guard));
+            return Ok(Err(Obstacle::Guard));
         }
         self.was_hard = true;
         let positions = self.max_positions;
         if let Some(links) =
             subgoal::search(&mut self.searcher, from, target, is_barred, positions)?
         {
-            return Ok(Outcome::Found(links));
+            return Ok(Ok(links));
         }
         let outcome = self.search_refining(from, target, is_barred, positions)?;
-        if has_given_up(&outcome) {
+        if outcome == GAVE_UP {
             self.max_positions = (positions / 2).max(MIN_POSITIONS);
         }
         let outcome = self.searcher.qualify(outcome);
-        if !has_given_up(&outcome) {
+        if outcome != GAVE_UP {
             return Ok(outcome);
         }
         let work = self.searcher.budget.share(self.max_positions);
         let is_target = |link| tables.are_alike(link, target);
         let links = rollout(&mut self.searcher, from, &is_target, is_barred, work)?;
-        Ok(links.map_or(outcome, Outcome::Found))
+        Ok(links.map_or(outcome, Ok))
     }
 
     /// Searches for a link under finer and finer abstractions, until one settles it.
@@ -262,7 +262,7 @@ impl<'g> Router<'g> {
                 is_barred,
             };
             // This often passes guards by chance, which keeps them out of the abstraction.
-            if let found @ Outcome::Found(_) = searcher.search(from, &legal, &is_target)? {
+            if let found @ Ok(_) = searcher.search(from, &legal, &is_target)? {
                 return Ok(found);
             }
             let query = Query {
@@ -272,16 +272,15 @@ impl<'g> Router<'g> {
                 ..legal
             };
             let relaxed = match searcher.search(from, &query, &is_target)? {
-                Outcome::Found(relaxed) => relaxed,
-                failed @ Outcome::Failed(_) => return Ok(failed),
+                Ok(relaxed) => relaxed,
+                failed => return Ok(failed),
             };
-            let Some(refusal) = searcher.first_refusal(from, &relaxed)? else {
-                return Ok(Outcome::Found(relaxed));
+            let Some((refused, clauses)) = searcher.first_refusal(from, &relaxed)? else {
+                return Ok(Ok(relaxed));
             };
-            let is_finer =
-                abstraction.refine(&tables.scripts, &refusal.false_clauses, &from.variables);
-            if !is_finer && !searcher.closed.contains_key(&refusal.link) {
-                return Ok(Outcome::Failed(Obstacle::Guard));
+            let is_finer = abstraction.refine(&tables.scripts, &clauses, &from.variables);
+            if !is_finer && !searcher.closed.contains_key(&refused) {
+                return Ok(Err(Obstacle::Guard));
             }
         }
     }
@@ -314,13 +313,13 @@ impl<'g> Router<'g> {
             };
             // What opens a guard is mostly close to it, and the start may be far.
             let outcome = self.search_refining(&near, link, &|_| false, QUICK_POSITIONS)?;
-            if let Outcome::Found(links) = outcome {
+            if let Ok(links) = outcome {
                 arrive(link, tables.after(&near, &links)?, &mut frontier);
                 continue;
             }
             match self.open(from, link, &|_| false)? {
-                Outcome::Found(links) => arrive(link, tables.after(from, &links)?, &mut frontier),
-                Outcome::Failed(obstacle) => self.close(link, obstacle),
+                Ok(links) => arrive(link, tables.after(from, &links)?, &mut frontier),
+                Err(obstacle) => self.close(link, obstacle),
             }
         }
     }
@@ -342,8 +341,7 @@ impl<'g> Router<'g> {
             deadline: self.searcher.budget.deadline(4 * max_positions),
             is_barred: &|_| false,
         };
-        self.searcher.search(from, &query, &|_| false)?;
-        Ok(())
+        self.searcher.search(from, &query, &|_| false).map(drop)
     }
 }
 
@@ -363,7 +361,7 @@ fn has_impossible_clause(tables: &Tables, from: &Position, target: LinkId) -> Re
             is_barred: &|_| false,
         };
         let outcome = searcher.search(from, &query, &|it| it == target)?;
-        if matches!(searcher.qualify(outcome), Outcome::Failed(Obstacle::Guard)) {
+        if searcher.qualify(outcome) == Err(Obstacle::Guard) {
             return Ok(true);
         }
     }

@@ -42,25 +42,8 @@ pub(super) struct Query<'a> {
     pub is_barred: LinkFilter<'a>,
 }
 
-pub(super) enum Outcome {
-    Found(Vec<LinkId>),
-    Failed(Obstacle),
-}
-
-impl Outcome {
-    pub fn links(self) -> Option<Vec<LinkId>> {
-        match self {
-            Self::Found(links) => Some(links),
-            Self::Failed(_) => None,
-        }
-    }
-}
-
-/// A link that cannot be taken in its turn.
-pub(super) struct Refusal {
-    pub link: LinkId,
-    pub false_clauses: Vec<ScriptId>,
-}
+/// The links that a search has found, or why it found none.
+pub(super) type Outcome = Result<Vec<LinkId>, Obstacle>;
 
 struct Node {
     position: Position,
@@ -139,22 +122,17 @@ impl<'g> Searcher<'g> {
         Some(position)
     }
 
+    /// The first of these links that cannot be taken in its turn, with its false clauses.
     pub(super) fn first_refusal(
         &mut self,
         from: &Position,
         links: &[LinkId],
-    ) -> Result<Option<Refusal>, Error> {
+    ) -> Result<Option<(LinkId, Vec<ScriptId>)>, Error> {
         let mut position = from.clone();
         for &link in links {
             let Some(next) = self.try_link(link, &position)? else {
-                let false_clauses = self
-                    .tables
-                    .false_clauses(link, &position.variables)
-                    .collect();
-                return Ok(Some(Refusal {
-                    link,
-                    false_clauses,
-                }));
+                let clauses = self.tables.false_clauses(link, &position.variables);
+                return Ok(Some((link, clauses.collect())));
             };
             position = next;
         }
@@ -184,14 +162,14 @@ impl<'g> Searcher<'g> {
         while let Some(Reverse((_, _, index))) = queue.pop() {
             let node = &tree.nodes[index];
             if node.is_goal {
-                return Ok(Outcome::Found(tree.path_to(index)));
+                return Ok(Ok(tree.path_to(index)));
             }
             if !seen.insert((node.position.vertex, node.digest)) {
                 continue;
             }
             let is_late = seen.len() > tables.vertex_count && self.budget.used() > query.deadline;
             if is_late || seen.len() > query.max_positions {
-                return Ok(Outcome::Failed(Obstacle::TooManyStates));
+                return Ok(Err(Obstacle::TooManyStates));
             }
             let exits = tree.exits(tables, index, node.position.vertex);
             for link in exits.into_iter().flatten() {
@@ -214,7 +192,8 @@ impl<'g> Searcher<'g> {
                 };
                 let comes_true = |clause| digest != node.digest && scripts.allows(clause, after);
                 let is_goal = is_wanted(link) || abstraction.subgoal.is_some_and(comes_true);
-                if !is_goal && seen.contains(&(position.vertex, digest)) {
+                let state = (position.vertex, digest);
+                if !is_goal && seen.contains(&state) {
                     continue;
                 }
                 let heuristic = if is_goal && abstraction.subgoal.is_some() {
@@ -228,9 +207,7 @@ impl<'g> Searcher<'g> {
                     + abstraction.broken(scripts, before, after);
                 let cost = node.cost + tables.links[link].cost() + penalties * PENALTY;
                 if !is_goal {
-                    let known = cheapest
-                        .entry((position.vertex, digest))
-                        .or_insert(u64::MAX);
+                    let known = cheapest.entry(state).or_insert(u64::MAX);
                     if cost >= *known {
                         continue;
                     }
@@ -238,29 +215,26 @@ impl<'g> Searcher<'g> {
                 }
                 // Among nodes of equal cost, goals come first, and then chance decides.
                 let tie_break = u32::from(!is_goal) << 31 | self.random.next_u32() >> 1;
-                let child = tree.add(
-                    index,
-                    link,
-                    Node {
-                        position,
-                        digest,
-                        cost,
-                        heuristic,
-                        is_goal,
-                    },
-                );
+                let node = Node {
+                    position,
+                    digest,
+                    cost,
+                    heuristic,
+                    is_goal,
+                };
+                let child = tree.add(index, link, node);
                 queue.push(Reverse((cost + heuristic, tie_break, child)));
             }
         }
         // The few random states that were told apart prove nothing about the others.
         self.is_inconclusive |= abstraction.tracks(RANDOM);
-        Ok(Outcome::Failed(Obstacle::Guard))
+        Ok(Err(Obstacle::Guard))
     }
 
     /// The outcome of the latest search, with a failure that proves nothing marked as such.
     pub(super) fn qualify(&self, outcome: Outcome) -> Outcome {
         match outcome {
-            Outcome::Failed(_) if self.is_inconclusive => Outcome::Failed(Obstacle::TooManyStates),
+            Err(_) if self.is_inconclusive => Err(Obstacle::TooManyStates),
             outcome => outcome,
         }
     }

@@ -136,11 +136,9 @@ impl SubgoalSearch<'_, '_> {
         let (tables, now) = (self.searcher.tables, &self.position.variables);
         let mut abstraction = Abstraction::default();
         let clauses = self.pending.iter().flat_map(|&link| tables.clauses(link));
-        abstraction.protected = Vec::from_iter(
-            clauses
-                .copied()
-                .filter(|&it| tables.scripts.allows(it, now)),
-        );
+        abstraction
+            .protected
+            .extend(clauses.filter(|&&it| tables.scripts.allows(it, now)));
         let target = match subgoal {
             Subgoal::Take(link) => Some(link),
             Subgoal::Satisfy(clause) => {
@@ -162,9 +160,7 @@ impl SubgoalSearch<'_, '_> {
             is_barred: &is_barred,
         };
         let is_target = |link| target.is_some_and(|it| tables.are_alike(it, link));
-        Ok(self
-            .searcher
-            .search(&self.position, &query, &is_target)?
-            .links())
+        let outcome = self.searcher.search(&self.position, &query, &is_target)?;
+        Ok(outcome.ok())
     }
 }

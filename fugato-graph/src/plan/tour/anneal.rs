@@ -103,10 +103,8 @@ fn propose_repair(
 ) -> Option<u64> {
     let random = &mut annealer.random;
     let violation = *violated.choose(random)?;
-    let cut = match random.random::<bool>() {
-        true => Some(violation.saturating_sub(random.random_range(0..12))),
-        false => None,
-    };
+    let is_near = random.random::<bool>();
+    let cut = is_near.then(|| violation.saturating_sub(random.random_range(0..12)));
     if random.random_range(0..DETOUR_RARITY) == 0 {
         return annealer.propose_detour(violation, candidate);
     }

@@ -104,12 +104,9 @@ pub(super) fn shortest(
     }
     let mut missing = remaining.tally.missing.clone();
     let mut is_covered = |met: Mask| {
-        for ((missing, items), before) in missing
-            .iter_mut()
-            .zip(&quotas)
-            .zip(&remaining.tally.missing)
-        {
-            *missing = before.saturating_sub((met & items).count_ones() as usize);
+        for (quota, items) in quotas.iter().enumerate() {
+            let covered = (met & items).count_ones() as usize;
+            missing[quota] = remaining.tally.missing[quota].saturating_sub(covered);
         }
         remaining.holds(&missing)
     };
@@ -155,16 +152,13 @@ pub(super) fn shortest(
             let known = fewest.entry(state_of(&position, met)).or_insert(usize::MAX);
             if edges < *known {
                 *known = edges;
-                let child = tree.add(
-                    index,
-                    id,
-                    Node {
-                        position,
-                        met,
-                        edges,
-                        jumps,
-                    },
-                );
+                let node = Node {
+                    position,
+                    met,
+                    edges,
+                    jumps,
+                };
+                let child = tree.add(index, id, node);
                 queue.push(Reverse((edges + rest, rest, jumps, child)));
             }
         }

@@ -22,13 +22,11 @@ pub(super) fn cheapest_flow(arcs: &[Arc], excess: Vec<i64>) -> Vec<i64> {
         potentials: vec![0; excess.len()],
         excess,
     };
-    for (index, arc) in arcs
-        .iter()
-        .enumerate()
-        .filter(|(_, arc)| arc.from != arc.to)
-    {
-        network.residuals[arc.from].push(2 * index);
-        network.residuals[arc.to].push(2 * index + 1);
+    for (index, arc) in arcs.iter().enumerate() {
+        if arc.from != arc.to {
+            network.residuals[arc.from].push(2 * index);
+            network.residuals[arc.to].push(2 * index + 1);
+        }
     }
     // Updating from one side alone would serve a long line one source at a time.
     let mut from_sinks = false;
@@ -56,10 +54,9 @@ impl Network<'_> {
     #[inline]
     fn head(&self, residual: usize) -> usize {
         let arc = &self.arcs[residual / 2];
-        if residual.is_multiple_of(2) {
-            arc.to
-        } else {
-            arc.from
+        match residual.is_multiple_of(2) {
+            true => arc.to,
+            false => arc.from,
         }
     }
 
@@ -171,11 +168,8 @@ impl Network<'_> {
         let most = self.excess[source].min(-self.excess[sink]);
         let amount = taken_back.fold(most, |most, residual| most.min(self.flow[residual / 2]));
         for residual in path {
-            self.flow[residual / 2] += if residual.is_multiple_of(2) {
-                amount
-            } else {
-                -amount
-            };
+            let sign = if residual.is_multiple_of(2) { 1 } else { -1 };
+            self.flow[residual / 2] += sign * amount;
         }
         self.excess[source] -= amount;
         self.excess[sink] += amount;

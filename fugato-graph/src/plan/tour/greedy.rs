@@ -73,11 +73,7 @@ impl<'g> PartialTour<'g> {
         is_barred: impl Fn(&Remaining<'_>, LinkId) -> bool + Copy,
     ) -> Result<(), Error> {
         let is_wanted = |rest: &Remaining<'_>, link| rest.needs(link) && !postponed.contains(&link);
-        while !self.remaining.is_covered() {
-            if !self.extend(router, is_wanted, is_barred)? {
-                break;
-            }
-        }
+        while !self.remaining.is_covered() && self.extend(router, is_wanted, is_barred)? {}
         Ok(())
     }
 
@@ -142,7 +138,7 @@ pub(super) fn best_tour<'g>(
             {
                 return Ok(legal);
             }
-            tour = builder.backtrack(tour, &lockouts)?;
+            tour = builder.backtrack(tour, lockouts.clone())?;
         }
         if tour.rank() < best.rank() {
             best = tour;
@@ -299,9 +295,8 @@ impl<'g> Builder<'_, 'g> {
     fn backtrack(
         &mut self,
         mut tour: PartialTour<'g>,
-        lockouts: &[Lockout],
+        mut lockouts: Vec<Lockout>,
     ) -> Result<PartialTour<'g>, Error> {
-        let mut lockouts = lockouts.to_vec();
         while !self.is_over_budget()
             && let Some(lockout) = lockouts.pop()
         {

@@ -69,10 +69,8 @@ impl<'a, 'g> Annealer<'a, 'g> {
     pub fn accept(&mut self, tour: &mut Vec<LinkId>) {
         std::mem::swap(&mut self.tour, tour);
         self.work += self.tour.len() / 2 + self.uses.len() / 16;
-        let (links, items) = (
-            &*self.remaining.tables.links,
-            &*self.remaining.goal.by_element,
-        );
+        let links = &*self.remaining.tables.links;
+        let items = &*self.remaining.goal.by_element;
         let (occurrences, uses, mut cost) = (&mut *self.occurrences, &mut *self.uses, 0);
         for &stop in &self.stops {
             occurrences[stop].clear();
@@ -173,10 +171,9 @@ impl<'a, 'g> Annealer<'a, 'g> {
         let stop = stop.unwrap_or_else(|| self.random.random_range(0..=length));
         let first = self.gap(stop, true, &[]);
         let mut gaps = [first.clone(), first.clone(), first];
-        let count = if self.random.random_range(0..8) == 0 {
-            1
-        } else {
-            3
+        let count = match self.random.random_range(0..8) {
+            0 => 1,
+            _ => 3,
         };
         for index in 1..count {
             let stop = self.stop_near(self.stops[gaps[index - 1].start]);

@@ -39,19 +39,6 @@ impl<'g> Paths<'g> {
 
     /// The cost of a shortest path, or [`NO_PATH`]. It takes guarded links only if `guarded`.
     pub fn cost(&mut self, from: VertexId, to: VertexId, guarded: bool, work: &mut usize) -> u32 {
-        self.row(to, guarded, work)[from].cost
-    }
-
-    /// Adds a path whose cost has been found.
-    pub fn join(&self, mut from: VertexId, to: VertexId, guarded: bool, tour: &mut Vec<LinkId>) {
-        while from != to {
-            let link = self.rows[2 * to + usize::from(guarded)][from].first_link as usize;
-            tour.push(link);
-            from = self.tables.links[link].to;
-        }
-    }
-
-    fn row(&mut self, to: VertexId, guarded: bool, work: &mut usize) -> &[Path] {
         let row = &mut self.rows[2 * to + usize::from(guarded)];
         if row.is_empty() {
             *work += 2 * self.tables.links.len() + self.entrances.len();
@@ -76,6 +63,15 @@ impl<'g> Paths<'g> {
                 }
             }
         }
-        row
+        row[from].cost
+    }
+
+    /// Adds a path whose cost has been found.
+    pub fn join(&self, mut from: VertexId, to: VertexId, guarded: bool, tour: &mut Vec<LinkId>) {
+        while from != to {
+            let link = self.rows[2 * to + usize::from(guarded)][from].first_link as usize;
+            tour.push(link);
+            from = self.tables.links[link].to;
+        }
     }
 }

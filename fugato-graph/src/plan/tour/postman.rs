@@ -26,34 +26,22 @@ pub(super) struct Solution {
 pub(super) fn solve(start: VertexId, remaining: &Remaining<'_>) -> Result<Solution, Error> {
     let (tables, required) = (remaining.tables, remaining.required_links());
     let links = tables.downstream(start);
-    let arc = |&link: &LinkId| {
-        let link = &tables.links[link];
-        Arc {
-            from: link.from,
-            to: link.to,
-            cost: link.edge.map_or(JUMP_COST, |_| EDGE_COST),
-        }
-    };
-    let mut arcs: Vec<_> = links.iter().map(arc).collect();
+    let arc = |from, to, cost| Arc { from, to, cost };
+    let mut arcs = Vec::new();
+    for link in links.iter().map(|&link| &tables.links[link]) {
+        let cost = link.edge.map_or(JUMP_COST, |_| EDGE_COST);
+        arcs.push(arc(link.from, link.to, cost));
+    }
     // Every walk ends in one more node, from which the next begins again.
     let finish = tables.vertex_count;
     let mut stops: Vec<_> = arcs.iter().map(|arc| arc.to).chain([start]).collect();
     stops.sort_unstable();
     stops.dedup();
-    arcs.extend(stops.into_iter().map(|from| Arc {
-        from,
-        to: finish,
-        cost: if remaining.may_end_at(from) {
-            0
-        } else {
-            WALK_COST
-        },
-    }));
-    arcs.push(Arc {
-        from: finish,
-        to: start,
-        cost: WALK_COST,
-    });
+    for from in stops {
+        let cost = WALK_COST * i64::from(!remaining.may_end_at(from));
+        arcs.push(arc(from, finish, cost));
+    }
+    arcs.push(arc(finish, start, WALK_COST));
 
     let is_required = |link| i64::from(required.binary_search(link).is_ok());
     let mut counts: Vec<_> = links.iter().map(is_required).collect();

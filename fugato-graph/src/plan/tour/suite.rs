@@ -22,9 +22,7 @@ pub(crate) fn suite(root: &Position, mut remaining: Remaining<'_>) -> Result<Wal
         let is_needed = remaining.needs(entry);
         remaining.take(&[entry]);
         let mut walks = guard_free_walks(&from, &remaining)?;
-        for walk in &walks {
-            remaining.take(walk);
-        }
+        remaining.take(&walks.concat());
         while let Some(walk) = next_walk(&from, &remaining)? {
             remaining.take(&walk);
             walks.push(walk);

@@ -29,11 +29,15 @@ pub(super) enum CaseSource {
     Remembered(CaseId),
     Generated(CaseId),
     /// Found by a search of the model for a kind that the generated cases missed.
-    Reaching {
-        kind: Kind,
-        seed: u64,
-        in_branches: bool,
-    },
+    Reaching(Target),
+}
+
+/// What a search of the model looks for, and its seed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Target {
+    pub kind: Kind,
+    pub seed: u64,
+    pub in_branches: bool,
 }
 
 impl CaseSource {
@@ -49,7 +53,7 @@ impl CaseSource {
         match self {
             Self::Generated(_) => RetryBudget::Search,
             // A race stays remembered after it is fixed, so it cannot have the largest budget.
-            Self::Remembered(_) | Self::Given(_) | Self::Reaching { .. } => RetryBudget::Shrink,
+            Self::Remembered(_) | Self::Given(_) | Self::Reaching(_) => RetryBudget::Shrink,
             Self::Replay | Self::Regression(..) => RetryBudget::Replay,
         }
     }

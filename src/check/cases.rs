@@ -4,9 +4,9 @@ use std::hash::{BuildHasher, RandomState};
 use std::ops::RangeInclusive;
 use std::time::Instant;
 
-use fugato_core::runner::{Kind, Obstacle, Series, Start as InitialStates};
+use fugato_core::runner::{Obstacle, Series, Start as InitialStates};
 
-use super::case::{Case, CaseId, CaseSource};
+use super::case::{Case, CaseId, CaseSource, Target};
 use super::options::Options;
 use crate::execute::catch;
 use crate::{Commands, Generator, Model};
@@ -34,16 +34,6 @@ pub(super) struct Checkpoint {
     pub remembered: Option<CaseId>,
 }
 
-/// A generator for each sort of case.
-struct Generators<C: Model> {
-    first: Series<C>,
-    guided: Series<C>,
-    usual: Series<C>,
-    long: Series<C>,
-    /// For cases with no branches, even in a concurrent check.
-    sequential: Series<C>,
-}
-
 /// The supply of a check's cases: the written ones, the one that failed last time, and then
 /// generated ones.
 pub(super) struct Cases<C: Model> {
@@ -52,8 +42,14 @@ pub(super) struct Cases<C: Model> {
     pub error: Option<String>,
     pub written: Vec<Case<C>>,
     pub generates: bool,
-    start: Checkpoint,
-    generators: Generators<C>,
+    pub start: Checkpoint,
+    // A generator for each sort of case.
+    first: Series<C>,
+    guided: Series<C>,
+    usual: Series<C>,
+    long: Series<C>,
+    /// For cases with no branches, even in a concurrent check.
+    sequential: Series<C>,
     /// How many runs of written cases, and then of the remembered one, were handed out.
     handed_out: usize,
     /// The offset of the next generated case among those of the shard.
@@ -91,13 +87,12 @@ impl<C: Model> Cases<C> {
             error: None,
             written: Vec::new(),
             generates: true,
-            generators: Generators {
-                first: with(USUAL_LENGTH, true).first(),
-                guided: with(USUAL_LENGTH, true).later(),
-                usual: with(USUAL_LENGTH, false).later(),
-                long: with(LONG_LENGTH, false).later(),
-                sequential: Series::new(generator, USUAL_LENGTH, false),
-            },
+
+            first: with(USUAL_LENGTH, true).first(),
+            guided: with(USUAL_LENGTH, true).later(),
+            usual: with(USUAL_LENGTH, false).later(),
+            long: with(LONG_LENGTH, false).later(),
+            sequential: Series::new(generator, USUAL_LENGTH, false),
             handed_out: 0,
             offset: 0,
             reaching: Vec::new(),
@@ -107,12 +102,8 @@ impl<C: Model> Cases<C> {
         }
     }
 
-    pub fn checkpoint(&self) -> Checkpoint {
-        self.start
-    }
-
     pub fn initial_states(&self) -> InitialStates {
-        self.generators.sequential.start()
+        self.sequential.start()
     }
 
     pub fn resume_from(&mut self, start: Checkpoint) {
@@ -120,19 +111,12 @@ impl<C: Model> Cases<C> {
     }
 
     pub fn series(&self, id: CaseId) -> &Series<C> {
-        let Generators {
-            first,
-            guided,
-            usual,
-            long,
-            ..
-        } = &self.generators;
         match id.index {
-            0 => first,
-            index if index % LONG_EVERY == LONG_EVERY - 1 => long,
+            0 => &self.first,
+            index if index % LONG_EVERY == LONG_EVERY - 1 => &self.long,
             // Guided generation is slow and finds its bugs early, so it gets ever fewer cases.
-            index if index.is_power_of_two() => guided,
-            _ => usual,
+            index if index.is_power_of_two() => &self.guided,
+            _ => &self.usual,
         }
     }
 
@@ -162,23 +146,13 @@ impl<C: Model> Cases<C> {
     }
 
     /// A case that holds a command of this kind, or what keeps it from running.
-    pub fn reaching(
-        &mut self,
-        kind: Kind,
-        seed: u64,
-        in_branches: bool,
-    ) -> Result<Case<C>, Obstacle> {
-        let generator = if in_branches {
-            &self.generators.usual
-        } else {
-            &self.generators.sequential
+    pub fn reaching(&mut self, target: Target) -> Result<Case<C>, Obstacle> {
+        let series = match target.in_branches {
+            true => &self.usual,
+            false => &self.sequential,
         };
-        let source = CaseSource::Reaching {
-            kind,
-            seed,
-            in_branches,
-        };
-        let commands = generator.reaching(kind, seed)?;
+        let commands = series.reaching(target.kind, target.seed)?;
+        let source = CaseSource::Reaching(target);
         if !self.reaching.contains(&source) {
             self.reaching.push(source);
         }
@@ -189,13 +163,8 @@ impl<C: Model> Cases<C> {
     pub fn make(&mut self, source: CaseSource) -> Option<Case<C>> {
         // The error will say what the panic said, so that is muted.
         let made = catch(|| self.commands_of(source)).map_err(|fault| fault.to_string());
-        match made.flatten() {
-            Ok(commands) => Some(Case::new(source, commands)),
-            Err(error) => {
-                self.error = Some(error);
-                None
-            }
-        }
+        let commands = made.flatten().map_err(|error| self.error = Some(error));
+        Some(Case::new(source, commands.ok()?))
     }
 
     fn commands_of(&mut self, source: CaseSource) -> Result<Commands<C>, String> {
@@ -204,11 +173,7 @@ impl<C: Model> Cases<C> {
                 let generated = self.series(id).generate(id.sequence_seed());
                 return generated.map_err(|error| error.to_string());
             }
-            CaseSource::Reaching {
-                kind,
-                seed,
-                in_branches,
-            } => self.reaching(kind, seed, in_branches).ok(),
+            CaseSource::Reaching(target) => self.reaching(target).ok(),
             _ => self.written.iter().find(|it| it.source == source).cloned(),
         };
         let found = found.ok_or("a case could not be made a second time")?;
@@ -227,11 +192,8 @@ impl<C: Model> Cases<C> {
             let index = shard.index(offset);
             CaseSource::Generated(CaseId { seed, index })
         });
-        (first
-            .into_iter()
-            .chain(generated)
-            .chain(self.reaching.clone()))
-        .rev()
+        let all = first.into_iter().chain(generated);
+        all.chain(self.reaching.clone()).rev()
     }
 
     /// The latest generated case, if there was one.
@@ -275,11 +237,8 @@ impl<C: Model> Cases<C> {
 
     /// How many more generated cases are to pass.
     pub fn cases_left(&self) -> u64 {
-        let share = self
-            .options
-            .case_limit()
-            .map(|limit| self.options.shard.share(limit));
-        share.map_or(u64::MAX, |share| share.saturating_sub(self.passed))
+        let left = |limit| self.options.shard.share(limit).saturating_sub(self.passed);
+        self.options.case_limit().map_or(u64::MAX, left)
     }
 
     /// When to stop starting cases.

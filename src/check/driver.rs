@@ -7,9 +7,10 @@ use super::environment;
 use super::fork::{self, Executor, Remote, Role};
 use super::in_flight::InFlight;
 use super::method::Method;
-use super::runner::Runner;
+use super::runner::{BlockingRunner, RunBlocking, Runner};
 use super::session::Session;
 use super::stray_panics::{FIRST_WAIT, StrayPanics};
+use crate::execute::block_on;
 use crate::{Check, Failure, FailureKind, Model, Summary};
 
 /// A check waits for late panics of its last cases for at most one part in this many of its time.
@@ -17,7 +18,7 @@ const WAIT_SHARE: u32 = 8;
 /// With only written cases it waits once for each of their repetitions, up to this often.
 const MAX_WAITS: u64 = 128;
 
-pub(super) async fn drive<C: Model, R: Runner<C> + ?Sized>(
+pub(super) async fn drive<C: Model, R: Runner<C>>(
     check: &Check<C>,
     method: Method,
     runner: &mut R,
@@ -30,31 +31,31 @@ pub(super) async fn drive<C: Model, R: Runner<C> + ?Sized>(
     match role {
         Role::Serve => fork::serve(&mut session, Executor::local(runner)).await,
         Role::Replay(journal) => {
-            session.resume_from(journal.start);
+            session.cases.resume_from(journal.start);
             remote = Some(Remote::replaying(journal));
         }
         Role::RunInPlace => {}
         Role::Parent if wants_fork == Some(true) => remote = Some(Remote::new(id, &session)),
         Role::Parent if wants_fork == Some(false) => {}
-        Role::Parent => in_flight = InFlight::claim(session.name(), id),
+        Role::Parent => in_flight = InFlight::claim(&session.name, id),
     }
 
     // The last run of this check never ended, so a child process looks for the reason.
-    if let Some((seed, offset)) = in_flight.as_ref().and_then(InFlight::left_over) {
+    if let Some((seed, offset)) = in_flight.as_ref().and_then(|it| it.left_over) {
         if session.options().seed.is_none() {
             let start = Checkpoint {
                 seed,
                 offset,
-                ..session.checkpoint()
+                ..session.cases.start
             };
-            session.resume_from(start);
+            session.cases.resume_from(start);
         }
         let mut remote = Remote::new(id, &session);
         let result = run_session::<C, R>(session, Executor::Remote(&mut remote)).await;
         let is_finding =
             |failure: &Failure<C>| matches!(failure.kind(), FailureKind::Bug | FailureKind::Flaky);
         if result.as_ref().is_err_and(is_finding) {
-            if let Some(in_flight) = in_flight.filter(|_| remote.has_lost_a_child()) {
+            if let Some(in_flight) = in_flight.filter(|_| remote.has_lost_a_child) {
                 in_flight.keep();
             }
             remote.publish();
@@ -64,7 +65,7 @@ pub(super) async fn drive<C: Model, R: Runner<C> + ?Sized>(
         session = Session::start(check, method)?;
     }
 
-    session.track(in_flight);
+    session.in_flight = in_flight;
     let executor = match &mut remote {
         Some(remote) => Executor::Remote(remote),
         None => Executor::local(runner),
@@ -74,8 +75,22 @@ pub(super) async fn drive<C: Model, R: Runner<C> + ?Sized>(
     result
 }
 
+/// [`drive`] for a check that blocks, with the parts of a [`BlockingRunner`].
+pub(super) fn drive_blocking<C: Model>(
+    check: &Check<C>,
+    method: Method,
+    run: &mut RunBlocking<'_, C>,
+    mistook_slow_for_hung: &dyn Fn() -> bool,
+) -> Result<Summary, Failure<C>> {
+    block_on(drive(
+        check,
+        method,
+        &mut BlockingRunner(run, mistook_slow_for_hung),
+    ))
+}
+
 /// Runs cases until one fails or there have been enough, and then shrinks.
-async fn run_session<C: Model, R: Runner<C> + ?Sized>(
+async fn run_session<C: Model, R: Runner<C>>(
     mut session: Session<'_, C>,
     mut executor: Executor<'_, R>,
 ) -> Result<Summary, Failure<C>> {
@@ -100,7 +115,9 @@ async fn run_session<C: Model, R: Runner<C> + ?Sized>(
         }
         if watches_panics && !session.has_failed() {
             let wait = match is_last {
-                true if session.has_generated() => FIRST_WAIT.min(started.elapsed() / WAIT_SHARE),
+                true if session.cases.latest_id().is_some() => {
+                    FIRST_WAIT.min(started.elapsed() / WAIT_SHARE)
+                }
                 true => FIRST_WAIT * session.options().repetitions.clamp(1, MAX_WAITS) as u32,
                 false => Duration::ZERO,
             };
@@ -118,11 +135,10 @@ async fn run_session<C: Model, R: Runner<C> + ?Sized>(
         session.record(case, run_result);
     }
     match &executor {
-        Executor::Local(runner, _) if runner.mistook_slow_for_hung() => {
-            session.report_first_failure()
+        Executor::Local(runner, _) => {
+            session.reports_first_failure = runner.mistook_slow_for_hung()
         }
-        Executor::Local(..) => {}
-        Executor::Remote(remote) => session.note_fork(remote.has_lost_a_child(), remote.error()),
+        Executor::Remote(remote) => session.note_fork(remote.has_lost_a_child, remote.error()),
     }
     session.finish()
 }

@@ -3,7 +3,7 @@
 use fugato_core::runner::{Kind, Obstacle, chain};
 
 use super::builder::Label;
-use super::case::Case;
+use super::case::{Case, Target};
 use super::cases::Cases;
 use super::options::Options;
 use crate::execute::Evidence;
@@ -110,8 +110,12 @@ impl Gaps {
         *searches += 1;
         // On a busy machine calls may not overlap, and the kind should run all the same.
         let in_branches = self.is_concurrent && (has_run || *searches <= most / 2);
-        let seed = chain(chain(cases.checkpoint().seed, kind.index as u64), *searches);
-        match cases.reaching(kind, seed, in_branches) {
+        let seed = chain(chain(cases.start.seed, kind.index as u64), *searches);
+        match cases.reaching(Target {
+            kind,
+            seed,
+            in_branches,
+        }) {
             Ok(case) => return Some(case),
             Err(Obstacle::Freq) => self.switched_off.push(kind),
             Err(obstacle) if !has_run => self.unreachable.push((kind, obstacle)),
@@ -153,9 +157,16 @@ impl Gaps {
                 short.then(|| format!("{share} of cases are {name:?}, and {wanted:.1}% must be"))
             })
         };
+        let never_overlapped = || {
+            let is_alone = |kind, _| self.lacks_overlap(kind, &cases.options, summary);
+            let alone = names_of::<C>(summary, is_alone)?;
+            Some(format!(
+                "{alone} never overlapped a command that changes the state"
+            ))
+        };
         (self.never_ran(cases, summary))
             .or_else(uncovered)
-            .or_else(|| self.never_overlapped::<C>(&cases.options, summary))
+            .or_else(never_overlapped)
             .or_else(short_label)
     }
 
@@ -187,15 +198,6 @@ impl Gaps {
              `Generator::weight({:?}, 0)`.",
             String::from_iter(sentences),
             first.name_in::<C>()
-        ))
-    }
-
-    fn never_overlapped<C: Model>(&self, options: &Options, summary: &Summary) -> Option<String> {
-        let alone = names_of::<C>(summary, |kind, _| {
-            self.lacks_overlap(kind, options, summary)
-        })?;
-        Some(format!(
-            "{alone} never overlapped a command that changes the state"
         ))
     }
 }

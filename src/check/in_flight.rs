@@ -17,7 +17,8 @@ pub(super) struct InFlight {
     file: File,
     /// `None` if the file is to stay.
     path: Option<PathBuf>,
-    left_over: Option<(u64, u64)>,
+    /// The seed of a run that never ended, and the offset of a case that it had reached.
+    pub left_over: Option<(u64, u64)>,
     written: Option<u64>,
 }
 
@@ -25,18 +26,10 @@ impl InFlight {
     /// `None` if there is no folder for the file, or another process is running the same check.
     pub fn claim(name: &str, id: u64) -> Option<Self> {
         let path = path_for(name, id)?.with_extension("running");
-        let open = || {
-            (File::options()
-                .read(true)
-                .write(true)
-                .create(true)
-                .truncate(false))
-            .open(&path)
-        };
-        let mut file = open().ok().or_else(|| {
-            fs::create_dir_all(path.parent()?).ok()?;
-            open().ok()
-        })?;
+        _ = fs::create_dir_all(path.parent()?);
+        let mut options = File::options();
+        options.read(true).write(true).create(true).truncate(false);
+        let mut file = options.open(&path).ok()?;
         file.try_lock().ok()?;
         let mut text = String::new();
         _ = file.read_to_string(&mut text);
@@ -48,11 +41,6 @@ impl InFlight {
             path: Some(path),
             written: None,
         })
-    }
-
-    /// The seed of a run that never ended, and the offset of a case that it had reached.
-    pub fn left_over(&self) -> Option<(u64, u64)> {
-        self.left_over
     }
 
     /// Notes that no case before this offset is still running.

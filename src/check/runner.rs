@@ -29,11 +29,21 @@ pub(super) trait Runner<C: Model> {
     }
 }
 
-/// A runner that blocks. As a trait object, it lets the checks of one model share their code.
-pub(super) type BlockingRunner<'a, C> = dyn FnMut(RunRequest<'_, C>) -> RunResult + 'a;
+pub(super) type RunBlocking<'a, C> = dyn FnMut(RunRequest<'_, C>) -> RunResult + 'a;
+
+/// A runner that blocks: its `run` and its `mistook_slow_for_hung`. As trait objects, they let the
+/// checks of one model share their code.
+pub(super) struct BlockingRunner<'a, C: Model>(
+    pub &'a mut RunBlocking<'a, C>,
+    pub &'a dyn Fn() -> bool,
+);
 
 impl<C: Model> Runner<C> for BlockingRunner<'_, C> {
     async fn run(&mut self, request: RunRequest<'_, C>) -> RunResult {
-        self(request)
+        self.0(request)
+    }
+
+    fn mistook_slow_for_hung(&self) -> bool {
+        self.1()
     }
 }

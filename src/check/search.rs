@@ -46,10 +46,6 @@ impl<C: Model> Finding<C> {
     pub fn best(&self) -> &Counterexample<C> {
         self.smallest.as_ref().unwrap_or(&self.first)
     }
-
-    fn best_mut(&mut self) -> &mut Counterexample<C> {
-        self.smallest.as_mut().unwrap_or(&mut self.first)
-    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -102,7 +98,7 @@ enum Phase<C: Model> {
 
 pub(super) struct FailureSearch<C: Model> {
     phase: Phase<C>,
-    finding: Finding<C>,
+    pub finding: Finding<C>,
     /// Whether a failure should repeat. For a race, one failing run is proof.
     confirms: bool,
     repetitions: u64,
@@ -139,8 +135,9 @@ impl<C: Model> FailureSearch<C> {
     }
 
     fn shrink(&mut self) {
+        let best = (self.finding.smallest.as_mut()).unwrap_or(&mut self.finding.first);
         self.phase = Phase::Shrinking {
-            candidates: self.finding.best_mut().case.candidates(),
+            candidates: best.case.candidates(),
             pending: None,
         };
     }
@@ -250,13 +247,5 @@ impl<C: Model> FailureSearch<C> {
             Phase::Shrinking { candidates, .. } => Some(candidates),
             _ => None,
         }
-    }
-
-    pub fn finding(&self) -> &Finding<C> {
-        &self.finding
-    }
-
-    pub fn into_finding(self) -> Finding<C> {
-        self.finding
     }
 }

@@ -59,26 +59,9 @@ impl Drop for TracingLock {
 }
 
 /// The line that panics, and how long after a case that may happen.
-#[derive(Clone)]
 struct SuspectedPanic {
     location: Option<String>,
     wait: Duration,
-}
-
-impl SuspectedPanic {
-    /// Waits, and returns a panic of that line if there was one.
-    async fn watch<R: ?Sized>(
-        &self,
-        executor: &mut Executor<'_, R>,
-        wait: Duration,
-    ) -> Option<Fault> {
-        let mut faults = executor
-            .stray_panics(wait)
-            .await
-            .into_iter()
-            .map(|it| it.fault);
-        faults.find(|fault| fault.location() == self.location.as_deref())
-    }
 }
 
 /// What running some cases again showed.
@@ -119,7 +102,7 @@ impl StrayPanics {
     }
 
     /// Records a failure in the session if the system is to blame for `panic`.
-    pub async fn investigate<C: Model, R: Runner<C> + ?Sized>(
+    pub async fn investigate<C: Model, R: Runner<C>>(
         &mut self,
         panic: StrayPanic,
         session: &mut Session<'_, C>,
@@ -144,12 +127,9 @@ impl StrayPanics {
                     // A pasted test waits `FIRST_WAIT` for each repetition, and should wait twice
                     // `wait`.
                     let repetitions = 2 * wait.div_duration_f64(FIRST_WAIT) as u64;
-                    session.repeat_when_kept(if evidence.is_in_background() {
-                        repetitions
-                    } else {
-                        1
-                    });
-                    self.blamed = evidence.is_in_background().then_some(suspected);
+                    let is_stray = evidence.is_in_background();
+                    session.kept_repetitions = if is_stray { repetitions } else { 1 };
+                    self.blamed = is_stray.then_some(suspected);
                     session.record(case, Outcome::Failed(evidence).into());
                 }
                 // The first wait is short, so the second is tried at once.
@@ -160,21 +140,26 @@ impl StrayPanics {
     }
 
     /// Runs a candidate. If a stray panic is being shrunk, it waits for that.
-    pub async fn run<C: Model, R: Runner<C> + ?Sized>(
+    pub async fn run<C: Model, R: Runner<C>>(
         &mut self,
         case: &Case<C>,
         session: &mut Session<'_, C>,
         executor: &mut Executor<'_, R>,
     ) -> RunResult {
-        let Some(blamed) = &self.blamed else {
+        let Some(suspected) = &self.blamed else {
             self.wait_for_other_checks().await;
             return executor.run(session, case, RetryBudget::Shrink).await;
         };
         let _lock = TracingLock::take().await;
+        let mut it = Investigation {
+            suspected,
+            session,
+            executor,
+        };
         // Discard the panics from before this run.
-        blamed.watch(executor, Duration::ZERO).await;
-        let run_result = executor.run(session, case, RetryBudget::Shrink).await;
-        match blamed.watch(executor, blamed.wait).await {
+        it.watch(Duration::ZERO).await;
+        let run_result = it.executor.run(it.session, case, RetryBudget::Shrink).await;
+        match it.watch(suspected.wait).await {
             Some(fault) => Outcome::Failed(Evidence::in_background(&case.commands, fault)).into(),
             None => run_result,
         }
@@ -182,23 +167,30 @@ impl StrayPanics {
 }
 
 /// Running cases again, to find one that causes the suspected panic.
-struct Investigation<'a, 's, 'e, C: Model, R: ?Sized> {
+struct Investigation<'a, 's, 'e, C: Model, R> {
     suspected: &'a SuspectedPanic,
     session: &'a mut Session<'s, C>,
     executor: &'a mut Executor<'e, R>,
 }
 
-impl<C: Model, R: Runner<C> + ?Sized> Investigation<'_, '_, '_, C, R> {
+impl<C: Model, R: Runner<C>> Investigation<'_, '_, '_, C, R> {
+    /// Waits, and returns a panic of the suspected line if there was one.
+    async fn watch(&mut self, wait: Duration) -> Option<Fault> {
+        let panics = self.executor.stray_panics(wait).await;
+        let mut faults = panics.into_iter().map(|it| it.fault);
+        faults.find(|fault| fault.location() == self.suspected.location.as_deref())
+    }
+
     async fn blame(&mut self, panic: &StrayPanic, mut misses: usize) -> Blame<C> {
         let wait = self.suspected.wait;
         // Wait for late panics of the earlier cases, and discard them.
-        self.suspected.watch(self.executor, wait).await;
+        self.watch(wait).await;
 
         // The suspects are the latest case, and those that ran less than a wait before it.
         let (mut suspects, mut since) = (Vec::new(), None::<Instant>);
         let mut rerun = Rerun::NoPanic;
         let mut started = Instant::now();
-        for source in self.session.latest() {
+        for source in self.session.cases.latest() {
             suspects.push(source);
             rerun = self.run(source).await;
             if !matches!(rerun, Rerun::NoPanic)
@@ -222,9 +214,9 @@ impl<C: Model, R: Runner<C> + ?Sized> Investigation<'_, '_, '_, C, R> {
                 Rerun::NoPanic => return Blame::NotRepeated,
                 Rerun::Panicked(fault) if panic.is_on_own_thread => break fault,
                 Rerun::Panicked(fault) => {
-                    self.suspected.watch(self.executor, wait).await;
+                    self.watch(wait).await;
                     let rest = wait.max(3 * time);
-                    if self.suspected.watch(self.executor, rest).await.is_some() {
+                    if self.watch(rest).await.is_some() {
                         return Blame::Unrelated;
                     }
                     // A panic that shows in only some runs is allowed more misses.
@@ -244,9 +236,7 @@ impl<C: Model, R: Runner<C> + ?Sized> Investigation<'_, '_, '_, C, R> {
     async fn bisect(&mut self, mut suspects: &[CaseSource], mut fault: Fault) -> Blame<C> {
         let mut misses = 0;
         while suspects.len() > 1 && misses < 2 * BISECTION_MISSES {
-            self.suspected
-                .watch(self.executor, self.suspected.wait)
-                .await;
+            self.watch(self.suspected.wait).await;
             let halves = suspects.split_at(suspects.len() / 2);
             let half = if misses % 2 == 0 { halves.0 } else { halves.1 };
             match self.rerun(half).await {
@@ -255,19 +245,12 @@ impl<C: Model, R: Runner<C> + ?Sized> Investigation<'_, '_, '_, C, R> {
                 Rerun::NoPanic => misses += 1,
             }
         }
-        self.suspected
-            .watch(self.executor, self.suspected.wait)
-            .await;
-        match suspects
-            .first()
-            .and_then(|&source| self.session.make(source))
-        {
-            Some(case) => {
-                let evidence = Evidence::in_background(&case.commands, fault);
-                Blame::Found(case, evidence)
-            }
-            None => Blame::NotRepeated,
-        }
+        self.watch(self.suspected.wait).await;
+        let Some(case) = suspects.first().and_then(|&it| self.session.make(it)) else {
+            return Blame::NotRepeated;
+        };
+        let evidence = Evidence::in_background(&case.commands, fault);
+        Blame::Found(case, evidence)
     }
 
     /// Runs the cases until the line panics, and then waits for it to.
@@ -282,7 +265,7 @@ impl<C: Model, R: Runner<C> + ?Sized> Investigation<'_, '_, '_, C, R> {
         const PARTS: u32 = 10;
         for _ in 0..PARTS {
             let part = self.suspected.wait / PARTS;
-            if let Some(fault) = self.suspected.watch(self.executor, part).await {
+            if let Some(fault) = self.watch(part).await {
                 return Rerun::Panicked(fault);
             }
         }
@@ -300,7 +283,7 @@ impl<C: Model, R: Runner<C> + ?Sized> Investigation<'_, '_, '_, C, R> {
         if let Outcome::Failed(evidence) = run_result.outcome {
             return Rerun::Failed(case, evidence);
         }
-        let seen = self.suspected.watch(self.executor, Duration::ZERO).await;
+        let seen = self.watch(Duration::ZERO).await;
         seen.map_or(Rerun::NoPanic, Rerun::Panicked)
     }
 }

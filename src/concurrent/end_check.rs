@@ -37,8 +37,8 @@ pub(super) enum Precaution {
 
 /// A run whose end state is known, because its calls are made one at a time.
 pub(super) struct Control {
-    /// The indexes of all commands.
-    pub order: Vec<usize>,
+    /// The node of the end state that the calls lead to.
+    pub end: usize,
     /// The nodes of the end states to try, in turn.
     pub tried: Vec<usize>,
     pub precaution: Precaution,

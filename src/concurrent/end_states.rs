@@ -12,9 +12,9 @@
 //! state that lacks a call, which the controls always refuse.
 
 use super::end_check::{Control, EndCheck, Precaution};
-use super::plan::Plan;
+
+use crate::Fault;
 use crate::execute::{Evidence, Outcome};
-use crate::{Fault, Model};
 
 /// How often the controls must repeat their messages before another one counts as proof. A
 /// message may show a `HashMap`, a time or a temporary path.
@@ -73,9 +73,9 @@ impl EndStates {
         self.odds > DOUBTFUL_ODDS
     }
 
-    pub(super) fn review<C: Model>(
+    pub(super) fn review(
         &mut self,
-        plan: &Plan<C>,
+
         end_check: Option<EndCheck>,
         outcome: Outcome,
         control: RunControl<'_>,
@@ -92,23 +92,19 @@ impl EndStates {
                 if end_check.was_refused {
                     return Review::Unjudged;
                 }
-                let Some(Evidence {
-                    position, fault, ..
-                }) = consistent_refusal(plan, &end_check, control)
-                else {
+                let Some(refusal) = consistent_refusal(&end_check, control) else {
                     return Review::Unjudged;
                 };
                 // With the position and line of that refusal, it shrinks as the same bug as a
                 // refused state.
-                let (cause, location) =
-                    (fault.cause().clone(), fault.location().map(str::to_owned));
-                evidence.fault = Fault::at(cause, evidence.fault.message().to_owned(), location);
-                evidence.position = position;
+                let (fault, message) = (refusal.fault, evidence.fault.message().to_owned());
+                let location = fault.location().map(str::to_owned);
+                evidence.fault = Fault::at(fault.cause().clone(), message, location);
+                evidence.position = refusal.position;
                 Review::Other(Outcome::Failed(evidence))
             }
             (Some(end_check), Outcome::Failed(mut evidence)) if end_check.was_refused => {
-                if let Err(outcome) = explain(plan, &end_check, self.precaution, &evidence, control)
-                {
+                if let Err(outcome) = explain(&end_check, self.precaution, &evidence, control) {
                     return Review::Other(outcome);
                 }
                 match self.precaution {
@@ -130,15 +126,11 @@ impl EndStates {
 }
 
 /// One of the refusals, if the system always refuses the tried state in each possible one.
-fn consistent_refusal<C: Model>(
-    plan: &Plan<C>,
-    end_check: &EndCheck,
-    control: RunControl<'_>,
-) -> Option<Evidence> {
+fn consistent_refusal(end_check: &EndCheck, control: RunControl<'_>) -> Option<Evidence> {
     let mut refusal = None;
     for &end in std::iter::repeat_n(&end_check.possible, STEADY_ROUNDS).flatten() {
         let outcome = control(Control {
-            order: plan.order_to(end),
+            end,
             tried: end_check.tried().to_vec(),
             precaution: Precaution::OneTry,
         });
@@ -162,8 +154,7 @@ fn differ_only_in_order(first: &str, second: &str) -> bool {
 
 /// Looks for an end state in which a sound system is refused as this one was. If there is none,
 /// the error is the outcome of the case.
-fn explain<C: Model>(
-    plan: &Plan<C>,
+fn explain(
     end_check: &EndCheck,
     precaution: Precaution,
     refusal: &Evidence,
@@ -171,7 +162,7 @@ fn explain<C: Model>(
 ) -> Result<(), Outcome> {
     let mut run = |end: usize, tried: &[usize]| {
         control(Control {
-            order: plan.order_to(end),
+            end,
             tried: tried.to_vec(),
             precaution,
         })

@@ -2,19 +2,21 @@
 
 use std::cell::RefCell;
 
-use super::plan::Plan;
 use crate::execute::Span;
 use crate::history::{Call, Checker, Linearizability, Specification};
 use crate::system::Cause;
-use crate::{Fault, Model, Verdict};
+use crate::{Fault, Verdict};
 
 /// The model as a specification. A state is a node of the interleavings and its
 /// depth, so the model's own state needs no `Hash`.
-struct ModelSpecification<'a, C: Model, F> {
-    plan: &'a Plan<C>,
-    explains: F,
-    findings: &'a RefCell<Findings>,
+struct ModelSpecification<'a> {
+    follow: Follow<'a>,
+    findings: RefCell<Findings>,
 }
+
+/// Given a node and the index of a command, the next node or why the command's output is refused
+/// there. `None` if the command cannot come next.
+type Follow<'a> = &'a dyn Fn(usize, usize) -> Option<Verdict<usize>>;
 
 #[derive(Default)]
 struct Findings {
@@ -31,9 +33,7 @@ struct Refusal {
     fault: Fault,
 }
 
-impl<C: Model, F: Fn(usize, &C::State, &C::State) -> Verdict> Specification
-    for ModelSpecification<'_, C, F>
-{
+impl Specification for ModelSpecification<'_> {
     type State = (usize, usize);
     /// The index of a command, or `None` for the end of the run.
     type Operation = Option<usize>;
@@ -52,13 +52,9 @@ impl<C: Model, F: Fn(usize, &C::State, &C::State) -> Verdict> Specification
             self.findings.borrow_mut().ends.push(node);
             return None;
         };
-        let nodes = &self.plan.interleavings.nodes;
-        let &(_, next) = nodes[node]
-            .next
-            .iter()
-            .find(|&&(command, _)| command == index)?;
-        let Err(fault) = (self.explains)(index, &nodes[node].state, &nodes[next].state) else {
-            return Some((next, depth + 1));
+        let fault = match (self.follow)(node, index)? {
+            Ok(next) => return Some((next, depth + 1)),
+            Err(fault) => fault,
         };
         let deepest = &mut self.findings.borrow_mut().deepest;
         if deepest.as_ref().is_none_or(|deepest| deepest.depth < depth) {
@@ -72,12 +68,14 @@ impl<C: Model, F: Fn(usize, &C::State, &C::State) -> Verdict> Specification
     }
 }
 
-/// The nodes that the run may have ended in. If there is none, the
+/// The nodes that the calls from index `first` on may have ended in. If there is none, the
 /// command whose output could not be explained, and why.
-pub(super) fn judge<C: Model>(
-    plan: &Plan<C>,
+// `inline` keeps the search out of the build of a user who checks no races.
+#[inline]
+pub(super) fn judge(
+    first: usize,
     spans: &[Span],
-    explains: impl Fn(usize, &C::State, &C::State) -> Verdict,
+    follow: Follow<'_>,
 ) -> Result<Vec<usize>, (usize, Fault)> {
     let call = |index: usize| Call {
         operation: Some(index),
@@ -89,25 +87,18 @@ pub(super) fn judge<C: Model>(
         start: u64::MAX - 1,
         end: Some(u64::MAX - 1),
     };
-    let calls = Vec::from_iter((plan.parallel.start..spans.len()).map(call).chain([end]));
+    let calls = Vec::from_iter((first..spans.len()).map(call).chain([end]));
     let findings = RefCell::default();
-    let specification = ModelSpecification {
-        plan,
-        explains,
-        findings: &findings,
-    };
-    let gave_up = matches!(
-        Checker::new(specification).check(&calls),
-        Linearizability::Unknown
-    );
-    let Findings { mut ends, deepest } = findings.into_inner();
+    let checker = Checker::new(ModelSpecification { follow, findings });
+    let gave_up = checker.check(&calls) == Linearizability::Unknown;
+    let Findings { mut ends, deepest } = checker.specification().findings.take();
     // The checker may come to one end more than once.
     ends.sort_unstable();
     ends.dedup();
     match deepest {
         _ if gave_up => {
             let fault = Fault::unlocated(Cause::Inconclusive, "too many orders to check");
-            Err((plan.parallel.start, fault))
+            Err((first, fault))
         }
         Some(Refusal { index, fault, .. }) if ends.is_empty() => Err((index, fault)),
         _ => Ok(ends),

@@ -61,9 +61,8 @@ where
         run_in_parallel: impl FnOnce(Vec<Job>),
     ) -> Option<Evidence> {
         let verdict = self.guarded(|| self.run_case(&mut system, run_in_parallel));
-        let mut failure = verdict
-            .err()
-            .map(|fault| self.log.evidence(self.heartbeat.position(), fault));
+        let evidence = |fault| self.log.evidence(self.heartbeat.position(), fault);
+        let failure = verdict.err().map(evidence);
 
         self.heartbeat
             .enter(self.plan.commands.len(), Activity::TearDown);
@@ -71,9 +70,7 @@ where
         let mut verdicts = Vec::from_iter(clients.into_iter().map(|client| self.discard(client)));
         verdicts.push(self.guarded(|| system.tear_down()));
         verdicts.push(self.discard(system));
-        if let Some(fault) = verdicts.into_iter().find_map(Result::err) {
-            failure.get_or_insert_with(|| self.log.evidence(self.heartbeat.position(), fault));
-        }
+        let failure = failure.or_else(|| verdicts.into_iter().find_map(Result::err).map(evidence));
         self.heartbeat.enter(0, Activity::Idle);
         failure
     }
@@ -135,7 +132,7 @@ where
                         .collect(),
                 );
             }
-            Mode::Control(control) => self.call_in_order(clients, &control.order),
+            Mode::Control(control) => self.call_in_order(clients, &plan.order_to(control.end)),
         }
         if let Some((index, fault)) = self.log.first_fault() {
             heartbeat.enter(index + 1, Activity::Apply);
@@ -150,16 +147,23 @@ where
             self.call(system, index)?;
         }
 
-        let explains = |index: usize, before: &_, after: &_| {
+        let follow = |node: usize, index: usize| {
+            let nodes = &plan.interleavings.nodes;
+            let &(_, next) = nodes[node].next.iter().find(|it| it.0 == index)?;
             heartbeat.enter(index + 1, Activity::Postcondition);
-            let step = Step::new(&plan.commands[index], before, after);
-            catch(|| self.log.entries[index].check(|output| S::postcondition(&step, output)))
-                .flatten()
+            let step = Step::new(
+                &plan.commands[index],
+                &nodes[node].state,
+                &nodes[next].state,
+            );
+            let check = || self.log.entries[index].check(|output| S::postcondition(&step, output));
+            Some(catch(check).flatten().map(|()| next))
         };
-        let ends = judge(plan, &self.log.spans(), explains).map_err(|(index, fault)| {
-            heartbeat.enter(index + 1, Activity::Postcondition);
-            fault
-        })?;
+        let ends =
+            judge(plan.parallel.start, &self.log.spans(), &follow).map_err(|(index, fault)| {
+                heartbeat.enter(index + 1, Activity::Postcondition);
+                fault
+            })?;
         self.check_end(system, ends)
     }
 
@@ -224,31 +228,23 @@ where
     /// When the oldest unfinished call began, and where the leading thread is. While neither
     /// changes, the run makes no progress.
     pub fn progress(&self) -> (Option<u64>, Position) {
-        let open = self
-            .log
-            .spans()
-            .into_iter()
-            .filter(|span| span.end.is_none());
-        (
-            open.filter_map(|span| span.start).min(),
-            self.heartbeat.position(),
-        )
+        let spans = self.log.spans().into_iter();
+        let starts = spans
+            .filter(|it| it.end.is_none())
+            .filter_map(|it| it.start);
+        (starts.min(), self.heartbeat.position())
     }
 
     /// Whether every call that began has returned, and the leading thread is done.
     pub fn has_ended(&self) -> bool {
-        let returned = |span: &Span| span.start.is_none() || span.end.is_some();
-        self.heartbeat.position().activity == Activity::Idle
-            && self.log.spans().iter().all(returned)
+        let (oldest, position) = self.progress();
+        oldest.is_none() && position.activity == Activity::Idle
     }
 
     /// The evidence of a run that was cut off by `fault` before it ended.
     pub fn cut_off(&self, fault: Fault) -> Evidence {
-        let open = self
-            .log
-            .spans()
-            .iter()
-            .rposition(|span| span.start.is_some() && span.end.is_none());
+        let is_open = |span: &Span| span.start.is_some() && span.end.is_none();
+        let open = self.log.spans().iter().rposition(is_open);
         let at = |index: usize| Position {
             number: index + 1,
             activity: Activity::Apply,

@@ -148,7 +148,7 @@ fn run_and_review<C, S>(
         precaution: end_states.precaution,
     });
     let control = &mut |control| run_once(Mode::Control(control)).0;
-    let review = end_states.review(plan, run.end_check(), outcome, control);
+    let review = end_states.review(run.end_check(), outcome, control);
     let mut tally = lock(tally);
     tally.repeated.add(review, run.log.overlaps());
     tally.end_states = end_states;

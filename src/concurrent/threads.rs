@@ -151,7 +151,7 @@ impl Threads {
             };
             let (outcome, end_check, pairs) = self.run(&mut case, mode);
             let control = &mut |control| self.run(&mut case, Mode::Control(control)).0;
-            repeated.add(end_states.review(plan, end_check, outcome, control), pairs);
+            repeated.add(end_states.review(end_check, outcome, control), pairs);
 
             let has_enough = plan.branches.len() < 2
                 || limits.are_reached(attempt, repeated.overlaps, case.busy, started.elapsed());
@@ -176,39 +176,39 @@ impl Threads {
     {
         let (plan, clock) = (case.plan, Instant::now());
         case.heartbeat.enter(0, Activity::SetUp);
-        let ready = self.pool(plan.branches.len()).and_then(|pool| {
+        let set_up = |pool| {
             Ok((
                 pool,
                 catch(|| (case.set_up)(plan.commands.initial_state()))?,
             ))
-        });
-        let (pool, system) = match ready {
+        };
+        let (pool, system) = match self.pool(plan.branches.len()).and_then(set_up) {
             Ok(ready) => ready,
             Err(fault) => {
-                return (
-                    Outcome::Stopped(Evidence::unrun(Activity::SetUp, fault)),
-                    None,
-                    Vec::new(),
-                );
+                let evidence = Evidence::unrun(Activity::SetUp, fault);
+                return (Outcome::Stopped(evidence), None, Vec::new());
             }
         };
         case.heartbeat.enter(0, Activity::Idle);
         case.busy += clock.elapsed();
 
         let run = Run::<C, S>::new(plan, mode, true);
-        let end = self.start(&run, pool, system);
+        self.runs += 1;
+        let (led, seed, (sender, end)) = (Arc::clone(&run), self.runs, mpsc::sync_channel(1));
+        pool.clone().lead(Box::new(move || {
+            let (clock, mut launch) = (Instant::now(), Launch::default());
+            let failure = led.lead(system, |jobs| launch = pool.run_in_parallel(jobs, seed));
+            _ = sender.send(RunEnd {
+                failure,
+                time: clock.elapsed().saturating_sub(launch.waited),
+                is_parallel: launch.is_parallel,
+            });
+        }));
         let end = self.watch(&run, &end, case.budget, &mut case.cores);
         case.busy += end.time;
-        let pairs = if end.is_parallel {
-            run.log.overlaps()
-        } else {
-            Vec::new()
-        };
-        (
-            run.outcome(end.failure, case.heartbeat.forbids_panics),
-            run.end_check(),
-            pairs,
-        )
+        let pairs = end.is_parallel.then(|| run.log.overlaps());
+        let outcome = run.outcome(end.failure, case.heartbeat.forbids_panics);
+        (outcome, run.end_check(), pairs.unwrap_or_default())
     }
 
     fn pool(&mut self, branches: usize) -> Result<Pool, Fault> {
@@ -224,25 +224,6 @@ impl Threads {
                 .map_err(|error| refuse(format!("no thread: {error}")))?,
         };
         Ok(self.pool.insert(pool).clone())
-    }
-
-    fn start<C, S>(&mut self, run: &Arc<Run<C, S>>, pool: Pool, system: S) -> Receiver<RunEnd>
-    where
-        C: Model<State: Send + Sync> + Send + Sync,
-        S: Concurrent<C>,
-    {
-        self.runs += 1;
-        let (run, seed, (sender, end)) = (Arc::clone(run), self.runs, mpsc::sync_channel(1));
-        pool.clone().lead(Box::new(move || {
-            let (clock, mut launch) = (Instant::now(), Launch::default());
-            let failure = run.lead(system, |jobs| launch = pool.run_in_parallel(jobs, seed));
-            _ = sender.send(RunEnd {
-                failure,
-                time: clock.elapsed().saturating_sub(launch.waited),
-                is_parallel: launch.is_parallel,
-            });
-        }));
-        end
     }
 
     /// Waits for a run to end, or to stop making progress.

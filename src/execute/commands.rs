@@ -106,10 +106,8 @@ pub(super) async fn timed<T>(
     heartbeat: &Heartbeat,
     call: impl Future<Output = Verdict<T>>,
 ) -> Verdict<T> {
-    let Some(limit) = heartbeat.timeout else {
-        return call.await;
-    };
-    let Some(deadline) = Instant::now().checked_add(limit) else {
+    let with_deadline = |limit| Some((limit, Instant::now().checked_add(limit)?));
+    let Some((limit, deadline)) = heartbeat.timeout.and_then(with_deadline) else {
         return call.await;
     };
     let mut call = pin!(call);

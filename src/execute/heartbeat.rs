@@ -22,8 +22,8 @@ pub(crate) struct Heartbeat {
     /// In a child process, where the parent reads the position.
     position_file: Option<File>,
     shared: Arc<Shared>,
-    thread: Option<(Sender<Alarm>, JoinHandle<()>)>,
-    started: Option<Instant>,
+    /// The watchdog: the way to it, its thread, and when it started.
+    thread: Option<(Sender<Alarm>, JoinHandle<()>, Instant)>,
 }
 
 impl Heartbeat {
@@ -33,31 +33,25 @@ impl Heartbeat {
         hang_time: Duration,
         shows_progress: bool,
     ) -> std::io::Result<Self> {
+        let (mut heartbeat, started) = (Self::default(), Instant::now());
+        heartbeat.timeout = timeout;
         // Miri fails a program that leaves a thread behind, and its clock is no measure of a hang.
         if cfg!(miri) {
-            let mut heartbeat = Self::default();
-            heartbeat.timeout = timeout;
             return Ok(heartbeat);
         }
-        let (shared, (sender, alarms)) = (Arc::<Shared>::default(), mpsc::channel());
-
-        let started = Instant::now();
-        let watchdog = Watchdog::new(
-            name,
-            Arc::clone(&shared),
+        let watchdog = Watchdog {
+            name: name.to_owned(),
+            shared: Arc::clone(&heartbeat.shared),
             timeout,
             hang_time,
+            started,
             shows_progress,
-        );
+        };
+        let (sender, alarms) = mpsc::channel();
         let builder = thread::Builder::new().name("fugato watchdog".to_owned());
-        Ok(Self {
-            timeout,
-            forbids_panics: false,
-            position_file: None,
-            shared,
-            thread: Some((sender, builder.spawn(move || watchdog.watch(&alarms))?)),
-            started: Some(started),
-        })
+        let thread = builder.spawn(move || watchdog.watch(&alarms))?;
+        heartbeat.thread = Some((sender, thread, started));
+        Ok(heartbeat)
     }
 
     /// Notes that the run has begun `number` commands, and is now at this activity.
@@ -86,7 +80,7 @@ impl Heartbeat {
     /// Stands in for a timer, so that no particular runtime is needed.
     pub fn wake_at(&self, deadline: Instant, waker: &Waker) {
         match &self.thread {
-            Some((alarms, _)) => _ = alarms.send((deadline, waker.clone())),
+            Some((alarms, ..)) => _ = alarms.send((deadline, waker.clone())),
             None => waker.wake_by_ref(),
         }
     }
@@ -100,10 +94,9 @@ fn write_position(mut file: &File, packed: u64) {
 impl Drop for Heartbeat {
     fn drop(&mut self) {
         // Wait only if there may be a progress line to erase before the report.
-        let may_have_drawn = self
-            .started
-            .is_some_and(|started| started.elapsed() >= QUIET_TIME);
-        if let Some((alarms, thread)) = self.thread.take().filter(|_| may_have_drawn) {
+        if let Some((alarms, thread, started)) = self.thread.take()
+            && started.elapsed() >= QUIET_TIME
+        {
             drop(alarms);
             _ = thread.join();
         }

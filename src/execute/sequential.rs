@@ -51,12 +51,12 @@ pub(crate) async fn execute<C: Model, S: AsyncSystem<C>>(
         timed(heartbeat, system.finish(&states.after)).await
     };
     let verdict = catch_async(&mut swallowed, run).await;
-    let mut failure = verdict.err().map(|fault| (heartbeat.position(), fault));
-    if let Some((position, fault)) = &failure {
+    let evidence = |fault| Evidence::new(heartbeat.position(), fault, Vec::new());
+    let failure = verdict.err().map(evidence);
+    if let Some(evidence) = &failure {
         // A system that has failed may well hang in its tear-down.
-        let evidence = Evidence::new(*position, fault.clone(), Vec::new());
         heartbeat.status().this_run = Some(PendingFailure {
-            position: *position,
+            position: evidence.position,
             message: evidence.to_string(),
             describe: None,
         });
@@ -69,21 +69,15 @@ pub(crate) async fn execute<C: Model, S: AsyncSystem<C>>(
     if failure.is_some() {
         heartbeat.status().this_run = None;
     }
-    let late = torn_down.and(dropped).err();
-    failure = failure.or(late.map(|fault| (heartbeat.position(), fault)));
+    let late = torn_down.and(dropped).err().map(evidence);
     let swallowed = swallowed.filter(|_| heartbeat.forbids_panics);
     let swallowed = swallowed.map(|fault| Evidence::in_background(commands, fault));
-    failure = failure.or(swallowed.map(|evidence| (evidence.position, evidence.fault)));
-
-    let texts = match failure {
-        Some(_) => outputs.iter().map(show).collect(),
-        None => Vec::new(),
-    };
-    let late = catch(|| drop(outputs)).err();
-    match failure.or(late.map(|fault| (heartbeat.position(), fault))) {
-        Some((position, fault)) => Evidence::new(position, fault, texts).outcome(),
-        None => Outcome::Passed,
+    let mut failure = failure.or(late).or(swallowed);
+    if let Some(evidence) = &mut failure {
+        evidence.outputs = outputs.iter().map(show).collect();
     }
+    let late = catch(|| drop(outputs)).err().map(evidence);
+    failure.or(late).map_or(Outcome::Passed, Evidence::outcome)
 }
 
 fn reset<'a, C: Model>(

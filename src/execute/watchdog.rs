@@ -16,7 +16,7 @@ const TICK: Duration = Duration::from_millis(100);
 pub(super) const QUIET_TIME: Duration = Duration::from_secs(2);
 /// How long past its timeout a call runs before its sequence is printed.
 const OVERDUE: Duration = Duration::from_secs(5);
-/// How long a failure is held before it is printed, since the job may be killed. CaseCandidates
+/// How long a failure is held before it is printed, since the job may be killed. Smaller
 /// ones follow at intervals that grow by this factor.
 const HOLD_TIME: Duration = Duration::from_secs(3);
 const HOLD_GROWTH: u32 = 4;
@@ -27,35 +27,19 @@ const FAILED: i32 = 101;
 pub(super) type Alarm = (Instant, Waker);
 
 pub(super) struct Watchdog {
-    name: String,
-    shared: Arc<Shared>,
-    warn_after: Duration,
-    exit_after: Option<Duration>,
-    started: Instant,
-    shows_progress: bool,
+    pub name: String,
+    pub shared: Arc<Shared>,
+    pub timeout: Option<Duration>,
+    pub hang_time: Duration,
+    pub started: Instant,
+    pub shows_progress: bool,
 }
 
 impl Watchdog {
-    pub fn new(
-        name: &str,
-        shared: Arc<Shared>,
-        timeout: Option<Duration>,
-        hang_time: Duration,
-        shows_progress: bool,
-    ) -> Self {
-        let overdue = timeout.map(|limit| limit.saturating_add(OVERDUE));
-        Self {
-            name: name.to_owned(),
-            shared,
-            warn_after: overdue.map_or(hang_time, |overdue| overdue.min(hang_time)),
-            exit_after: timeout.map(|limit| limit.saturating_add(hang_time)),
-            started: Instant::now(),
-            shows_progress,
-        }
-    }
-
     /// Runs until the sender of `alarms` is dropped.
     pub fn watch(&self, alarms: &Receiver<Alarm>) {
+        let past_timeout = |time| Some(self.timeout?.saturating_add(time));
+        let warn_after = past_timeout(OVERDUE).map_or(self.hang_time, |it| it.min(self.hang_time));
         let mut alarm: Option<Alarm> = None;
         let (mut seen, mut since, mut warned) = (None, Instant::now(), false);
         let (mut held_since, mut hold_time) = (None::<Instant>, HOLD_TIME);
@@ -90,9 +74,8 @@ impl Watchdog {
                 (seen, since) = (now, Instant::now());
             }
             // The timeout limits calls of the system, not of the model.
-            let exit_after = self
-                .exit_after
-                .filter(|_| position.activity != Activity::Model);
+            let exit_after =
+                past_timeout(self.hang_time).filter(|_| position.activity != Activity::Model);
             if exit_after.is_some_and(|limit| since.elapsed() >= limit) {
                 self.print_pending(&mut status);
                 let ending = "It cannot be stopped, so the test program exits.";
@@ -100,7 +83,7 @@ impl Watchdog {
                 std::process::exit(FAILED);
             } else if !warned
                 && position.activity != Activity::Idle
-                && since.elapsed() >= self.warn_after
+                && since.elapsed() >= warn_after
             {
                 warned = true;
                 self.print_pending(&mut status);

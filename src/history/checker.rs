@@ -91,9 +91,9 @@ impl<S: Specification> Checker<S> {
         let mut left = self.budget;
         let mut timed = Vec::with_capacity(calls.len());
         while let Some(mut search) = unstarted.next().or_else(|| waiting.pop_front()) {
-            let before = search.steps();
+            let before = search.steps;
             let verdict = search.run(left.min(TIME_SLICE));
-            left = left.saturating_sub(search.steps() - before);
+            left = left.saturating_sub(search.steps - before);
             match verdict {
                 // The latest start so far lies within each call, so sorting by it
                 // merges the keys' orders without breaking real time.

@@ -32,7 +32,7 @@ impl<State: Eq> DeadEnds<State> {
 
     /// The steps charged for a record, apart from what its state points to.
     pub(super) fn cost(frontier: &Frontier) -> u64 {
-        (size_of::<Record<State>>() + 8 + size_of_val(frontier.bits())).div_ceil(16) as u64
+        (size_of::<Record<State>>() + 8 + size_of_val(&frontier.bits[..])).div_ceil(16) as u64
     }
 
     /// Whether this point failed before, with at least these optional calls still unplaced.
@@ -46,10 +46,10 @@ impl<State: Eq> DeadEnds<State> {
         if self.records.is_empty() {
             return false;
         }
-        let width = frontier.bits().len();
+        let width = frontier.bits.len();
         let mut at = self.buckets[self.bucket(hash)];
         while let Some(record) = self.records.get(at) {
-            if record.hash == hash && record.started == frontier.started() {
+            if record.hash == hash && record.started == frontier.started {
                 *steps += 1 + width as u64 / 16;
                 let bits = &self.bits[at * width..][..width];
                 if frontier.is_subsumed_by(bits) && record.state == *state {
@@ -63,15 +63,15 @@ impl<State: Eq> DeadEnds<State> {
 
     pub(super) fn insert(&mut self, hash: u64, frontier: &Frontier, state: State) {
         if self.records.len() == self.buckets.len() {
-            self.grow(frontier.bits().len());
+            self.grow(frontier.bits.len());
         }
         let bucket = self.bucket(hash);
         let next = std::mem::replace(&mut self.buckets[bucket], self.records.len());
-        self.bits.extend_from_slice(frontier.bits());
+        self.bits.extend_from_slice(&frontier.bits);
         self.records.push(Record {
             hash,
             next,
-            started: frontier.started(),
+            started: frontier.started,
             state,
         });
     }

@@ -52,12 +52,12 @@ pub(super) struct Frontier {
     /// By start.
     pub(super) optional: Vec<Optional>,
     /// The returned calls that may come next, by end.
-    open: Vec<usize>,
-    started: usize,
+    pub(super) open: Vec<usize>,
+    pub(super) started: usize,
     /// The bits of the open calls, then those of the optional calls that are placed.
-    bits: Vec<u64>,
+    pub(super) bits: Vec<u64>,
     open_words: usize,
-    trail: Vec<Move>,
+    pub(super) trail: Vec<Move>,
 }
 
 impl Frontier {
@@ -109,30 +109,10 @@ impl Frontier {
         frontier
     }
 
-    #[inline]
-    pub(super) fn open(&self) -> &[usize] {
-        &self.open
-    }
-
-    #[inline]
-    pub(super) fn started(&self) -> usize {
-        self.started
-    }
-
     /// How many returned calls are placed.
     #[inline]
     pub(super) fn placed(&self) -> usize {
         self.started - self.open.len()
-    }
-
-    #[inline]
-    pub(super) fn bits(&self) -> &[u64] {
-        &self.bits
-    }
-
-    #[inline]
-    pub(super) fn trail(&self) -> &[Move] {
-        &self.trail
     }
 
     /// The caller's index of the call that was placed.

@@ -37,7 +37,7 @@ pub(super) struct Search<'a, S: Specification> {
     most_placed: usize,
     /// How many moves `longest` is known to share with the trail.
     shared: usize,
-    steps: u64,
+    pub(super) steps: u64,
 }
 
 impl<'a, S: Specification> Search<'a, S> {
@@ -61,15 +61,11 @@ impl<'a, S: Specification> Search<'a, S> {
         }
     }
 
-    pub(super) fn steps(&self) -> u64 {
-        self.steps
-    }
-
     /// Searches for about `steps` more. After `Unknown` it can be run again.
     pub(super) fn run(&mut self, steps: u64) -> Linearizability {
         let limit = self.steps.saturating_add(steps);
         loop {
-            if self.frontier.open().is_empty() {
+            if self.frontier.open.is_empty() {
                 let order = self.order();
                 return Linearizability::Yes { order };
             }
@@ -92,7 +88,7 @@ impl<'a, S: Specification> Search<'a, S> {
 
     /// Places a legal read, if there is one. No order is lost by reading early.
     fn place_read(&mut self, state: &S::State) -> bool {
-        for (slot, &call) in self.frontier.open().iter().enumerate() {
+        for (slot, &call) in self.frontier.open.iter().enumerate() {
             let call = &self.frontier.returned[call];
             self.steps += 1;
             if call.read_only && self.step(state, call.index).is_some() {
@@ -117,7 +113,7 @@ impl<'a, S: Specification> Search<'a, S> {
         self.stack.push(Frame {
             state,
             hash,
-            moves: self.frontier.trail().len(),
+            moves: self.frontier.trail.len(),
             placed: self.frontier.placed(),
             choice: 0,
         });
@@ -134,7 +130,7 @@ impl<'a, S: Specification> Search<'a, S> {
     fn backtrack(&mut self) {
         if self.frontier.placed() > self.most_placed {
             self.most_placed = self.frontier.placed();
-            let trail = self.frontier.trail();
+            let trail = &self.frontier.trail;
             self.longest.truncate(self.shared);
             self.longest.extend_from_slice(&trail[self.shared..]);
             self.shared = trail.len();
@@ -148,14 +144,14 @@ impl<'a, S: Specification> Search<'a, S> {
     /// Makes the top frame's next legal move, and returns the state after it.
     fn choose(&mut self) -> Option<S::State> {
         let top = self.stack.len() - 1;
-        let open = self.frontier.open().len();
-        let deadline = self.frontier.returned[self.frontier.open()[0]].end;
+        let open = self.frontier.open.len();
+        let deadline = self.frontier.returned[self.frontier.open[0]].end;
         loop {
             let choice = self.stack[top].choice;
             self.stack[top].choice += 1;
             self.steps += 1;
             let state = &self.stack[top].state;
-            if let Some(&call) = self.frontier.open().get(choice) {
+            if let Some(&call) = self.frontier.open.get(choice) {
                 let call = &self.frontier.returned[call];
                 // Any read that is still open has been refused in this state.
                 if !call.read_only
@@ -197,8 +193,8 @@ impl<'a, S: Specification> Search<'a, S> {
     fn has_unreachable_read(&mut self, state: &S::State) -> bool {
         let (specification, frontier) = (self.specification, &self.frontier);
         let operation = |index: usize| &self.calls[index].operation;
-        let later = &frontier.returned[frontier.started()..];
-        let open = || frontier.open().iter().map(|&at| &frontier.returned[at]);
+        let later = &frontier.returned[frontier.started..];
+        let open = || frontier.open.iter().map(|&at| &frontier.returned[at]);
         let next = later.first().and_then(|call| call.next_read);
         let reads = open().chain(next.map(|at| &frontier.returned[at]));
         reads.filter(|call| call.read_only).any(|read| {
@@ -236,7 +232,7 @@ impl<'a, S: Specification> Search<'a, S> {
         loop {
             let mut stuck = Vec::new();
             let mut legal = None;
-            for (slot, &call) in self.frontier.open().iter().enumerate() {
+            for (slot, &call) in self.frontier.open.iter().enumerate() {
                 let index = self.frontier.returned[call].index;
                 allowance = allowance.saturating_sub(1);
                 match self.step(&state, index) {
@@ -259,7 +255,7 @@ impl<'a, S: Specification> Search<'a, S> {
     }
 
     fn order(&self) -> Vec<usize> {
-        let trail = self.frontier.trail().iter();
+        let trail = self.frontier.trail.iter();
         trail.map(|&placed| self.frontier.index(placed)).collect()
     }
 

@@ -1,6 +1,5 @@
 //! A concurrent failure as an HTML page: a row for each branch, with time going right.
 
-use std::cell::RefCell;
 use std::fmt::{self, Display, Write};
 use std::ops::Range;
 
@@ -9,9 +8,9 @@ use fugato_core::runner::clip;
 use super::document::Report;
 use super::sorter::Sorter;
 use super::table::unexplained;
+use crate::Model;
 use crate::execute::{Activity, Evidence, Parts, Span, catch};
 use crate::text::numbers::count;
-use crate::{Commands, Model};
 
 const HEAD: &str = concat!(
     "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n",
@@ -32,16 +31,24 @@ impl<C: Model> Report<C> {
     /// `None` unless a branch began.
     pub fn page(&self) -> Option<String> {
         let (commands, evidence) = self.run.as_ref()?;
-        let run = StepsHtml {
-            commands,
-            sorter: RefCell::new(Sorter::of(commands)),
-            evidence,
-            spans: evidence.timeline.as_deref()?,
-        };
+        let spans = evidence.timeline.as_deref()?;
+        let steps = catch(|| {
+            let mut sorter = Sorter::of(commands);
+            let initial = sorter.initial_text();
+            let texts = commands.as_slice().iter().map(|it| sorter.command_text(it));
+            let steps = StepsHtml {
+                initial,
+                commands: texts.collect(),
+                parts: Parts::of(commands),
+                evidence,
+                spans,
+            };
+            steps.to_string()
+        });
         let headline = Escaped(&self.headline);
         let mut page = format!("{HEAD}<title>{headline}</title>\n<h1>{headline}</h1>\n");
         // A `Debug` that panics must not take the message with it.
-        page += &catch(|| run.to_string()).unwrap_or_else(|fault| {
+        page += &steps.unwrap_or_else(|fault| {
             let note = format!("Showing the steps failed: {fault}");
             format!("<p>{}</p>\n", Escaped(&note))
         });
@@ -72,30 +79,30 @@ impl Display for Escaped<'_> {
     }
 }
 
-struct StepsHtml<'a, C: Model> {
-    commands: &'a Commands<C>,
+struct StepsHtml<'a> {
+    initial: String,
+    commands: Vec<String>,
+    parts: Parts,
     evidence: &'a Evidence,
     spans: &'a [Span],
-    sorter: RefCell<Sorter<'a, C>>,
 }
 
-impl<C: Model> Display for StepsHtml<'_, C> {
+impl Display for StepsHtml<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Parts { parallel, branches } = Parts::of(self.commands);
-        let initial = self.sorter.borrow_mut().initial_text();
-        let initial = clip(&initial, TEXT_WIDTH);
+        let Parts { parallel, branches } = &self.parts;
+        let initial = clip(&self.initial, TEXT_WIDTH);
         writeln!(
             f,
             "<h2>Initial state</h2>\n<pre>{}</pre>",
             Escaped(&initial)
         )?;
         self.sequence(f, "Prefix", 0..parallel.start)?;
-        self.chart(f, &branches)?;
+        self.chart(f, branches)?;
         self.sequence(f, "Suffix", parallel.end..self.commands.len())
     }
 }
 
-impl<C: Model> StepsHtml<'_, C> {
+impl StepsHtml<'_> {
     fn sequence(&self, f: &mut impl Write, title: &str, calls: Range<usize>) -> fmt::Result {
         if calls.is_empty() {
             return Ok(());
@@ -128,15 +135,11 @@ impl<C: Model> StepsHtml<'_, C> {
             writeln!(f, "<h3 style=\"grid-row:{row}\">branch {row}</h3>")?;
             let mut unrun = last;
             for &index in branch {
-                let (from, to) = match self.spans[index] {
-                    Span { start: None, .. } => {
-                        unrun += 1;
-                        (unrun, unrun)
-                    }
-                    Span {
-                        start: Some(start),
-                        end,
-                    } => (column(start), end.map_or(last, column)),
+                let Span { start, end } = self.spans[index];
+                unrun += usize::from(start.is_none());
+                let (from, to) = match start {
+                    Some(start) => (column(start), end.map_or(last, column)),
+                    None => (unrun, unrun),
                 };
                 let style = format!(" style=\"grid-row:{row};grid-column:{from}/{}\"", to + 1);
                 self.call(f, index, &style)?;
@@ -157,12 +160,12 @@ impl<C: Model> StepsHtml<'_, C> {
             _ if is_blamed => ("blamed", format!("→ {output} ✗")),
             _ => ("done", format!("→ {output}")),
         };
-        let command = self.sorter.borrow_mut().command_text(&self.commands[index]);
+
         writeln!(
             f,
             "<div class=\"call {class}\"{style}><b>{}</b> <code>{}</code> <samp>{}</samp></div>",
             index + 1,
-            Escaped(&clip(&command, CALL_WIDTH)),
+            Escaped(&clip(&self.commands[index], CALL_WIDTH)),
             Escaped(&ending)
         )
     }

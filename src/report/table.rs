@@ -80,13 +80,31 @@ fn rows<C: Model>(
 }
 
 pub(super) fn table<C: Model>(commands: &Commands<C>, evidence: &Evidence, paint: Paint) -> String {
-    let parallel = if evidence.timeline.is_some() {
-        Parts::of(commands).parallel
-    } else {
-        0..0
-    };
+    let Parts { parallel, branches } = Parts::of(commands);
+    let parallel = evidence.timeline.as_ref().map_or(0..0, |_| parallel);
     let mut sorter = Sorter::of(commands);
     let rows = rows(commands, evidence, &parallel, &mut sorter);
+    let initial = sorter.initial_text();
+    let text = &mut |index: usize| sorter.command_text(&commands[index]);
+    let timeline = (evidence.timeline.as_ref()).map(|spans| {
+        (
+            parallel.end,
+            timeline::lines(&branches, evidence, spans, paint, text),
+        )
+    });
+    lay_out(&initial, &rows, timeline, commands.len(), evidence, paint)
+}
+
+/// The table of a case of `length` commands. The lines of a `timeline` come with the number of
+/// the last command in them.
+fn lay_out(
+    initial: &str,
+    rows: &[Row],
+    mut timeline: Option<(usize, Vec<String>)>,
+    length: usize,
+    evidence: &Evidence,
+    paint: Paint,
+) -> String {
     let digits = evidence.begun().to_string().len() + 2;
     let indent = " ".repeat(digits + 2);
     let column = |cell: fn(&Row) -> &String| {
@@ -106,20 +124,17 @@ pub(super) fn table<C: Model>(commands: &Commands<C>, evidence: &Evidence, paint
     };
     let (command, output) = (column(|row| &row.command), column(|row| &row.output));
 
-    let initial = sorter.initial_text();
     let mut lines = vec![format!(
         "{indent}{}",
-        paint.with(DIM, &clip(&initial, STATE_WIDTH))
+        paint.with(DIM, &clip(initial, STATE_WIDTH))
     )];
     let (mut previous, mut rows) = (0, rows.iter().peekable());
-    let mut spans = evidence.timeline.as_deref();
     loop {
-        if let Some(spans) =
-            spans.take_if(|_| rows.peek().is_none_or(|row| row.number > parallel.end))
+        if let Some((end, columns)) =
+            timeline.take_if(|(end, _)| rows.peek().is_none_or(|row| row.number > *end))
         {
-            let columns = timeline::lines(commands, evidence, spans, paint, &mut sorter);
             lines.extend(columns.into_iter().map(|line| format!("{indent}{line}")));
-            previous = parallel.end;
+            previous = end;
         }
         let Some(row) = rows.next() else {
             break;
@@ -140,7 +155,7 @@ pub(super) fn table<C: Model>(commands: &Commands<C>, evidence: &Evidence, paint
     lines.extend(
         message.map(|line| format!("{indent}{}", paint.with(RED, &clip(line, MESSAGE_WIDTH)))),
     );
-    let unrun = commands.len() - previous;
+    let unrun = length - previous;
     if unrun > 0 && evidence.position.activity != Activity::SetUp {
         lines.push(format!(
             "{indent}({} did not run)",
@@ -153,11 +168,8 @@ pub(super) fn table<C: Model>(commands: &Commands<C>, evidence: &Evidence, paint
 /// What leads into the message of a history that is not linearizable.
 pub(super) fn unexplained(evidence: &Evidence) -> Option<String> {
     let number = evidence.position.number;
-    let what = match evidence
-        .timeline
-        .as_ref()
-        .map(|_| evidence.position.activity)?
-    {
+    evidence.timeline.as_ref()?;
+    let what = match evidence.position.activity {
         Activity::Postcondition => format!("the output of {number}. In the one that gets furthest"),
         Activity::Invariant => "the state of the system. In one of them".to_owned(),
         _ => return None,

@@ -2,10 +2,8 @@
 
 use fugato_core::runner::clip;
 
-use super::sorter::Sorter;
 use super::style::{Paint, RED};
-use crate::execute::{Activity, Evidence, Parts, Span};
-use crate::{Commands, Model};
+use crate::execute::{Activity, Evidence, Span};
 
 const CELL_WIDTH: usize = 48;
 
@@ -19,14 +17,13 @@ struct Event {
 }
 
 /// A call begins on one line and returns on another, so overlaps show.
-pub(super) fn lines<C: Model>(
-    commands: &Commands<C>,
+pub(super) fn lines(
+    branches: &[Vec<usize>],
     evidence: &Evidence,
     spans: &[Span],
     paint: Paint,
-    sorter: &mut Sorter<'_, C>,
+    command_text: &mut dyn FnMut(usize) -> String,
 ) -> Vec<String> {
-    let branches = Parts::of(commands).branches;
     let calls = (branches.iter().enumerate())
         .flat_map(|(column, branch)| branch.iter().map(move |&index| (column, index)));
 
@@ -36,7 +33,7 @@ pub(super) fn lines<C: Model>(
         let Some(start) = span.start else {
             continue;
         };
-        let command = sorter.command_text(&commands[index]);
+        let command = command_text(index);
         events.push(Event {
             time: start,
             column,
@@ -62,26 +59,14 @@ pub(super) fn lines<C: Model>(
     events.sort();
 
     let titles = Vec::from_iter((1..=branches.len()).map(|number| format!("branch {number}")));
-    let width = |column: usize| {
-        let cells = events
-            .iter()
-            .filter(|event| event.column == column)
-            .map(|event| &event.text);
-        cells
-            .chain([&titles[column]])
-            .map(|cell| cell.chars().count() + 4)
-            .max()
-            .unwrap_or(0)
-    };
-    let widths = Vec::from_iter((0..branches.len()).map(width));
+    let mut widths = Vec::from_iter(titles.iter().map(|title| title.len() + 4));
+    for Event { column, text, .. } in &events {
+        widths[*column] = widths[*column].max(text.chars().count() + 4);
+    }
     let line = |cells: &[String]| {
         let padded = cells.iter().zip(&widths).map(|(cell, &width)| {
             let padding = " ".repeat(width - cell.chars().count());
-            (if cell.ends_with('✗') {
-                paint.with(RED, cell)
-            } else {
-                cell.clone()
-            }) + &padding
+            Paint(paint.0 && cell.ends_with('✗')).with(RED, cell) + &padding
         });
         String::from_iter(padded).trim_end().to_owned()
     };

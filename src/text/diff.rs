@@ -26,10 +26,7 @@ fn collect(path: &str, old: &Node<'_>, new: &Node<'_>, found: &mut Vec<String>) 
         })
     };
     let alike = old.head == new.head && old.open == new.open;
-    let same_names = || {
-        let keys = |node| Node::keys(node);
-        keys(old).eq(keys(new))
-    };
+    let same_names = || old.keys().eq(new.keys());
     let is_struct =
         alike && new.open == Some(Bracket::Curly) && !new.head.is_empty() && same_names();
     // The outermost struct is always taken apart: its name says nothing new.
@@ -116,17 +113,12 @@ fn changed_entries(mut old: &[&Entry<'_>], mut new: &[&Entry<'_>]) -> Vec<String
             parts.push(format!("-{}", old[0].name()));
         } else if order.is_gt() {
             parts.push(format!("+{}", new[0]));
-        } else {
-            collect_entry(old[0], new[0], &mut parts);
+        } else if old[0] != new[0] {
+            let name = new[0].name().to_string();
+            collect(&name, &old[0].value, &new[0].value, &mut parts);
         }
         old = &old[usize::from(order.is_le())..];
         new = &new[usize::from(order.is_ge())..];
-    }
-}
-
-fn collect_entry(old: &Entry<'_>, new: &Entry<'_>, parts: &mut Vec<String>) {
-    if old != new {
-        collect(&new.name().to_string(), &old.value, &new.value, parts);
     }
 }
 

@@ -150,18 +150,16 @@ impl<'a> Writer<'a> {
 
     fn pointer(&self, node: &Node<'_>, pointer: &str, target: Type) -> RustSource {
         let word = node.head;
-        let borrowed = match target.known() {
-            "str" | "Path" if !is_string(word) => return refuse(node),
-            "str" => Some(word.to_owned()),
-            "Path" => Some(format!("std::path::Path::new({word})")),
-            _ => None,
+        let into = if pointer == "reference" {
+            ""
+        } else {
+            ".into()"
         };
-        if let Some(borrowed) = borrowed {
-            return Ok(if pointer == "reference" {
-                borrowed
-            } else {
-                borrowed + ".into()"
-            });
+        match target.known() {
+            "str" | "Path" if !is_string(word) => return refuse(node),
+            "str" => return Ok(format!("{word}{into}")),
+            "Path" => return Ok(format!("std::path::Path::new({word}){into}")),
+            _ => {}
         }
         if target.known() == "slice" {
             let items = self.items(node, Some(target))?;
@@ -202,17 +200,15 @@ impl<'a> Writer<'a> {
             "" => Ok(String::new()),
             _ => self.value(&Node::parse(text), bound),
         };
-        let ends =
-            end(&text[..at]).and_then(|start| Ok((start, end(&text[at + operator.len()..])?)));
-        match ends {
-            Ok((start, end)) => Ok(format!("{start}{operator}{end}")),
-            Err(_) => refuse(node),
+        match (end(&text[..at]), end(&text[at + operator.len()..])) {
+            (Ok(start), Ok(end)) => Ok(format!("{start}{operator}{end}")),
+            _ => refuse(node),
         }
     }
 
     /// A struct, or a variant of an enum.
     fn named(&self, node: &Node<'_>, ty: Type) -> RustSource {
-        if !ty.path().split("::").last().is_some_and(is_identifier) || ty.0.starts_with("dyn ") {
+        if !is_identifier(ty.name()) || ty.0.starts_with("dyn ") {
             return refuse(node);
         }
         let path = self.types.source_path(ty).unwrap_or(ty.name());

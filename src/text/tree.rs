@@ -51,11 +51,15 @@ impl<'a> Node<'a> {
     pub fn parse(text: &'a str) -> Self {
         let mut rest = text;
         let node = read(&mut rest, 0).filter(|_| rest.is_empty());
-        node.unwrap_or(Self {
-            head: text,
+        node.unwrap_or(Self::word(text))
+    }
+
+    fn word(head: &'a str) -> Self {
+        Self {
+            head,
             open: None,
             entries: Vec::new(),
-        })
+        }
     }
 
     /// Whether this is a map or a set.
@@ -91,11 +95,7 @@ impl<'a> Node<'a> {
         let entries = self.entries.iter().zip(&other.entries);
         let mut entries = entries.map(|(a, b)| a.order(b));
         heads
-            .then_with(|| {
-                entries
-                    .find(|order| order.is_ne())
-                    .unwrap_or(Ordering::Equal)
-            })
+            .then_with(|| entries.find(|it| it.is_ne()).unwrap_or(Ordering::Equal))
             .then(self.entries.len().cmp(&other.entries.len()))
     }
 
@@ -150,22 +150,13 @@ fn read<'a>(rest: &mut &'a str, depth: usize) -> Option<Node<'a>> {
     let end = marks.find(|&(at, c)| ",)]}".contains(c) || start[at..].starts_with(": "));
     let (word, after) = start.split_at(end.map_or(start.len(), |(at, _)| at));
     *rest = after;
-    Some(Node {
-        head: word.trim(),
-        open: None,
-        entries: Vec::new(),
-    })
-    .filter(|node| !node.head.is_empty())
+    Some(Node::word(word.trim())).filter(|node| !node.head.is_empty())
 }
 
 fn read_one<'a>(rest: &mut &'a str, depth: usize) -> Option<Node<'a>> {
     let (head, after) = rest.split_at(head_length(rest)?);
     *rest = after;
-    let mut node = Node {
-        head: head.trim(),
-        open: None,
-        entries: Vec::new(),
-    };
+    let mut node = Node::word(head.trim());
     let (bracket, close) = match rest.as_bytes().first() {
         Some(b'(') => (Bracket::Round, ')'),
         Some(b'[') => (Bracket::Square, ']'),

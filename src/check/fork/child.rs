@@ -80,13 +80,18 @@ pub(in crate::check) fn role(id: u64) -> Role {
 
 /// Answers requests until there are no more. It never returns, but unwinds, so that the test
 /// drops what it holds, such as a temporary folder.
-pub(in crate::check) async fn serve<C: Model, R: Runner<C> + ?Sized>(
+pub(in crate::check) async fn serve<C: Model, R: Runner<C>>(
     session: &mut Session<'_, C>,
     mut executor: Executor<'_, R>,
 ) {
     if let Some(child) = &*CHILD {
-        session.report_positions_to(File::options().write(true).open(&child.position_file).ok());
-        let mut cases = CaseCache::default();
+        session
+            .heartbeat
+            .report_to(File::options().write(true).open(&child.position_file).ok());
+        let mut cases = CaseCache {
+            latest: None,
+            siblings: None,
+        };
         reply(&true);
         let next_request = || Request::from_line(&lock(&child.requests).recv().ok()?);
         while let Some(request) = next_request() {
@@ -99,7 +104,7 @@ pub(in crate::check) async fn serve<C: Model, R: Runner<C> + ?Sized>(
                     reply(&case.as_ref().map(|case| CaseHash::of(&case.commands)));
                     if let Some(case) = case {
                         let run_result = executor.run(session, &case, budget).await;
-                        session.heartbeat().enter(0, Activity::Idle);
+                        session.heartbeat.enter(0, Activity::Idle);
                         reply(&(run_result, case.commands.progress()));
                     }
                 }
@@ -123,15 +128,6 @@ fn reply(message: &impl Message) {
 struct CaseCache<C: Model> {
     latest: Option<Case<C>>,
     siblings: Option<CaseCandidates<C>>,
-}
-
-impl<C: Model> Default for CaseCache<C> {
-    fn default() -> Self {
-        Self {
-            latest: None,
-            siblings: None,
-        }
-    }
 }
 
 impl<C: Model> CaseCache<C> {

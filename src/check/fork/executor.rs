@@ -13,12 +13,12 @@ use crate::check::session::Session;
 use crate::concurrent::RetryBudget;
 use crate::execute::{LogReader, pause};
 
-pub(in crate::check) enum Executor<'a, R: ?Sized> {
+pub(in crate::check) enum Executor<'a, R> {
     Local(&'a mut R, LogReader),
     Remote(&'a mut Remote),
 }
 
-impl<'a, R: ?Sized> Executor<'a, R> {
+impl<'a, R> Executor<'a, R> {
     pub fn local(runner: &'a mut R) -> Self {
         Self::Local(runner, LogReader::from_now())
     }
@@ -38,7 +38,7 @@ impl<'a, R: ?Sized> Executor<'a, R> {
                     commands: &case.commands,
                     budget,
                     seed: case.source.id().map_or(0, |id| id.sequence_seed()),
-                    heartbeat: session.heartbeat(),
+                    heartbeat: &session.heartbeat,
                 };
                 runner.run(request).await
             }

@@ -5,11 +5,11 @@ use std::str::{FromStr, Split};
 
 use fugato_core::runner::{Kind, chain, text_hash};
 
-use crate::check::case::{CaseId, CaseSource, ShrinkStep};
+use crate::check::case::{CaseId, CaseSource, ShrinkStep, Target};
 use crate::check::cases::Checkpoint;
 use crate::check::run_result::{RunResult, StrayPanic};
 use crate::concurrent::RetryBudget;
-use crate::execute::{Activity, Evidence, Outcome, Position, Span, catch};
+use crate::execute::{Evidence, Outcome, Position, Span, catch};
 use crate::system::Cause;
 use crate::{Commands, Fault, Model};
 
@@ -92,7 +92,7 @@ structs! {
     CaseId { seed, index }
     ShrinkStep { progress, taken }
     Checkpoint { seed, offset, remembered }
-    Position { number, activity }
+    Target { kind, seed, in_branches }
     Span { start, end }
     Evidence { position, fault, outputs, timeline, notes }
     RunResult { outcome, overlaps, contended }
@@ -110,13 +110,14 @@ pub(in crate::check) struct Journal {
 }
 
 /// Hashes of the case that a process made for a request.
+#[derive(Clone, Copy)]
 pub(super) struct CaseHash {
     pub kinds: u64,
     pub text: u64,
 }
 
 pub(super) enum Request {
-    /// It is answered with a [`CaseHash`], and then with a [`RunResult`]  and the run's progress.
+    /// It is answered with a [`CaseHash`], and then with a [`RunResult`] and the run's progress.
     Run(CaseSource, Vec<ShrinkStep>, RetryBudget),
     /// It is answered with the stray panics, after a wait of this many microseconds.
     Panics(u64),
@@ -181,13 +182,28 @@ impl<A: Message, B: Message> Message for (A, B) {
     }
 }
 
-impl Message for Activity {
+impl Message for Position {
     fn write(&self, line: &mut Line) {
-        line.word(*self as usize);
+        line.word(self.pack());
     }
 
     fn read(words: &mut Words<'_>) -> Option<Self> {
-        Self::ALL.get(words.word::<usize>()?).copied()
+        words.word().map(Self::unpack)
+    }
+}
+
+impl Message for Kind {
+    fn write(&self, line: &mut Line) {
+        line.word(self.model).word(self.index);
+    }
+
+    fn read(words: &mut Words<'_>) -> Option<Self> {
+        Some(Self {
+            // The name is short, and the child does not live long.
+            model: words.word::<String>()?.leak(),
+            names: &[],
+            index: words.word()?,
+        })
     }
 }
 
@@ -199,16 +215,7 @@ impl Message for CaseSource {
             Self::Given(number) => line.word("given").put(number),
             Self::Remembered(id) => line.word("remembered").put(id),
             Self::Generated(id) => line.word("generated").put(id),
-            Self::Reaching {
-                kind,
-                seed,
-                in_branches,
-            } => line
-                .word("reaching")
-                .word(kind.model)
-                .put(&kind.index)
-                .put(seed)
-                .put(in_branches),
+            Self::Reaching(target) => line.word("reaching").put(target),
         };
     }
 
@@ -219,16 +226,7 @@ impl Message for CaseSource {
             "given" => Self::Given(words.take()?),
             "remembered" => Self::Remembered(words.take()?),
             "generated" => Self::Generated(words.take()?),
-            _ => Self::Reaching {
-                // The name is short, and the child does not live long.
-                kind: Kind {
-                    model: words.word::<String>()?.leak(),
-                    names: &[],
-                    index: words.take()?,
-                },
-                seed: words.take()?,
-                in_branches: words.take()?,
-            },
+            _ => Self::Reaching(words.take()?),
         })
     }
 }

@@ -85,15 +85,13 @@ impl Process {
         loop {
             match self.lines.recv_timeout(POLL) {
                 Ok(line) => {
-                    let (text, reply) = match line.split_once(MARK) {
-                        Some((text, reply)) => {
-                            (Some(text).filter(|it| !it.is_empty()), Some(reply))
-                        }
-                        None => (Some(&*line), None),
-                    };
-                    self.printed.extend(text.map(str::to_owned));
-                    self.printed
-                        .drain(..self.printed.len().saturating_sub(PRINTED_LINES));
+                    let (text, reply) = line.split_once(MARK).unzip();
+                    if text != Some("") {
+                        self.printed.push_back(text.unwrap_or(&line).to_owned());
+                    }
+                    if self.printed.len() > PRINTED_LINES {
+                        self.printed.pop_front();
+                    }
                     if let Some(reply) = reply {
                         return Ok(reply.to_owned());
                     }

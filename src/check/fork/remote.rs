@@ -1,5 +1,4 @@
-//! The parent's side: it asks a child to run each case, and starts another when one is
-//! result_without_reply.
+//! The parent's side: it asks a child to run each case, and starts another when one is lost.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{LazyLock, Mutex};
@@ -30,7 +29,8 @@ pub(in crate::check) struct Remote {
     backend: Backend,
     /// The latest request to run a case, which a request for panics is about.
     latest: String,
-    has_lost_a_child: bool,
+    /// Whether a case crashed or hung, so that the check needs a child to get through.
+    pub has_lost_a_child: bool,
 }
 
 enum Backend {
@@ -55,10 +55,10 @@ impl Remote {
     pub fn new<C: Model>(id: u64, session: &Session<'_, C>) -> Self {
         let options = session.options();
         Self::with(Backend::Live(Box::new(Live {
-            invocation: session.invocation().clone(),
+            invocation: session.invocation.clone(),
             journal: Journal {
                 id,
-                start: session.checkpoint(),
+                start: session.cases.start,
                 replies: Vec::new(),
             },
             process: None,
@@ -96,7 +96,9 @@ impl Remote {
         let request = Request::Run(case.source, case.path.clone(), budget).to_line();
         self.latest.clone_from(&request);
         let reply = self.exchange(&request, |live| {
-            live.run(&request, case, is_shrinking).to_line()
+            let (own, length) = (CaseHash::of(&case.commands), case.commands.len());
+            live.run(&request, own, length, case.path.is_empty(), is_shrinking)
+                .to_line()
         });
         let (run_result, progress) = reply.unwrap_or((RunResult::from(Outcome::Passed), 0));
         case.commands.set_progress(progress);
@@ -135,11 +137,6 @@ impl Remote {
         }
     }
 
-    /// Whether a case crashed or hung, so that the check needs a child to get through.
-    pub fn has_lost_a_child(&self) -> bool {
-        self.has_lost_a_child
-    }
-
     /// Why cases could not be run in a child.
     pub fn error(&self) -> Option<&str> {
         match &self.backend {
@@ -157,10 +154,13 @@ impl Remote {
 }
 
 impl Live {
-    fn run<C: Model>(
+    /// Has the child run a case with the hash `own` and `length` commands. A new one is not shrunk.
+    fn run(
         &mut self,
         request: &str,
-        case: &Case<C>,
+        own: CaseHash,
+        length: usize,
+        is_new: bool,
         is_shrinking: bool,
     ) -> (RunResult, usize) {
         let (timeout, hang_time) = (self.timeout, self.hang_time);
@@ -189,7 +189,7 @@ impl Live {
             Ok(None) => (None, Ok(String::new())),
             Ok(Some(made)) => (Some(made), process.receive(limit)),
             // A thread that an earlier case left behind may have killed it.
-            Err(no_reply) => (Some(CaseHash::of(&case.commands)), Err(no_reply)),
+            Err(no_reply) => (Some(own), Err(no_reply)),
         };
         if !matches!(reply, Err(NoReply::Hung(_))) {
             self.slowest = self.slowest.max(started.elapsed());
@@ -206,13 +206,13 @@ impl Live {
             Err(no_reply) => Some(result_without_reply(
                 &no_reply,
                 process.position(),
-                case.commands.len(),
+                length,
                 &printed,
             )),
         };
-        match result.filter(|_| self.is_same_case(case, made)) {
+        match result.filter(|_| made.is_some_and(|made| self.is_same_case(own, made, is_new))) {
             Some(result) => result,
-            None if case.path.is_empty() => self.stop(
+            None if is_new => self.stop(
                 "the child process made another case than this one: \
                  the test and its model must do the same each time they run"
                     .to_owned(),
@@ -222,12 +222,8 @@ impl Live {
         }
     }
 
-    fn is_same_case<C: Model>(&mut self, case: &Case<C>, made: Option<CaseHash>) -> bool {
-        let own = CaseHash::of(&case.commands);
-        let Some(made) = made else {
-            return false;
-        };
-        if case.path.is_empty() {
+    fn is_same_case(&mut self, own: CaseHash, made: CaseHash, is_new: bool) -> bool {
+        if is_new {
             self.is_text_portable = own.text == made.text;
         }
         own.kinds == made.kinds && (own.text == made.text || !self.is_text_portable)
@@ -273,15 +269,12 @@ impl Live {
     fn stop(&mut self, error: String) -> (RunResult, usize) {
         let fault = Fault::unlocated(Cause::Check, error.clone());
         self.error = Some(error);
-        (
-            Outcome::Stopped(Evidence::unrun(Activity::Idle, fault)).into(),
-            0,
-        )
+        let evidence = Evidence::unrun(Activity::Idle, fault);
+        (Outcome::Stopped(evidence).into(), 0)
     }
 }
 
-/// The result of a run of `length` commands whose process was result_without_reply, and its
-/// progress.
+/// The result of a run of `length` commands whose process was lost, and its progress.
 fn result_without_reply(
     no_reply: &NoReply,
     mut position: Position,
@@ -328,11 +321,8 @@ fn output_tail(printed: &[String]) -> String {
             .is_some_and(|(n, _)| n.parse::<u32>().is_ok());
         start.len() < line.len() && (is_numbered || start.starts_with("at "))
     };
-    let lines = Vec::from_iter(
-        printed
-            .iter()
-            .filter(|line| !line.is_empty() && !is_frame(line)),
-    );
+    let is_shown = |line: &&String| !line.is_empty() && !is_frame(line);
+    let lines = Vec::from_iter(printed.iter().filter(is_shown));
     let last = &lines[lines.len().saturating_sub(TAIL_LINES)..];
     last.iter().map(|line| format!("\n{line}")).collect()
 }

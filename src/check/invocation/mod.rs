@@ -17,15 +17,11 @@ pub(super) use libtest::is_test_thread;
 
 /// The thread that started a check. Making one and asking its name are cheap.
 #[derive(Clone)]
-pub(super) struct Invocation {
-    thread: Thread,
-}
+pub(super) struct Invocation(Thread);
 
 impl Invocation {
     pub fn current() -> Self {
-        Self {
-            thread: thread::current(),
-        }
+        Self(thread::current())
     }
 
     pub fn name(&self) -> &str {
@@ -90,14 +86,14 @@ impl Invocation {
 
     /// The test whose own thread this is.
     fn test(&self) -> Option<&str> {
-        self.thread.name().filter(|name| is_test_thread(name))
+        self.0.name().filter(|name| is_test_thread(name))
     }
 
     /// A guess at the test that costs nothing. libtest names each thread after its
     /// test, while the names of a runtime's workers could not be paths.
     fn likely_test(&self) -> Option<&str> {
         let could_be_test = |name: &&str| *name != "main" && !name.contains(['-', ' ']);
-        self.thread.name().filter(could_be_test)
+        self.0.name().filter(could_be_test)
     }
 }
 

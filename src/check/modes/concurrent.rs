@@ -1,13 +1,14 @@
 //! The concurrent ways of running a check.
 
+use std::cell::RefCell;
 use std::path::Path;
 
-use crate::check::driver::{drive, passed};
+use crate::check::driver::{drive_blocking, passed};
 use crate::check::method::Method;
 use crate::check::run_result::RunResult;
-use crate::check::runner::{RunRequest, Runner};
+use crate::check::runner::RunRequest;
 use crate::concurrent::{Repeat, Threads, race};
-use crate::execute::block_on;
+
 use crate::{Check, Concurrent, Failure, Model, Summary};
 
 impl<C: Model<State: Send + Sync> + Send + Sync> Check<C> {
@@ -71,16 +72,16 @@ impl<C: Model<State: Send + Sync> + Send + Sync> Check<C> {
         &self,
         mut set_up: impl FnMut(&C::State) -> S,
     ) -> Result<Summary, Failure<C>> {
-        let mut runner = ThreadRunner {
-            threads: Threads::new(self.options.timeout),
-            set_up: &mut set_up,
-            counts_overlaps: self.options.cover_all,
+        let threads = RefCell::new(Threads::new(self.options.timeout));
+        let mut run = |request: RunRequest<'_, C>| {
+            run_case(&request, self.options.cover_all, &mut |plan, budget| {
+                (threads.borrow_mut()).repeat(plan, budget, request.heartbeat, &mut set_up)
+            })
         };
-        block_on(drive(
-            self,
-            Method::concurrent::<S>("concurrent(set_up)"),
-            &mut runner,
-        ))
+        let method = Method::concurrent::<S>("concurrent(set_up)");
+        drive_blocking(self, method, &mut run, &|| {
+            threads.borrow().mistook_slow_for_hung()
+        })
     }
 
     /// [`concurrent`](Self::concurrent) under shuttle's scheduler, where a seed
@@ -112,42 +113,13 @@ impl<C: Model<State: Send + Sync> + Send + Sync> Check<C> {
         use crate::concurrent::{EndStates, shuttle};
         let (set_up, mut end_states) = (std::sync::Arc::new(set_up), EndStates::default());
         let mut run = |request: RunRequest<'_, C>| {
+            let (seed, heartbeat) = (request.seed, request.heartbeat);
             run_case(&request, self.options.cover_all, &mut |plan, budget| {
-                shuttle::repeat(
-                    plan,
-                    budget,
-                    request.seed,
-                    request.heartbeat,
-                    &mut end_states,
-                    &set_up,
-                )
+                shuttle::repeat(plan, budget, seed, heartbeat, &mut end_states, &set_up)
             })
         };
-        let run = &mut run as &mut crate::check::runner::BlockingRunner<'_, C>;
-        block_on(drive(self, Method::concurrent::<S>("shuttle(set_up)"), run))
-    }
-}
-
-struct ThreadRunner<'a, C: Model, S> {
-    threads: Threads,
-    set_up: &'a mut dyn FnMut(&C::State) -> S,
-    counts_overlaps: bool,
-}
-
-impl<C, S> Runner<C> for ThreadRunner<'_, C, S>
-where
-    C: Model<State: Send + Sync> + Send + Sync,
-    S: Concurrent<C>,
-{
-    async fn run(&mut self, request: RunRequest<'_, C>) -> RunResult {
-        run_case(&request, self.counts_overlaps, &mut |plan, budget| {
-            self.threads
-                .repeat(plan, budget, request.heartbeat, self.set_up)
-        })
-    }
-
-    fn mistook_slow_for_hung(&self) -> bool {
-        self.threads.mistook_slow_for_hung()
+        let method = Method::concurrent::<S>("shuttle(set_up)");
+        drive_blocking(self, method, &mut run, &|| false)
     }
 }
 

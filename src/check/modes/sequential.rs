@@ -1,10 +1,10 @@
 //! Checks that run one command at a time, on the test's own thread.
 
-use crate::check::driver::{drive, passed};
+use crate::check::driver::{drive, drive_blocking, passed};
 use crate::check::method::Method;
 use crate::check::run_result::RunResult;
-use crate::check::runner::{BlockingRunner, RunRequest, Runner};
-use crate::execute::{ReusedStates, block_on, execute, execute_blocking, test_property, yield_now};
+use crate::check::runner::{RunRequest, Runner};
+use crate::execute::{ReusedStates, execute, execute_blocking, test_property, yield_now};
 use crate::{AsyncSystem, Check, Commands, Conclusion, Failure, Model, Summary, System};
 
 impl<C: Model> Check<C> {
@@ -29,20 +29,11 @@ impl<C: Model> Check<C> {
         mut set_up: impl FnMut(&C::State) -> S,
     ) -> Result<Summary, Failure<C>> {
         let mut states = None;
-        let mut run = |request: RunRequest<'_, C>| {
-            execute_blocking(
-                request.commands,
-                &mut set_up,
-                &mut states,
-                request.heartbeat,
-            )
-            .into()
+        let method = Method::sequential::<S>("sequential(set_up)");
+        let mut run = |it: RunRequest<'_, C>| {
+            execute_blocking(it.commands, &mut set_up, &mut states, it.heartbeat).into()
         };
-        block_on(drive(
-            self,
-            Method::sequential::<S>("sequential(set_up)"),
-            &mut run as &mut BlockingRunner<'_, C>,
-        ))
+        drive_blocking(self, method, &mut run, &|| false)
     }
 
     /// [`sequential`](Self::sequential) for an [`AsyncSystem`], on whichever
@@ -92,18 +83,10 @@ impl<C: Model> Check<C> {
         &self,
         mut property: impl FnMut(&Commands<C>) -> R,
     ) -> Result<Summary, Failure<C>> {
-        let mut run = |request: RunRequest<'_, C>| {
-            RunResult::from(test_property(
-                request.commands,
-                &mut property,
-                request.heartbeat,
-            ))
-        };
-        block_on(drive(
-            self,
-            Method::sequential::<()>("property(property)"),
-            &mut run as &mut BlockingRunner<'_, C>,
-        ))
+        let method = Method::sequential::<()>("property(property)");
+        let mut run =
+            |it: RunRequest<'_, C>| test_property(it.commands, &mut property, it.heartbeat).into();
+        drive_blocking(self, method, &mut run, &|| false)
     }
 }
 
@@ -115,14 +98,9 @@ struct AsyncRunner<C: Model, F> {
 
 impl<C: Model, S: AsyncSystem<C>, F: AsyncFnMut(&C::State) -> S> Runner<C> for AsyncRunner<C, F> {
     async fn run(&mut self, request: RunRequest<'_, C>) -> RunResult {
-        let system = async { (self.set_up)(request.commands.initial_state()).await };
-        let outcome = execute(
-            request.commands,
-            system,
-            &mut self.states,
-            request.heartbeat,
-        )
-        .await;
+        let commands = request.commands;
+        let system = async { (self.set_up)(commands.initial_state()).await };
+        let outcome = execute(commands, system, &mut self.states, request.heartbeat).await;
         // If the system never waits, the tasks that it spawned have yet to run.
         yield_now().await;
         outcome.into()

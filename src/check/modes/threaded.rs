@@ -40,14 +40,13 @@ impl<C: Model<State: Send + Sync>> Check<C> {
     /// For a given seed the summary, or the failure and its report, are those of one thread. A
     /// check that [forks](Check::fork) runs its cases one at a time.
     pub fn threads(self, threads: usize) -> Threaded<C> {
-        let cores = || thread::available_parallelism().map_or(1, usize::from);
+        let threads = match threads {
+            0 => thread::available_parallelism().map_or(1, usize::from),
+            _ => threads.min(MAX_THREADS),
+        };
         Threaded {
             check: self,
-            threads: if threads == 0 {
-                cores()
-            } else {
-                threads.min(MAX_THREADS)
-            },
+            threads,
         }
     }
 }
@@ -56,16 +55,8 @@ impl<C: Model<State: Send + Sync>> Check<C> {
 struct Batch {
     start: u64,
     passed: Summary,
-    end: BatchEnd,
-}
-
-enum BatchEnd {
-    /// The worker had taken no more cases.
-    Complete,
-    /// The next case did not pass.
-    Outcome(Outcome),
-    /// The next case could not be generated.
-    NoCase,
+    /// The outcome of the last case that the worker took, unless it could not be generated.
+    end: Option<Outcome>,
 }
 
 /// What the workers share.
@@ -211,10 +202,8 @@ impl<C: Model<State: Send + Sync>> WorkQueue<'_, C> {
                     && let Some(batch) = session.offset().and_then(|it| early.remove(&it))
                 {
                     session.absorb(&batch.passed);
-                    match batch.end {
-                        BatchEnd::Complete => {}
-                        BatchEnd::Outcome(outcome) => session.adopt(Some(outcome)),
-                        BatchEnd::NoCase => session.adopt(None),
+                    if !matches!(batch.end, Some(Outcome::Passed)) {
+                        session.adopt(batch.end);
                     }
                 }
                 self.is_over
@@ -243,15 +232,15 @@ impl<C: Model<State: Send + Sync>> WorkQueue<'_, C> {
                 if self.is_over.load(Relaxed) {
                     return;
                 }
-                let end = match run_case(&mut session, offset, run) {
-                    Some(end) => end,
-                    None if offset + 1 == offsets.end => BatchEnd::Complete,
-                    None => continue,
-                };
-                let goes_on = matches!(
-                    end,
-                    BatchEnd::Complete | BatchEnd::Outcome(Outcome::Inconclusive(_))
-                );
+                let case = session.case_at(offset);
+                let end = (case.as_ref()).map(|case| run(&case.commands, &session.heartbeat));
+                if let (Some(case), Some(Outcome::Passed)) = (case, &end) {
+                    session.record(case, Outcome::Passed.into());
+                    if offset + 1 < offsets.end {
+                        continue;
+                    }
+                }
+                let goes_on = matches!(end, Some(Outcome::Passed | Outcome::Inconclusive(_)));
                 let passed = session.take_summary();
                 if sender.send(Batch { start, passed, end }).is_err() || !goes_on {
                     return;
@@ -263,10 +252,7 @@ impl<C: Model<State: Send + Sync>> WorkQueue<'_, C> {
 
     /// The cases of a worker's batch with this number, unless the cases or the time have run out.
     fn take_cases(&self, number: u64) -> Option<Range<u64>> {
-        if self
-            .deadline
-            .is_some_and(|deadline| Instant::now() >= deadline)
-        {
+        if self.deadline.is_some_and(|it| Instant::now() >= it) {
             return None;
         }
         // Batches start small, in case each case is slow, and shrink toward the end.
@@ -276,24 +262,6 @@ impl<C: Model<State: Send + Sync>> WorkQueue<'_, C> {
             .clamp(1, MAX_BATCH);
         let start = self.taken.fetch_add(size, Relaxed);
         (start < self.offsets.end).then(|| start..(start + size).min(self.offsets.end))
-    }
-}
-
-/// Runs a generated case in a worker's session. `None` if it passes.
-fn run_case<C: Model>(
-    session: &mut Session<'_, C>,
-    offset: u64,
-    run: &RunCase<'_, C>,
-) -> Option<BatchEnd> {
-    let Some(case) = session.case_at(offset) else {
-        return Some(BatchEnd::NoCase);
-    };
-    match run(&case.commands, session.heartbeat()) {
-        Outcome::Passed => {
-            session.record(case, Outcome::Passed.into());
-            None
-        }
-        outcome => Some(BatchEnd::Outcome(outcome)),
     }
 }
 

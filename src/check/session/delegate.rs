@@ -1,13 +1,11 @@
 //! What lets a session hand its cases to the sessions of other threads, or of a child process.
 
-use std::fs::File;
 use std::ops::Range;
 use std::time::Instant;
 
 use super::Session;
 use crate::check::case::Case;
-use crate::check::cases::Checkpoint;
-use crate::check::invocation::Invocation;
+
 use crate::check::options::Options;
 use crate::check::search::{Ending, FailureSearch};
 use crate::execute::{Activity, Outcome};
@@ -35,7 +33,7 @@ impl<C: Model> Session<'_, C> {
 
     pub fn options_for_workers(&self) -> Options {
         Options {
-            seed: Some(self.cases.checkpoint().seed),
+            seed: Some(self.cases.start.seed),
             name: Some(self.name.clone()),
             shows_progress: false,
             ..self.cases.options.clone()
@@ -71,33 +69,15 @@ impl<C: Model> Session<'_, C> {
         self.summary.take()
     }
 
-    pub fn checkpoint(&self) -> Checkpoint {
-        self.cases.checkpoint()
-    }
-
-    pub fn resume_from(&mut self, start: Checkpoint) {
-        self.cases.resume_from(start);
-    }
-
-    pub fn invocation(&self) -> &Invocation {
-        &self.invocation
-    }
-
     /// Notes whether a case crashed or hung a child process, and why one could not run cases.
     pub fn note_fork(&mut self, has_lost_a_child: bool, error: Option<&str>) {
         self.needs_fork = has_lost_a_child;
-        let is_stopped = |search: &mut FailureSearch<C>| {
-            matches!(search.finding().ending, Ending::Stopped(None))
-        };
+        let is_stopped =
+            |search: &mut FailureSearch<C>| matches!(search.finding.ending, Ending::Stopped(None));
         if let Some(error) = error
             && self.search.take_if(is_stopped).is_some()
         {
             self.cases.error = Some(error.to_owned());
         }
-    }
-
-    /// In a child process, hands the watch for hangs over to the parent.
-    pub fn report_positions_to(&mut self, file: Option<File>) {
-        self.heartbeat.report_to(file);
     }
 }

@@ -5,9 +5,9 @@ use std::path::Path;
 use fugato_core::runner::Start as InitialStates;
 
 use super::Session;
-use crate::check::case::CaseSource;
+use crate::check::case::{CaseSource, Target};
 use crate::check::files::replace;
-use crate::check::search::{Counterexample, Ending, FailureSearch, Finding, Rate};
+use crate::check::search::{Counterexample, Ending, Finding, Rate};
 use crate::execute::{Evidence, catch};
 use crate::report::{Keep, Report, SearchStats};
 use crate::system::Cause;
@@ -23,7 +23,7 @@ const BACKGROUND: &str = "The panic was in a thread or task of the system, or th
 impl<C: Model> Session<'_, C> {
     pub fn finish(mut self) -> Result<Summary, Failure<C>> {
         drop(std::mem::take(&mut self.heartbeat));
-        let finding = self.search.take().map(FailureSearch::into_finding);
+        let finding = self.search.take().map(|search| search.finding);
         let source = finding.as_ref().map(|it| it.first.case.source);
         let (original_len, shrink_runs) = finding
             .as_ref()
@@ -162,7 +162,7 @@ impl<C: Model> Session<'_, C> {
             CaseSource::Given(number) => format!("{on} given case {number}"),
             CaseSource::Remembered(_) => format!("{on} the case that failed last time"),
             CaseSource::Generated(id) => format!("after {}", count(id.index + 1, "case")),
-            CaseSource::Reaching { kind, .. } => {
+            CaseSource::Reaching(Target { kind, .. }) => {
                 format!("{on} a case made to reach {}", kind.name_in::<C>())
             }
         }

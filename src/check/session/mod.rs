@@ -26,55 +26,40 @@ use crate::{Check, Model, Summary};
 pub(super) struct Session<'a, C: Model> {
     check: &'a Check<C>,
     method: Method,
-    name: String,
+    pub name: String,
     /// Tells this check from those of other tests, models and systems.
     check_hash: u64,
-    invocation: Invocation,
+    pub invocation: Invocation,
     last_failure: Option<LastFailure>,
-    in_flight: Option<InFlight>,
-    cases: Cases<C>,
+    /// Keeps the offset of the running case.
+    pub in_flight: Option<InFlight>,
+    pub cases: Cases<C>,
     gaps: Gaps,
     /// Present from the first failure on.
     search: Option<FailureSearch<C>>,
     shrinking_since: Option<Instant>,
     /// Whether to report the first failure, because the shrunk one is in doubt.
-    reports_first_failure: bool,
+    pub reports_first_failure: bool,
     /// Whether a case crashed or hung a child process.
     needs_fork: bool,
     /// The least `repetitions` that a test of the failure needs.
-    kept_repetitions: u64,
+    pub kept_repetitions: u64,
     summary: Summary,
     /// Whether the summary has seen an initial state.
     begun: bool,
     /// The first given or stored case that was inconclusive.
     inconclusive_written: Option<(CaseSource, Evidence)>,
-    heartbeat: Heartbeat,
+    pub heartbeat: Heartbeat,
 }
 
 impl<'a, C: Model> Session<'a, C> {
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
     pub fn options(&self) -> &Options {
         &self.cases.options
     }
 
-    pub fn heartbeat(&self) -> &Heartbeat {
-        &self.heartbeat
-    }
-
-    /// Keeps the offset of the running case in this file from now on.
-    pub fn track(&mut self, in_flight: Option<InFlight>) {
-        self.in_flight = in_flight;
-    }
-
     fn note_offset(&mut self) {
         if let Some(in_flight) = &mut self.in_flight {
-            in_flight.note(
-                self.cases.checkpoint().seed,
-                self.cases.offset().unwrap_or(0),
-            );
+            in_flight.note(self.cases.start.seed, self.cases.offset().unwrap_or(0));
         }
     }
 
@@ -83,32 +68,16 @@ impl<'a, C: Model> Session<'a, C> {
         self.search.is_some()
     }
 
-    pub fn has_generated(&self) -> bool {
-        self.cases.latest_id().is_some()
-    }
-
     /// Whether a failure is being shrunk, and the case at hand is not yet the result.
     pub fn is_trying_candidates(&self) -> bool {
         self.search.as_ref().is_some_and(|it| !it.is_at_result())
     }
 
-    /// Makes the report's test to paste run its case at least this often.
-    pub fn repeat_when_kept(&mut self, repetitions: u64) {
-        self.kept_repetitions = repetitions;
-    }
-
-    pub fn report_first_failure(&mut self) {
-        self.reports_first_failure = true;
-    }
-
     /// The new case to run next, or `None` when there have been enough.
     pub fn next(&mut self) -> Option<Case<C>> {
         self.note_offset();
-        self.make_case(|session| {
-            session
-                .cases
-                .next()
-                .or_else(|| session.gaps.next_case(&mut session.cases, &session.summary))
+        self.make_case(|it| {
+            (it.cases.next()).or_else(|| it.gaps.next_case(&mut it.cases, &it.summary))
         })
     }
 
@@ -118,15 +87,9 @@ impl<'a, C: Model> Session<'a, C> {
             let (search, options) = (session.search.as_mut()?, &session.cases.options);
             let since = session.shrinking_since.get_or_insert_with(Instant::now);
             search.next(
-                search.finding().runs <= options.shrink_runs
-                    && since.elapsed() < options.shrink_time,
+                search.finding.runs <= options.shrink_runs && since.elapsed() < options.shrink_time,
             )
         })
-    }
-
-    /// The cases that have run, the latest first.
-    pub fn latest(&self) -> impl Iterator<Item = CaseSource> + use<C> {
-        self.cases.latest()
     }
 
     /// Makes a case that has run, here or in a parent process, again.
@@ -183,7 +146,7 @@ impl<'a, C: Model> Session<'a, C> {
 
     fn record_new(&mut self, case: Case<C>, run_result: RunResult) {
         let (commands, source) = (&case.commands, case.source);
-        self.summary.add_overlaps(run_result.overlaps);
+        self.summary.overlaps += run_result.overlaps;
         let (evidence, ending) = match run_result.outcome {
             Outcome::Passed => {
                 let labels = self.check.labels.iter();
@@ -198,7 +161,7 @@ impl<'a, C: Model> Session<'a, C> {
                         .get_or_insert((source, evidence.clone()));
                 }
                 self.gaps.last_inconclusive = Some(evidence);
-                self.summary.add_inconclusive();
+                self.summary.inconclusive += 1;
                 return self.cases.count(source, false);
             }
             Outcome::Stopped(evidence) => (evidence, Ending::Stopped(None)),
@@ -223,7 +186,7 @@ impl<'a, C: Model> Session<'a, C> {
     /// The generated case that a run must get as far as, to meet the case from `source`.
     fn id_to_repeat(&self, source: Option<CaseSource>) -> Option<CaseId> {
         match source {
-            None | Some(CaseSource::Reaching { .. }) => self.cases.latest_id(),
+            None | Some(CaseSource::Reaching(_)) => self.cases.latest_id(),
             Some(source) => source.id(),
         }
     }
@@ -269,13 +232,14 @@ impl<'a, C: Model> Session<'a, C> {
 
     /// Tells the watchdog of the smallest failure, which is the first or the case that just ran.
     fn announce_failure(&self) {
-        let Some(finding) = self.search.as_ref().map(FailureSearch::finding) else {
+        let Some(FailureSearch { finding, .. }) = &self.search else {
             return;
         };
-        let (smallest, describe) = match &finding.smallest {
-            Some(smallest) => (smallest, None),
-            None => (&finding.first, Some(self.describer(&finding.first.case))),
-        };
+        let smallest = finding.best();
+        let describe = finding
+            .smallest
+            .is_none()
+            .then(|| self.describer(&smallest.case));
         let mut status = self.heartbeat.status();
         status.shrunk_to = Some(smallest.case.commands.len());
         status.smallest = Some(PendingFailure {

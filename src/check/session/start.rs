@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use super::{Session, hangs};
 use crate::check::builder::Label;
 use crate::check::case::{Case, CaseId, CaseSource, with_branches};
-use crate::check::cases::{Cases, Checkpoint};
+use crate::check::cases::Cases;
 use crate::check::environment;
 use crate::check::gaps::Gaps;
 use crate::check::invocation::{Invocation, program};
@@ -55,10 +55,7 @@ impl<'a, C: Model> Session<'a, C> {
         let written = catch(|| written_cases(check)).map_err(|fault| fault.to_string());
         cases.written = written.flatten().map_err(unusable)?;
         if cases.options.seed.is_none() {
-            cases.resume_from(Checkpoint {
-                remembered: last_failure.as_ref().and_then(LastFailure::load),
-                ..cases.checkpoint()
-            });
+            cases.start.remembered = last_failure.as_ref().and_then(LastFailure::load);
         }
         let session = Self {
             check,
@@ -83,7 +80,7 @@ impl<'a, C: Model> Session<'a, C> {
         };
         // The model may hang before there is a case.
         let first = CaseSource::Generated(CaseId {
-            seed: session.cases.checkpoint().seed,
+            seed: session.cases.start.seed,
             index: 0,
         });
         let describe = hangs::from_lines(Vec::new, session.repeat_command(Some(first)));
@@ -134,11 +131,7 @@ fn written_cases<C: Model>(check: &Check<C>) -> Result<Vec<Case<C>>, String> {
         let sources = (1..).map(|number| CaseSource::Regression(index, number));
         cases.extend(sources.zip(store.load(&check.generator)?));
     }
-    cases.extend(
-        (1..)
-            .map(CaseSource::Given)
-            .zip(check.given.iter().cloned()),
-    );
+    cases.extend((1..).map(CaseSource::Given).zip(check.given.clone()));
     let case = |(source, commands)| Case::new(source, commands);
     Ok(cases.into_iter().map(case).collect())
 }

@@ -14,8 +14,8 @@ pub(super) const MAX_NAMES: usize = 40;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
     cases: u64,
-    inconclusive: u64,
-    overlaps: u64,
+    pub(crate) inconclusive: u64,
+    pub(crate) overlaps: u64,
     pub(super) kinds: Vec<Row>,
     /// For a `ROUTED` model, the index in `kinds` of each kind's name.
     pub(super) rows_by_kind: Vec<usize>,
@@ -93,12 +93,9 @@ impl Summary {
         if C::NAMES.is_empty() && !C::ROUTED {
             return self.add_by_name(commands);
         }
-        let row = |kind: usize| {
-            if C::ROUTED {
-                self.rows_by_kind[kind]
-            } else {
-                kind
-            }
+        let row = |kind: usize| match C::ROUTED {
+            true => self.rows_by_kind[kind],
+            false => kind,
         };
         for command in commands.as_slice() {
             self.kinds[row(command.kind())].runs += 1;
@@ -204,14 +201,6 @@ impl Summary {
         (!gaps.is_empty()).then(|| format!("it missed {}", gaps.join(", ")))
     }
 
-    pub(crate) fn add_inconclusive(&mut self) {
-        self.inconclusive += 1;
-    }
-
-    pub(crate) fn add_overlaps(&mut self, runs: u64) {
-        self.overlaps += runs;
-    }
-
     /// In a concurrent check, the runs in which calls really overlapped.
     #[must_use]
     pub fn overlaps(&self) -> u64 {
@@ -290,15 +279,9 @@ impl Summary {
 
     /// The index of a name, or where it would go. Names are sorted where there can be many.
     fn row(&self, name: &str) -> Result<usize, usize> {
-        let found = self
-            .kinds
-            .binary_search_by(|kind| kind.name.as_str().cmp(name));
-        found.or_else(|index| {
-            self.kinds
-                .iter()
-                .position(|kind| kind.name == name)
-                .ok_or(index)
-        })
+        let kinds = &self.kinds;
+        let found = kinds.binary_search_by(|kind| kind.name.as_str().cmp(name));
+        found.or_else(|index| kinds.iter().position(|kind| kind.name == name).ok_or(index))
     }
 }
 

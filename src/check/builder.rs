@@ -13,6 +13,7 @@ use crate::{Commands, Generator, Model};
 /// `FUGATO_SEED`, `FUGATO_CASES`, `FUGATO_TIME`, `FUGATO_TRACE` and `FUGATO_FORK` override the
 /// settings of the same names. `FUGATO_SHARD=2/8` runs the second of eight disjoint parts
 /// of the generated cases.
+#[derive(Clone)]
 #[must_use = "a check does nothing until it is given a system or a property"]
 pub struct Check<C: Model> {
     pub(super) generator: Generator<C>,
@@ -200,19 +201,6 @@ impl<C: Model> Check<C> {
 impl<C: Model> Default for Check<C> {
     fn default() -> Self {
         Self::new()
-    }
-}
-
-impl<C: Model> Clone for Check<C> {
-    fn clone(&self) -> Self {
-        Self {
-            generator: self.generator.clone(),
-            options: self.options.clone(),
-            labels: self.labels.clone(),
-            replay: self.replay.clone(),
-            given: self.given.clone(),
-            stores: self.stores.clone(),
-        }
     }
 }
 

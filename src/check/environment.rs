@@ -15,12 +15,7 @@ pub(super) fn apply(mut options: Options) -> Result<Options, String> {
     let seed = read("FUGATO_SEED", "up to 16 hexadecimal digits", hex)?;
     options.seed = seed.or(options.seed);
 
-    let positive = |text: &str| {
-        text.replace('_', "")
-            .parse()
-            .ok()
-            .filter(|&cases| cases > 0)
-    };
+    let positive = |text: &str| text.replace('_', "").parse().ok().filter(|&it| it > 0);
     let cases = read("FUGATO_CASES", "a whole number above 0", positive)?;
     let time = read(
         "FUGATO_TIME",
@@ -39,11 +34,9 @@ pub(super) fn apply(mut options: Options) -> Result<Options, String> {
     )?;
     options.shard = shard.unwrap_or(options.shard);
 
-    let flag = |text: &str| ["0", "1"].iter().position(|&known| known == text);
-    let fork = read("FUGATO_FORK", "0 or 1", flag)?;
-    options.fork = fork.map(|flag| flag == 1).or(options.fork);
-    let trace = read("FUGATO_TRACE", "0 or 1", flag)?;
-    options.trace = trace.map_or(options.trace, |flag| flag == 1);
+    let flag = |text: &str| ["0", "1"].contains(&text).then(|| text == "1");
+    options.fork = read("FUGATO_FORK", "0 or 1", flag)?.or(options.fork);
+    options.trace = read("FUGATO_TRACE", "0 or 1", flag)?.unwrap_or(options.trace);
     Ok(options)
 }
 
@@ -57,15 +50,11 @@ fn read<T>(
     wanted: &str,
     parse: impl Fn(&str) -> Option<T>,
 ) -> Result<Option<T>, String> {
-    let Some(value) = variable(name) else {
-        return Ok(None);
+    let parsed = |value: OsString| {
+        let parsed = (value.to_str()).and_then(|text| parse(&text.trim().to_lowercase()));
+        parsed.ok_or_else(|| format!("{name} is {value:?}, but must be {wanted}"))
     };
-    let parsed = value
-        .to_str()
-        .and_then(|text| parse(&text.trim().to_lowercase()));
-    parsed
-        .map(Some)
-        .ok_or_else(|| format!("{name} is {value:?}, but must be {wanted}"))
+    variable(name).map(parsed).transpose()
 }
 
 /// A number of seconds, or a number with a unit.

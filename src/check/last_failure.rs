@@ -10,7 +10,7 @@ use super::case::CaseId;
 use super::files::replace;
 use super::invocation::target_folder;
 
-pub(super) struct LastFailure(PathBuf);
+pub(super) struct LastFailure(pub PathBuf);
 
 /// The path for a file about a check. `check_hash` tells apart the checks of one name.
 pub(super) fn path_for(name: &str, check_hash: u64) -> Option<PathBuf> {
@@ -22,10 +22,6 @@ pub(super) fn path_for(name: &str, check_hash: u64) -> Option<PathBuf> {
 }
 
 impl LastFailure {
-    pub fn new(name: &str, check_hash: u64) -> Option<Self> {
-        path_for(name, check_hash).map(Self)
-    }
-
     pub fn load(&self) -> Option<CaseId> {
         let text = fs::read_to_string(&self.0).ok()?;
         let (seed, index) = text.trim().split_once(' ')?;

@@ -160,7 +160,9 @@ impl StrayPanics {
         it.watch(Duration::ZERO).await;
         let run_result = it.executor.run(it.session, case, RetryBudget::Shrink).await;
         match it.watch(suspected.wait).await {
-            Some(fault) => Outcome::Failed(Evidence::in_background(&case.commands, fault)).into(),
+            Some(fault) => {
+                Outcome::Failed(Evidence::in_background(case.commands.len(), fault)).into()
+            }
             None => run_result,
         }
     }
@@ -249,7 +251,7 @@ impl<C: Model, R: Runner<C>> Investigation<'_, '_, '_, C, R> {
         let Some(case) = suspects.first().and_then(|&it| self.session.make(it)) else {
             return Blame::NotRepeated;
         };
-        let evidence = Evidence::in_background(&case.commands, fault);
+        let evidence = Evidence::in_background(case.commands.len(), fault);
         Blame::Found(case, evidence)
     }
 

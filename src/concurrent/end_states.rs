@@ -27,7 +27,7 @@ const ODDS_STEP: f64 = 0.25;
 const DOUBTFUL_ODDS: f64 = 2.0;
 const PROVEN_ODDS: f64 = 1e9;
 /// The most runs of a case that stays doubtful.
-pub(super) const MAX_DOUBTFUL_RUNS: u64 = 3000;
+const MAX_DOUBTFUL_RUNS: u64 = 3000;
 
 const TOO_RARELY: &str = "`invariant` or `finish` can be tried on only one possible end state in \
      each run. Each was tried in many, and they were accepted far too rarely for a sound system.";
@@ -46,7 +46,7 @@ pub(super) enum Review {
 pub(super) type RunControl<'a> = &'a mut dyn FnMut(Control) -> Outcome;
 
 /// What a check has learned about judging its system.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(crate) struct EndStates {
     /// It rises each time that a control shows that a refusal spoils the system.
     pub(super) precaution: Precaution,
@@ -64,11 +64,15 @@ impl Default for EndStates {
 }
 
 impl EndStates {
-    pub(super) fn begin_case(&mut self) {
-        self.odds = 1.0;
+    pub(super) fn for_new_case(self) -> Self {
+        Self { odds: 1.0, ..self }
     }
 
-    /// Whether the case needs more runs.
+    /// Whether the case needs more than the `runs` that it has had.
+    pub(super) fn wants_runs(&self, runs: u64) -> bool {
+        self.is_doubtful() && runs < MAX_DOUBTFUL_RUNS
+    }
+
     pub(super) fn is_doubtful(&self) -> bool {
         self.odds > DOUBTFUL_ODDS
     }

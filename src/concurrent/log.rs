@@ -101,34 +101,27 @@ impl<T: Debug> CallLog<T> {
 
     /// The indexes of each two calls that were in progress at once, both ways round.
     pub fn overlaps(&self) -> Vec<(usize, usize)> {
-        let (spans, parallel) = (self.spans(), &self.parallel);
-        let pairs = parallel
-            .clone()
-            .flat_map(|a| parallel.clone().map(move |b| (a, b)));
-        let within = |&(a, b): &(usize, usize)| {
-            spans[a].start < spans[b].start && spans[b].start < spans[a].end
-        };
+        let (spans, mut pairs) = (self.spans(), Vec::new());
+        for a in self.parallel.clone() {
+            for b in self.parallel.clone() {
+                if spans[a].start < spans[b].start && spans[b].start < spans[a].end {
+                    pairs.extend([(a, b), (b, a)]);
+                }
+            }
+        }
         pairs
-            .filter(within)
-            .flat_map(|(a, b)| [(a, b), (b, a)])
-            .collect()
     }
 
     /// The evidence of a fault, with the outputs and times so far.
     pub fn evidence(&self, position: Position, fault: Fault) -> Evidence {
         let output = |entry: &LogEntry<T>| entry.peek(|result| Some(show(result.as_ref().ok()?)));
-        let outputs = self
-            .entries
-            .iter()
-            .map(|entry| output(entry).unwrap_or_default());
-        let mut evidence = Evidence::new(position, fault, outputs.collect());
+        let outputs = self.entries.iter().map(|it| output(it).unwrap_or_default());
         let spans = self.spans();
-        if spans[self.parallel.clone()]
-            .iter()
-            .any(|span| span.start.is_some())
-        {
-            evidence.timeline = Some(spans);
+        let has_branched = self.parallel.clone().any(|it| spans[it].start.is_some());
+        Evidence {
+            outputs: outputs.collect(),
+            timeline: has_branched.then_some(spans),
+            ..Evidence::new(position, fault)
         }
-        evidence
     }
 }

@@ -65,12 +65,8 @@ impl<C: Model> Plan<C> {
     /// The nodes that are one command short of an end, as after a lost update.
     pub fn near_ends(&self) -> Vec<usize> {
         let nodes = &self.interleavings.nodes;
-        let is_near = |&node: &usize| {
-            nodes[node]
-                .next
-                .iter()
-                .any(|&(_, to)| nodes[to].next.is_empty())
-        };
+        let is_end = |&(_, to): &(usize, usize)| nodes[to].next.is_empty();
+        let is_near = |&node: &usize| nodes[node].next.iter().any(is_end);
         (0..nodes.len()).filter(is_near).collect()
     }
 }

@@ -80,10 +80,7 @@ where
         let swallowed = lock(&self.swallowed)
             .take()
             .filter(|it| forbids_panics && !it.is_poisoning());
-        let position = Position {
-            number: self.plan.commands.len(),
-            activity: Activity::Background,
-        };
+        let position = Activity::Background.at(self.plan.commands.len());
         let failure = failure.or_else(|| Some(self.log.evidence(position, swallowed?)));
         failure.map_or(Outcome::Passed, Evidence::outcome)
     }
@@ -245,16 +242,12 @@ where
     pub fn cut_off(&self, fault: Fault) -> Evidence {
         let is_open = |span: &Span| span.start.is_some() && span.end.is_none();
         let open = self.log.spans().iter().rposition(is_open);
-        let at = |index: usize| Position {
-            number: index + 1,
-            activity: Activity::Apply,
+        let at = |index: usize| Activity::Apply.at(index + 1);
+        let (position, fault) = match self.log.first_fault() {
+            Some((index, earlier)) => (at(index), earlier),
+            None => (open.map_or(self.heartbeat.position(), at), fault),
         };
-        match self.log.first_fault() {
-            Some((index, earlier)) => self.log.evidence(at(index), earlier),
-            None => self
-                .log
-                .evidence(open.map_or(self.heartbeat.position(), at), fault),
-        }
+        self.log.evidence(position, fault)
     }
 }
 

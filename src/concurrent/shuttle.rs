@@ -9,7 +9,7 @@ use shuttle::{Config, FailurePersistence};
 
 use super::budget::RetryBudget;
 use super::end_check::Mode;
-use super::end_states::{EndStates, MAX_DOUBTFUL_RUNS};
+use super::end_states::EndStates;
 use super::plan::Plan;
 use super::repeated::Repeated;
 use super::run::{Job, Run, STACK};
@@ -30,8 +30,7 @@ struct Tally<C: Model, S: Concurrent<C>> {
 
 impl<C: Model, S: Concurrent<C>> Tally<C, S> {
     fn wants_runs(&self) -> bool {
-        let is_doubtful = self.end_states.is_doubtful() && self.runs < MAX_DOUBTFUL_RUNS;
-        self.runs == 0 || (is_doubtful && !self.repeated.is_decided())
+        self.runs == 0 || (self.end_states.wants_runs(self.runs) && !self.repeated.is_decided())
     }
 }
 
@@ -74,11 +73,11 @@ where
         RetryBudget::Shrink => 200,
         RetryBudget::Replay => 1000,
     };
-    end_states.begin_case();
+
     let tally = Arc::new(Mutex::new(Tally::<C, S> {
         run: None,
         repeated: Repeated::new(Outcome::Passed),
-        end_states: end_states.clone(),
+        end_states: end_states.for_new_case(),
         runs: 0,
     }));
     let (mut escaped, mut swallowed) = (None, None);
@@ -95,13 +94,15 @@ where
         // leaks what its own failed threads hold for the same reason.
         std::mem::forget(tally.run.clone());
     }
-    *end_states = tally.end_states.clone();
+    *end_states = tally.end_states;
     let mut repeated = std::mem::replace(&mut tally.repeated, Repeated::new(Outcome::Passed));
     let swallowed = swallowed.filter(|fault| heartbeat.forbids_panics && !fault.is_poisoning());
     repeated.outcome = match (escaped, &tally.run, swallowed) {
         _ if repeated.is_decided() => repeated.outcome,
         (None, _, None) => repeated.outcome,
-        (None, _, Some(fault)) => Outcome::Failed(Evidence::in_background(&plan.commands, fault)),
+        (None, _, Some(fault)) => {
+            Outcome::Failed(Evidence::in_background(plan.commands.len(), fault))
+        }
         (Some(fault), Some(run), _) if fault.message().starts_with("deadlock!") => {
             let fault = Fault::unlocated(Cause::Timeout, "every thread is blocked");
             Outcome::Failed(run.cut_off(fault))
@@ -128,7 +129,7 @@ fn run_and_review<C, S>(
             return;
         }
         tally.runs += 1;
-        (tally.end_states.clone(), tally.runs)
+        (tally.end_states, tally.runs)
     };
     let run_once = |mode| {
         lock(tally).run = None;

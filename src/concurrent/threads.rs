@@ -10,7 +10,7 @@ use fugato_core::runner::chain;
 
 use super::budget::{RetryBudget, shrink_timeout};
 use super::end_check::{EndCheck, Mode};
-use super::end_states::{EndStates, MAX_DOUBTFUL_RUNS};
+use super::end_states::EndStates;
 use super::plan::Plan;
 use super::pool::{Launch, Pool};
 use super::repeated::Repeated;
@@ -28,47 +28,32 @@ const POLL: Duration = Duration::from_millis(20);
 /// Checks take turns, a case at a time, since each needs the cores to itself.
 static CORES: Mutex<()> = Mutex::new(());
 
-/// What a [`RetryBudget`] allows on real threads.
-struct Limits {
-    /// How many runs in which calls overlap are enough.
+/// How far runs may exceed the overlaps that are wanted, and waiting for a busy machine may
+/// exceed the time.
+const SLACK: u32 = 20;
+/// How far runs must exceed their minimum if calls have overlapped in none.
+const NO_OVERLAP_FACTOR: u64 = 4;
+
+/// Whether a case has had all that its budget allows. `busy` is the part of the `elapsed` time
+/// that was spent in the system.
+fn is_spent(
+    budget: RetryBudget,
+    runs: u64,
     overlaps: u64,
-    /// The most time to spend in the system.
-    time: Duration,
-    /// The runs to make however long they take.
-    min_runs: u64,
-}
-
-impl Limits {
-    /// How far runs may exceed `overlaps`, and waiting for a busy machine may exceed `time`.
-    const SLACK: u32 = 20;
-    /// How far runs must exceed `min_runs` if calls have overlapped in none.
-    const NO_OVERLAP_FACTOR: u64 = 4;
-
-    fn of(budget: RetryBudget) -> Self {
-        let (overlaps, time, min_runs) = match budget {
-            RetryBudget::Search => (32, Duration::from_millis(5), 1),
-            RetryBudget::Shrink => (600, Duration::from_millis(150), 8),
-            RetryBudget::Replay => (3000, Duration::from_secs(2), 30),
-        };
-        Self {
-            overlaps,
-            time,
-            min_runs,
-        }
-    }
-
-    /// `busy` is the part of the `elapsed` time that was spent in the system.
-    fn are_reached(&self, runs: u64, overlaps: u64, busy: Duration, elapsed: Duration) -> bool {
-        // A busy machine gets more time, but a slow system does not get more runs.
-        let is_late = busy >= self.time || elapsed >= Self::SLACK * self.time;
-        let min_runs = match overlaps {
-            0 => Self::NO_OVERLAP_FACTOR * self.min_runs,
-            _ => self.min_runs,
-        };
-        overlaps >= self.overlaps
-            || runs >= u64::from(Self::SLACK) * self.overlaps
-            || (is_late && runs >= min_runs)
-    }
+    busy: Duration,
+    elapsed: Duration,
+) -> bool {
+    // How many runs in which calls overlap are enough, the most time to spend in the system, and
+    // the runs to make however long they take.
+    let (wanted, time, min_runs) = match budget {
+        RetryBudget::Search => (32, Duration::from_millis(5), 1),
+        RetryBudget::Shrink => (600, Duration::from_millis(150), 8),
+        RetryBudget::Replay => (3000, Duration::from_secs(2), 30),
+    };
+    // A busy machine gets more time, but a slow system does not get more runs.
+    let is_late = busy >= time || elapsed >= SLACK * time;
+    let min_runs = min_runs * if overlaps == 0 { NO_OVERLAP_FACTOR } else { 1 };
+    overlaps >= wanted || runs >= u64::from(SLACK) * wanted || (is_late && runs >= min_runs)
 }
 
 struct RunEnd {
@@ -140,10 +125,8 @@ impl Threads {
             cores: Some(lock(&CORES)),
             busy: Duration::ZERO,
         };
-        let (limits, started) = (Limits::of(budget), Instant::now());
-        let (mut repeated, mut end_states) =
-            (Repeated::new(Outcome::Passed), self.end_states.clone());
-        end_states.begin_case();
+        let (mut repeated, started) = (Repeated::new(Outcome::Passed), Instant::now());
+        let mut end_states = self.end_states.for_new_case();
         for attempt in 1.. {
             let mode = Mode::Race {
                 choice: chain(!self.runs, 0) >> 32,
@@ -154,9 +137,15 @@ impl Threads {
             repeated.add(end_states.review(end_check, outcome, control), pairs);
 
             let has_enough = plan.branches.len() < 2
-                || limits.are_reached(attempt, repeated.overlaps, case.busy, started.elapsed());
-            let is_doubtful = end_states.is_doubtful() && attempt < MAX_DOUBTFUL_RUNS;
-            if repeated.is_decided() || (has_enough && !is_doubtful) {
+                || is_spent(
+                    budget,
+                    attempt,
+                    repeated.overlaps,
+                    case.busy,
+                    started.elapsed(),
+                );
+
+            if repeated.is_decided() || (has_enough && !end_states.wants_runs(attempt)) {
                 break;
             }
         }

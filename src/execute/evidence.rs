@@ -3,8 +3,8 @@
 use std::fmt::{self, Display};
 
 use super::position::{Activity, Position};
+use crate::Fault;
 use crate::system::Cause;
-use crate::{Commands, Fault, Model};
 
 /// How a run ended.
 pub(crate) enum Outcome {
@@ -35,11 +35,11 @@ pub(crate) struct Span {
 }
 
 impl Evidence {
-    pub fn new(position: Position, fault: Fault, outputs: Vec<String>) -> Self {
+    pub fn new(position: Position, fault: Fault) -> Self {
         Self {
             position,
             fault,
-            outputs,
+            outputs: Vec::new(),
             timeline: None,
             notes: Vec::new(),
         }
@@ -47,14 +47,7 @@ impl Evidence {
 
     /// The evidence of a case in which no command ran.
     pub fn unrun(activity: Activity, fault: Fault) -> Self {
-        Self::new(
-            Position {
-                number: 0,
-                activity,
-            },
-            fault,
-            Vec::new(),
-        )
+        Self::new(activity.at(0), fault)
     }
 
     /// The outcome of a case that the runner itself cannot judge.
@@ -63,34 +56,21 @@ impl Evidence {
         Outcome::Inconclusive(Self::unrun(Activity::Idle, fault))
     }
 
-    /// The evidence of a panic that the system caught itself, or had in a thread or task.
-    pub fn in_background<C: Model>(commands: &Commands<C>, fault: Fault) -> Self {
-        let position = Position {
-            number: commands.len(),
-            activity: Activity::Background,
-        };
-        Self::new(position, fault, Vec::new())
+    /// The evidence of a panic that the system caught itself, or had in a thread or task, in a
+    /// case of `length` commands.
+    pub fn in_background(length: usize, fault: Fault) -> Self {
+        Self::new(Activity::Background.at(length), fault)
     }
 
     pub fn is_in_background(&self) -> bool {
         self.position.activity == Activity::Background
     }
 
-    /// The position, with the number of the last command that began.
-    pub fn last_position(&self) -> Position {
-        Position {
-            number: self.begun(),
-            ..self.position
-        }
-    }
-
     /// The number of the last command that began.
     pub fn begun(&self) -> usize {
         let last = |spans: &Vec<Span>| spans.iter().rposition(|span| span.start.is_some());
-        self.timeline
-            .as_ref()
-            .and_then(last)
-            .map_or(self.position.number, |index| index + 1)
+        let last = self.timeline.as_ref().and_then(last);
+        last.map_or(self.position.number, |index| index + 1)
     }
 
     /// Whether both seem to come from the same bug. Messages hold values, which change as a case

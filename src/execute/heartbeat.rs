@@ -9,6 +9,7 @@ use std::task::Waker;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use super::panics::lock;
 use super::position::{Activity, Position};
 use super::status::{Shared, Status};
 use super::watchdog::{Alarm, QUIET_TIME, Watchdog};
@@ -74,7 +75,7 @@ impl Heartbeat {
     }
 
     pub fn status(&self) -> MutexGuard<'_, Status> {
-        self.shared.status()
+        lock(&self.shared.status)
     }
 
     /// Stands in for a timer, so that no particular runtime is needed.

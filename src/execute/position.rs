@@ -35,6 +35,14 @@ impl Activity {
         Self::Background,
     ];
 
+    /// The position of this activity once `number` commands have begun.
+    pub fn at(self, number: usize) -> Position {
+        Position {
+            number,
+            activity: self,
+        }
+    }
+
     /// As the subject of a sentence.
     pub fn name(self) -> &'static str {
         match self {
@@ -68,9 +76,8 @@ impl Position {
 
     pub fn unpack(packed: u64) -> Self {
         let activity = Activity::ALL.get((packed & 0xff) as usize);
-        Self {
-            number: (packed >> 8) as usize,
-            activity: activity.copied().unwrap_or(Activity::Idle),
-        }
+        activity
+            .unwrap_or(&Activity::Idle)
+            .at((packed >> 8) as usize)
     }
 }

@@ -51,7 +51,7 @@ pub(crate) async fn execute<C: Model, S: AsyncSystem<C>>(
         timed(heartbeat, system.finish(&states.after)).await
     };
     let verdict = catch_async(&mut swallowed, run).await;
-    let evidence = |fault| Evidence::new(heartbeat.position(), fault, Vec::new());
+    let evidence = |fault| Evidence::new(heartbeat.position(), fault);
     let failure = verdict.err().map(evidence);
     if let Some(evidence) = &failure {
         // A system that has failed may well hang in its tear-down.
@@ -71,7 +71,7 @@ pub(crate) async fn execute<C: Model, S: AsyncSystem<C>>(
     }
     let late = torn_down.and(dropped).err().map(evidence);
     let swallowed = swallowed.filter(|_| heartbeat.forbids_panics);
-    let swallowed = swallowed.map(|fault| Evidence::in_background(commands, fault));
+    let swallowed = swallowed.map(|fault| Evidence::in_background(commands.len(), fault));
     let mut failure = failure.or(late).or(swallowed);
     if let Some(evidence) = &mut failure {
         evidence.outputs = outputs.iter().map(show).collect();
@@ -107,8 +107,8 @@ pub(crate) fn test_property<C: Model, R: Conclusion>(
     let verdict = block_on(catch_async(&mut swallowed, call));
     match (verdict, swallowed.filter(|_| heartbeat.forbids_panics)) {
         (Ok(()), None) => Outcome::Passed,
-        (Ok(()), Some(fault)) => Evidence::in_background(commands, fault).outcome(),
-        (Err(fault), _) => Evidence::new(heartbeat.position(), fault, Vec::new()).outcome(),
+        (Ok(()), Some(fault)) => Evidence::in_background(commands.len(), fault).outcome(),
+        (Err(fault), _) => Evidence::new(heartbeat.position(), fault).outcome(),
     }
 }
 

@@ -1,9 +1,8 @@
 //! What a check tells its watchdog.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 
-use super::panics::lock;
 use super::position::Position;
 
 /// Writes out the running case up to a position, and how to repeat it.
@@ -37,15 +36,11 @@ pub(crate) struct Status {
 pub(super) struct Shared {
     /// A packed [`Position`].
     pub position: AtomicU64,
-    status: Mutex<Status>,
+    pub status: Mutex<Status>,
 }
 
 impl Shared {
     pub fn position(&self) -> Position {
         Position::unpack(self.position.load(Relaxed))
-    }
-
-    pub fn status(&self) -> MutexGuard<'_, Status> {
-        lock(&self.status)
     }
 }

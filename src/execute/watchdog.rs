@@ -7,6 +7,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::task::Waker;
 use std::time::{Duration, Instant};
 
+use super::panics::lock;
 use super::position::{Activity, Position};
 use super::status::{Shared, Status};
 use crate::text::numbers::count;
@@ -46,10 +47,8 @@ impl Watchdog {
         let terminal = self.shows_progress && stderr().is_terminal();
         let mut drawn = None::<Instant>;
         loop {
-            let due = alarm
-                .as_ref()
-                .map(|(due, _)| due.saturating_duration_since(Instant::now()));
-            match alarms.recv_timeout(due.map_or(TICK, |due| due.min(TICK))) {
+            let until = |(due, _): &Alarm| due.saturating_duration_since(Instant::now());
+            match alarms.recv_timeout(alarm.as_ref().map_or(TICK, until).min(TICK)) {
                 Ok(next) => alarm = Some(next),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => break,
@@ -58,7 +57,7 @@ impl Watchdog {
                 waker.wake();
             }
 
-            let (mut status, position) = (self.shared.status(), self.shared.position());
+            let (mut status, position) = (lock(&self.shared.status), self.shared.position());
             if status.is_child {
                 continue;
             }

@@ -129,12 +129,20 @@ impl Keep {
         let mut written = Vec::new();
         for command in commands.as_slice() {
             let text = format!("{command:?}");
-            written.push(rust_source::command(
-                &AnyCommand::of(command),
-                &sorter.command(&text),
-            )?);
+            let node = sorter.command(&text);
+            written.push(rust_source::command(&AnyCommand::of(command), &node)?);
         }
-        let Parts { parallel, branches } = Parts::of(commands);
+        Ok(self.lay_out(&check, &written, Parts::of(commands)))
+    }
+
+    /// The test that replays the `written` commands.
+    fn lay_out(
+        &self,
+        check: &str,
+        written: &[String],
+        Parts { parallel, branches }: Parts,
+    ) -> String {
+        let call = self.call();
         if !branches.is_empty() {
             let list = |indexes: Vec<usize>| {
                 let own = indexes.iter().map(|&at| written[at].as_str());
@@ -144,34 +152,22 @@ impl Keep {
             let parts = [
                 list((0..parallel.start).collect()),
                 format!("[vec!{branches}]"),
-                list((parallel.end..commands.len()).collect()),
+                list((parallel.end..written.len()).collect()),
             ];
             let parts = parts.map(|part| format!("\n    {part},")).concat();
-            return Ok(format!(
-                "{check}.replay_concurrent({parts}\n).{};",
-                self.call()
-            ));
+            return format!("{check}.replay_concurrent({parts}\n).{call};");
         }
 
-        let room = if commands.len() > MAX_UNPACKED {
-            LINE_WIDTH
-        } else {
-            0
-        };
+        let is_packed = written.len() > MAX_UNPACKED;
         let mut lines: Vec<String> = Vec::new();
         for command in written {
-            match lines
-                .last_mut()
-                .filter(|line| line.len() + command.len() < room)
-            {
+            let has_room =
+                |line: &&mut String| is_packed && line.len() + command.len() < LINE_WIDTH;
+            match lines.last_mut().filter(has_room) {
                 Some(line) => *line += &format!(" {command},"),
                 None => lines.push(format!("\n    {command},")),
             }
         }
-        Ok(format!(
-            "{check}.replay([{}\n]).{};",
-            lines.concat(),
-            self.call()
-        ))
+        format!("{check}.replay([{}\n]).{call};", lines.concat())
     }
 }

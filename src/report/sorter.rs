@@ -105,7 +105,13 @@ impl<'a, C: Model> Sorter<'a, C> {
                 continue;
             };
             for text in texts {
-                self.compare(type_name::<C::State>(), &first, &text);
+                compare(
+                    &self.types,
+                    &mut self.hashed,
+                    type_name::<C::State>(),
+                    &first,
+                    &text,
+                );
                 if uncertain.is_subset(&self.hashed) {
                     return;
                 }
@@ -131,35 +137,35 @@ impl<'a, C: Model> Sorter<'a, C> {
         for seed in 0..2 * TRIES {
             if let Ok((Some(first), Some(second))) = catch(|| (texts(seed), texts(seed))) {
                 for ((root, first), (_, second)) in first.iter().zip(&second) {
-                    self.compare(root, first, second);
+                    compare(&self.types, &mut self.hashed, root, first, second);
                 }
             }
         }
     }
+}
 
-    /// Notes where two texts of one value have their entries in different orders.
-    fn compare(&mut self, root: &str, first: &str, second: &str) {
-        if first == second {
-            return;
-        }
-        let [(first, first_orders), (second, second_orders)] = [first, second].map(|text| {
-            let mut node = Node::parse(text);
-            let mut orders = BTreeMap::<String, BTreeSet<Vec<String>>>::new();
-            for_each_container(&mut node, None, root, &self.types, &mut |node, _, path| {
-                let names = node.entries.iter().map(|entry| entry.name().to_string());
-                orders
-                    .entry(path.to_owned())
-                    .or_default()
-                    .insert(names.collect());
-                node.sort();
-            });
-            (node, orders)
+/// Notes in `hashed` where two texts of one value have their entries in different orders.
+fn compare(types: &Types, hashed: &mut BTreeSet<String>, root: &str, first: &str, second: &str) {
+    if first == second {
+        return;
+    }
+    let [(first, first_orders), (second, second_orders)] = [first, second].map(|text| {
+        let mut node = Node::parse(text);
+        let mut orders = BTreeMap::<String, BTreeSet<Vec<String>>>::new();
+        for_each_container(&mut node, None, root, types, &mut |node, _, path| {
+            let names = node.entries.iter().map(|entry| entry.name().to_string());
+            orders
+                .entry(path.to_owned())
+                .or_default()
+                .insert(names.collect());
+            node.sort();
         });
-        if first == second {
-            let changed = (first_orders.into_iter())
-                .filter(|(path, orders)| second_orders.get(path) != Some(orders));
-            self.hashed.extend(changed.map(|(path, _)| path));
-        }
+        (node, orders)
+    });
+    if first == second {
+        let changed = (first_orders.into_iter())
+            .filter(|(path, orders)| second_orders.get(path) != Some(orders));
+        hashed.extend(changed.map(|(path, _)| path));
     }
 }
 

@@ -6,6 +6,7 @@ use std::panic::Location;
 use std::time::Duration;
 
 use crate::text::inequality::inequality;
+use crate::text::sort::shown;
 
 /// The result of a call or a check. `?` works on any error, and so do
 /// [`ensure!`](crate::ensure) and [`ensure_eq!`](crate::ensure_eq).
@@ -57,7 +58,7 @@ impl Fault {
         note: Option<fmt::Arguments<'_>>,
     ) -> Self {
         let note = note.map(|note| format!("{note}: ")).unwrap_or_default();
-        Self::new(note + &inequality(left, right))
+        Self::new(note + &inequality(&shown(left), &shown(right)))
     }
 
     #[track_caller]

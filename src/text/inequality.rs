@@ -1,11 +1,9 @@
 //! The message of a failed `ensure_eq!`.
 
-use std::fmt::Debug;
-
 use fugato_core::runner::clip;
 
 use super::diff;
-use super::sort::shown;
+
 use super::tree::Node;
 
 /// The longest value that is shown whole.
@@ -13,11 +11,10 @@ const VALUE_WIDTH: usize = 400;
 /// Values that are no longer than this together share a line.
 const LINE_WIDTH: usize = 80;
 
-/// Two values that should have been equal. Long ones get a line each, and a line
+/// The texts of two values that should have been equal. Long ones get a line each, and a line
 /// for how they differ.
-pub(crate) fn inequality(left: &impl Debug, right: &impl Debug) -> String {
-    let (left, right) = (shown(left), shown(right));
-    let (left, right) = (Node::parse(&left), Node::parse(&right));
+pub(crate) fn inequality(left: &str, right: &str) -> String {
+    let (left, right) = (Node::parse(left), Node::parse(right));
     let texts = [&left, &right].map(Node::to_string);
     let [shown_left, shown_right] = [0, 1].map(|side| clip(&texts[side], VALUE_WIDTH));
     if texts[0] == texts[1] {

@@ -178,10 +178,7 @@ impl Types {
 
     /// The type at `path`, if it is mentioned and is not generic.
     pub fn at(&self, path: &str) -> Option<Type> {
-        let mut all = self
-            .mentioned
-            .iter()
-            .map(|(_, declared)| Type(declared.name));
+        let mut all = self.mentioned.iter().map(|(_, it)| Type(it.name));
         all.find(|ty| ty.0 == path)
     }
 

@@ -304,7 +304,7 @@ fn result_without_reply(
     if position.activity == Activity::Idle {
         position.number = length;
     }
-    let evidence = Evidence::new(position, fault, Vec::new());
+    let evidence = Evidence::new(position, fault);
     match position.activity {
         Activity::SetUp => (Outcome::Stopped(evidence).into(), progress),
         _ => (Outcome::Failed(evidence).into(), progress),

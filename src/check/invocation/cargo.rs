@@ -37,15 +37,6 @@ pub(super) fn command(test: Option<&str>) -> Option<Vec<String>> {
     Some(words)
 }
 
-/// Under Miri nothing can be looked up, so this goes by the name of the thread.
-pub(super) fn miri_command(test: Option<&str>) -> Vec<String> {
-    let mut words = vec!["cargo", "miri", "test"];
-    if let Some(test) = test {
-        words.extend([test, "--", "--exact", "--include-ignored"]);
-    }
-    words.into_iter().map(str::to_owned).collect()
-}
-
 /// The toolchain that the user chose with `cargo +NAME`.
 fn toolchain() -> Option<String> {
     if env::var("RUSTUP_TOOLCHAIN_SOURCE").ok()? != "cli" {

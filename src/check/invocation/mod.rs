@@ -31,8 +31,13 @@ impl Invocation {
     /// The shell command that runs this test or program again. It reads files and may
     /// start a process, so it is only for reports.
     pub fn command(&self) -> String {
+        // Under Miri nothing can be looked up, so this goes by the name of the thread.
         if cfg!(miri) {
-            return shell_line(&cargo::miri_command(self.likely_test()));
+            let only = |test| format!(" {} -- --exact --include-ignored", quoted(test));
+            return format!(
+                "cargo miri test{}",
+                self.likely_test().map(only).unwrap_or_default()
+            );
         }
         let test = self.test();
         let mut arguments = Vec::new();

@@ -4,7 +4,7 @@
 //! the order of the cases, and does all shrinking, so the result is that of one thread.
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Debug};
+
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -27,6 +27,7 @@ const MAX_THREADS: usize = 1024;
 const MAX_BATCH: u64 = 64;
 
 /// A [`Check`] that runs cases on several threads: see [`Check::threads`].
+#[derive(Debug)]
 #[must_use = "a check does nothing until it is given a system or a property"]
 pub struct Threaded<C: Model> {
     check: Check<C>,
@@ -146,10 +147,8 @@ impl<C: Model<State: Send + Sync>> Runner<C> for Workers<'_, C> {
     }
 
     fn run_ahead(&mut self, session: &mut Session<'_, C>) {
-        let ahead = session.ahead();
-        let Some((offsets, deadline)) =
-            ahead.filter(|(offsets, _)| offsets.start >= self.resume_at)
-        else {
+        let is_due = |(offsets, _): &(Range<u64>, _)| offsets.start >= self.resume_at;
+        let Some((offsets, deadline)) = session.ahead().filter(is_due) else {
             return;
         };
         let (Threaded { check, threads }, options) = (self.threaded, session.options_for_workers());
@@ -262,15 +261,5 @@ impl<C: Model<State: Send + Sync>> WorkQueue<'_, C> {
             .clamp(1, MAX_BATCH);
         let start = self.taken.fetch_add(size, Relaxed);
         (start < self.offsets.end).then(|| start..(start + size).min(self.offsets.end))
-    }
-}
-
-impl<C: Model> Debug for Threaded<C> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut fields = f.debug_struct("Threaded");
-        fields
-            .field("check", &self.check)
-            .field("threads", &self.threads)
-            .finish()
     }
 }

@@ -131,10 +131,8 @@ fn append(path: &Path, entry: Entry) -> Fallible<()> {
     let _lock = lock(folder)?;
 
     let mut sequences = read(&path)?;
-    if sequences
-        .iter()
-        .any(|old| old.text().eq(entry.text()) && old.branches == entry.branches)
-    {
+    let is_same = |old: &Entry| old.text().eq(entry.text()) && old.branches == entry.branches;
+    if sequences.iter().any(is_same) {
         return Ok(());
     }
     sequences.push(entry);
@@ -155,14 +153,6 @@ fn lock(folder: &Path) -> io::Result<File> {
     };
     file.lock()?;
     Ok(file)
-}
-
-/// Whether a serializer is told the same about both, in the same order.
-fn serialize_alike<T: Serialize>(first: &T, second: &T) -> bool {
-    match (Serialized::of(first), Serialized::of(second)) {
-        (Ok(first), Ok(second)) => first == second,
-        _ => false,
-    }
 }
 
 impl<C> Store<C> for Regressions
@@ -199,19 +189,17 @@ where
         note: String,
     ) -> Result<(), String> {
         let start = commands.initial_state();
-        let is_usual = usual_start.is_some_and(|usual| serialize_alike(usual, start));
+        // States need no `PartialEq`, so they are compared by what they tell a serializer.
+        let usual = usual_start.and_then(|usual| Serialized::of(usual).ok());
+        let is_usual = usual.is_some() && usual == Serialized::of(start).ok();
+        let (steps, branches) = (commands.as_slice(), commands.branches());
+        let is_concurrent = branches.iter().any(|&branch| branch != 0);
         let save = || {
             let entry = Entry {
-                branches: Some(commands.branches())
-                    .filter(|branches| branches.iter().any(|&branch| branch != 0))
-                    .unwrap_or_default(),
+                branches: if is_concurrent { branches } else { Vec::new() },
                 note: clip(&note, NOTE_WIDTH).into_owned(),
                 initial: (!is_usual).then(|| encode(start)).transpose()?,
-                commands: commands
-                    .as_slice()
-                    .iter()
-                    .map(encode)
-                    .collect::<Fallible<_>>()?,
+                commands: steps.iter().map(encode).collect::<Fallible<_>>()?,
             };
             // Without a field that serde skips it may not fit, and would fail every later check.
             entry

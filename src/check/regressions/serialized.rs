@@ -11,11 +11,13 @@ pub(super) struct Serialized {
     children: Vec<Serialized>,
 }
 
+type Recorded = Result<Serialized, Error>;
+
 const SEQUENCE: &str = "sequence";
 const MAP: &str = "map";
 
 impl Serialized {
-    pub fn of<T: Serialize + ?Sized>(value: &T) -> Result<Self, Error> {
+    pub fn of<T: Serialize + ?Sized>(value: &T) -> Recorded {
         value.serialize(Recorder)
     }
 
@@ -39,7 +41,7 @@ impl Serialized {
         Self::new(format!("{name}::{index}"))
     }
 
-    fn with<T: Serialize + ?Sized>(mut self, child: &T) -> Result<Self, Error> {
+    fn with<T: Serialize + ?Sized>(mut self, child: &T) -> Recorded {
         self.children.push(Self::of(child)?);
         Ok(self)
     }
@@ -49,7 +51,7 @@ struct Recorder;
 
 macro_rules! scalars {
     ($($method:ident($type:ty)),*) => {$(
-        fn $method(self, value: $type) -> Result<Serialized, Error> {
+        fn $method(self, value: $type) -> Recorded {
             Ok(Serialized::new(format!("{} {value:?}", stringify!($type))))
         }
     )*};
@@ -73,83 +75,65 @@ impl Serializer for Recorder {
         serialize_bool(bool), serialize_char(char), serialize_str(&str), serialize_bytes(&[u8])
     }
 
-    fn serialize_none(self) -> Result<Serialized, Error> {
+    fn serialize_none(self) -> Recorded {
         Ok(Serialized::new("None"))
     }
 
-    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<Serialized, Error> {
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Recorded {
         Serialized::new("Some").with(value)
     }
 
-    fn serialize_unit(self) -> Result<Serialized, Error> {
+    fn serialize_unit(self) -> Recorded {
         Ok(Serialized::new("()"))
     }
 
-    fn serialize_unit_struct(self, name: &str) -> Result<Serialized, Error> {
+    fn serialize_unit_struct(self, name: &str) -> Recorded {
         Ok(Serialized::new(name))
     }
 
-    fn serialize_unit_variant(self, name: &str, index: u32, _: &str) -> Result<Serialized, Error> {
+    fn serialize_unit_variant(self, name: &str, index: u32, _: &str) -> Recorded {
         Ok(Serialized::variant(name, index))
     }
 
-    fn serialize_newtype_struct<T>(self, name: &str, value: &T) -> Result<Serialized, Error>
-    where
-        T: Serialize + ?Sized,
-    {
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &str, value: &T) -> Recorded {
         Serialized::new(name).with(value)
     }
 
-    fn serialize_newtype_variant<T>(
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
         self,
         name: &str,
         index: u32,
         _: &str,
         value: &T,
-    ) -> Result<Serialized, Error>
-    where
-        T: Serialize + ?Sized,
-    {
+    ) -> Recorded {
         Serialized::variant(name, index).with(value)
     }
 
-    fn serialize_seq(self, _: Option<usize>) -> Result<Serialized, Error> {
+    fn serialize_seq(self, _: Option<usize>) -> Recorded {
         Ok(Serialized::new(SEQUENCE))
     }
 
-    fn serialize_tuple(self, _: usize) -> Result<Serialized, Error> {
+    fn serialize_tuple(self, _: usize) -> Recorded {
         Ok(Serialized::new("tuple"))
     }
 
-    fn serialize_tuple_struct(self, name: &str, _: usize) -> Result<Serialized, Error> {
+    fn serialize_tuple_struct(self, name: &str, _: usize) -> Recorded {
         Ok(Serialized::new(name))
     }
 
-    fn serialize_tuple_variant(
-        self,
-        name: &str,
-        index: u32,
-        _: &str,
-        _: usize,
-    ) -> Result<Serialized, Error> {
+    fn serialize_tuple_variant(self, name: &str, index: u32, _: &str, _: usize) -> Recorded {
         Ok(Serialized::variant(name, index))
     }
 
-    fn serialize_map(self, _: Option<usize>) -> Result<Serialized, Error> {
+    fn serialize_map(self, _: Option<usize>) -> Recorded {
         Ok(Serialized::new(MAP))
     }
 
-    fn serialize_struct(self, name: &str, _: usize) -> Result<Serialized, Error> {
+    fn serialize_struct(self, name: &str, _: usize) -> Recorded {
         Ok(Serialized::new(name))
     }
 
-    fn serialize_struct_variant(
-        self,
-        name: &str,
-        index: u32,
-        _: &str,
-        _: usize,
-    ) -> Result<Serialized, Error> {
+    fn serialize_struct_variant(self, name: &str, index: u32, _: &str, _: usize) -> Recorded {
         Ok(Serialized::variant(name, index))
     }
 }
@@ -170,7 +154,7 @@ macro_rules! compounds {
                 Ok(())
             }
 
-            fn end(self) -> Result<Self, Error> {
+            fn end(self) -> Recorded {
                 Ok(self)
             }
         }
@@ -203,7 +187,7 @@ impl ser::SerializeMap for Serialized {
         Ok(())
     }
 
-    fn end(self) -> Result<Self, Error> {
+    fn end(self) -> Recorded {
         Ok(self)
     }
 }

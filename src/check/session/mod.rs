@@ -235,16 +235,13 @@ impl<'a, C: Model> Session<'a, C> {
         let Some(FailureSearch { finding, .. }) = &self.search else {
             return;
         };
-        let smallest = finding.best();
-        let describe = finding
-            .smallest
-            .is_none()
-            .then(|| self.describer(&smallest.case));
+        let Counterexample { case, evidence } = finding.best();
+        let describe = finding.smallest.is_none().then(|| self.describer(case));
         let mut status = self.heartbeat.status();
-        status.shrunk_to = Some(smallest.case.commands.len());
+        status.shrunk_to = Some(case.commands.len());
         status.smallest = Some(PendingFailure {
-            position: smallest.evidence.last_position(),
-            message: smallest.evidence.to_string(),
+            position: evidence.position.activity.at(evidence.begun()),
+            message: evidence.to_string(),
             describe: describe.or_else(|| status.describe.clone()),
         });
     }

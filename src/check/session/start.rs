@@ -12,7 +12,7 @@ use crate::check::cases::Cases;
 use crate::check::environment;
 use crate::check::gaps::Gaps;
 use crate::check::invocation::{Invocation, program};
-use crate::check::last_failure::LastFailure;
+use crate::check::last_failure::{LastFailure, path_for};
 use crate::check::method::Method;
 use crate::check::options::Options;
 use crate::execute::{Heartbeat, catch, lock};
@@ -38,9 +38,8 @@ impl<'a, C: Model> Session<'a, C> {
         ));
         // A seed in the code repeats its failure without help.
         let remembers = check.options.seed.is_none() && check.replay.is_none();
-        let last_failure = remembers
-            .then(|| LastFailure::new(&name, check_hash))
-            .flatten();
+        let last_failure = path_for(&name, check_hash).filter(|_| remembers);
+        let last_failure = last_failure.map(LastFailure);
         let mut heartbeat = Heartbeat::watched(
             &name,
             options.timeout,

@@ -57,11 +57,8 @@ impl Coverage {
 
     /// The name of each landmark of a group, and whether it is covered.
     pub fn of<'a>(&'a self, group: &str) -> impl Iterator<Item = (&'a str, bool)> + use<'a> {
-        let group = self
-            .landmarks
-            .iter()
-            .map(|landmark| landmark.group)
-            .find(|own| *own == group);
+        let mut groups = self.landmarks.iter().map(|landmark| landmark.group);
+        let group = groups.find(|own| *own == group);
         let ran = |&kind: &usize| self.ran.get(kind) == Some(&true);
         (self.landmarks.iter())
             .filter(move |landmark| Some(landmark.group) == group)

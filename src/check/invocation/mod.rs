@@ -17,15 +17,11 @@ pub(super) use libtest::is_test_thread;
 
 /// The thread that started a check. Making one and asking its name are cheap.
 #[derive(Clone)]
-pub(super) struct Invocation {
-    thread: Thread,
-}
+pub(super) struct Invocation(Thread);
 
 impl Invocation {
     pub fn current() -> Self {
-        Self {
-            thread: thread::current(),
-        }
+        Self(thread::current())
     }
 
     pub fn name(&self) -> &str {
@@ -35,8 +31,13 @@ impl Invocation {
     /// The shell command that runs this test or program again. It reads files and may
     /// start a process, so it is only for reports.
     pub fn command(&self) -> String {
+        // Under Miri nothing can be looked up, so this goes by the name of the thread.
         if cfg!(miri) {
-            return shell_line(&cargo::miri_command(self.likely_test()));
+            let only = |test| format!(" {} -- --exact --include-ignored", quoted(test));
+            return format!(
+                "cargo miri test{}",
+                self.likely_test().map(only).unwrap_or_default()
+            );
         }
         let test = self.test();
         let mut arguments = Vec::new();
@@ -90,14 +91,14 @@ impl Invocation {
 
     /// The test whose own thread this is.
     fn test(&self) -> Option<&str> {
-        self.thread.name().filter(|name| is_test_thread(name))
+        self.0.name().filter(|name| is_test_thread(name))
     }
 
     /// A guess at the test that costs nothing. libtest names each thread after its
     /// test, while the names of a runtime's workers could not be paths.
     fn likely_test(&self) -> Option<&str> {
         let could_be_test = |name: &&str| *name != "main" && !name.contains(['-', ' ']);
-        self.thread.name().filter(could_be_test)
+        self.0.name().filter(could_be_test)
     }
 }
 

@@ -4,7 +4,7 @@
 //! the order of the cases, and does all shrinking, so the result is that of one thread.
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Debug};
+
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -27,6 +27,7 @@ const MAX_THREADS: usize = 1024;
 const MAX_BATCH: u64 = 64;
 
 /// A [`Check`] that runs cases on several threads: see [`Check::threads`].
+#[derive(Debug)]
 #[must_use = "a check does nothing until it is given a system or a property"]
 pub struct Threaded<C: Model> {
     check: Check<C>,
@@ -40,14 +41,13 @@ impl<C: Model<State: Send + Sync>> Check<C> {
     /// For a given seed the summary, or the failure and its report, are those of one thread. A
     /// check that [forks](Check::fork) runs its cases one at a time.
     pub fn threads(self, threads: usize) -> Threaded<C> {
-        let cores = || thread::available_parallelism().map_or(1, usize::from);
+        let threads = match threads {
+            0 => thread::available_parallelism().map_or(1, usize::from),
+            _ => threads.min(MAX_THREADS),
+        };
         Threaded {
             check: self,
-            threads: if threads == 0 {
-                cores()
-            } else {
-                threads.min(MAX_THREADS)
-            },
+            threads,
         }
     }
 }
@@ -56,16 +56,8 @@ impl<C: Model<State: Send + Sync>> Check<C> {
 struct Batch {
     start: u64,
     passed: Summary,
-    end: BatchEnd,
-}
-
-enum BatchEnd {
-    /// The worker had taken no more cases.
-    Complete,
-    /// The next case did not pass.
-    Outcome(Outcome),
-    /// The next case could not be generated.
-    NoCase,
+    /// The outcome of the last case that the worker took, unless it could not be generated.
+    end: Option<Outcome>,
 }
 
 /// What the workers share.
@@ -155,10 +147,8 @@ impl<C: Model<State: Send + Sync>> Runner<C> for Workers<'_, C> {
     }
 
     fn run_ahead(&mut self, session: &mut Session<'_, C>) {
-        let ahead = session.ahead();
-        let Some((offsets, deadline)) =
-            ahead.filter(|(offsets, _)| offsets.start >= self.resume_at)
-        else {
+        let is_due = |(offsets, _): &(Range<u64>, _)| offsets.start >= self.resume_at;
+        let Some((offsets, deadline)) = session.ahead().filter(is_due) else {
             return;
         };
         let (Threaded { check, threads }, options) = (self.threaded, session.options_for_workers());
@@ -211,10 +201,8 @@ impl<C: Model<State: Send + Sync>> WorkQueue<'_, C> {
                     && let Some(batch) = session.offset().and_then(|it| early.remove(&it))
                 {
                     session.absorb(&batch.passed);
-                    match batch.end {
-                        BatchEnd::Complete => {}
-                        BatchEnd::Outcome(outcome) => session.adopt(Some(outcome)),
-                        BatchEnd::NoCase => session.adopt(None),
+                    if !matches!(batch.end, Some(Outcome::Passed)) {
+                        session.adopt(batch.end);
                     }
                 }
                 self.is_over
@@ -243,15 +231,15 @@ impl<C: Model<State: Send + Sync>> WorkQueue<'_, C> {
                 if self.is_over.load(Relaxed) {
                     return;
                 }
-                let end = match run_case(&mut session, offset, run) {
-                    Some(end) => end,
-                    None if offset + 1 == offsets.end => BatchEnd::Complete,
-                    None => continue,
-                };
-                let goes_on = matches!(
-                    end,
-                    BatchEnd::Complete | BatchEnd::Outcome(Outcome::Inconclusive(_))
-                );
+                let case = session.case_at(offset);
+                let end = (case.as_ref()).map(|case| run(&case.commands, &session.heartbeat));
+                if let (Some(case), Some(Outcome::Passed)) = (case, &end) {
+                    session.record(case, Outcome::Passed.into());
+                    if offset + 1 < offsets.end {
+                        continue;
+                    }
+                }
+                let goes_on = matches!(end, Some(Outcome::Passed | Outcome::Inconclusive(_)));
                 let passed = session.take_summary();
                 if sender.send(Batch { start, passed, end }).is_err() || !goes_on {
                     return;
@@ -263,10 +251,7 @@ impl<C: Model<State: Send + Sync>> WorkQueue<'_, C> {
 
     /// The cases of a worker's batch with this number, unless the cases or the time have run out.
     fn take_cases(&self, number: u64) -> Option<Range<u64>> {
-        if self
-            .deadline
-            .is_some_and(|deadline| Instant::now() >= deadline)
-        {
+        if self.deadline.is_some_and(|it| Instant::now() >= it) {
             return None;
         }
         // Batches start small, in case each case is slow, and shrink toward the end.
@@ -276,33 +261,5 @@ impl<C: Model<State: Send + Sync>> WorkQueue<'_, C> {
             .clamp(1, MAX_BATCH);
         let start = self.taken.fetch_add(size, Relaxed);
         (start < self.offsets.end).then(|| start..(start + size).min(self.offsets.end))
-    }
-}
-
-/// Runs a generated case in a worker's session. `None` if it passes.
-fn run_case<C: Model>(
-    session: &mut Session<'_, C>,
-    offset: u64,
-    run: &RunCase<'_, C>,
-) -> Option<BatchEnd> {
-    let Some(case) = session.case_at(offset) else {
-        return Some(BatchEnd::NoCase);
-    };
-    match run(&case.commands, session.heartbeat()) {
-        Outcome::Passed => {
-            session.record(case, Outcome::Passed.into());
-            None
-        }
-        outcome => Some(BatchEnd::Outcome(outcome)),
-    }
-}
-
-impl<C: Model> Debug for Threaded<C> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut fields = f.debug_struct("Threaded");
-        fields
-            .field("check", &self.check)
-            .field("threads", &self.threads)
-            .finish()
     }
 }

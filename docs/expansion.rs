@@ -69,10 +69,10 @@ impl ::fugato::Model for Command {
         }
     }
     fn __hash(state: &Ledger) -> ::core::option::Option<(u64, usize)> {
-        ::fugato::__private::MaybeHash(state).measure()
+        ::fugato::__private::Maybe(state).measure()
     }
     fn __fields(&self) -> ::fugato::__private::FieldTexts {
-        use ::fugato::__private::MaybeDebug as __Debug;
+        use ::fugato::__private::Maybe as __Debug;
         match self {
             Self::Deposit { account, amount } => {
                 [__Debug(account).text(), __Debug(amount).text()].to_vec()

@@ -18,6 +18,7 @@ use crate::unwind::guard;
 ///
 /// Equal seeds and settings give equal sequences. What a seed means may change
 /// from one release of fugato to the next; store sequences, not seeds.
+#[derive(Clone)]
 pub struct Generator<C: Model> {
     pub(crate) settings: Settings,
     pub(crate) start: Option<Arc<GivenStart<C>>>,
@@ -235,16 +236,6 @@ impl<C: Model> Generator<C> {
 impl<C: Model> Default for Generator<C> {
     fn default() -> Self {
         Self::new()
-    }
-}
-
-impl<C: Model> Clone for Generator<C> {
-    fn clone(&self) -> Self {
-        Self {
-            settings: self.settings.clone(),
-            start: self.start.clone(),
-            mistake: self.mistake.clone(),
-        }
     }
 }
 

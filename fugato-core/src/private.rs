@@ -8,7 +8,7 @@ use quickcheck::Arbitrary;
 use crate::choice::Var;
 use crate::draw::{Draw, Scalar};
 pub use crate::model::{Declared, FieldTexts, Mention, Variant};
-pub use crate::probe::{MaybeDebug, MaybeHash, Probe};
+pub use crate::probe::{Maybe, Probe};
 pub use crate::returned::{Returned, Tracked};
 use crate::unwind::fail;
 

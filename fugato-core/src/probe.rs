@@ -62,39 +62,20 @@ impl<T: ?Sized> Deref for SizedProbe<T> {
     }
 }
 
-/// Formats a field if its type is `Debug`.
-pub struct MaybeDebug<'a, T>(pub &'a T);
-/// What [`MaybeDebug`] dereferences to.
-pub struct NoDebug;
+/// Formats or hashes a value, if its type allows that.
+pub struct Maybe<'a, T>(pub &'a T);
+/// What [`Maybe`] dereferences to.
+pub struct Unable;
 
-impl<T: Debug> MaybeDebug<'_, T> {
-    /// The text.
+impl<T: Debug> Maybe<'_, T> {
+    /// The `Debug` text.
     #[must_use]
     pub fn text(&self) -> Option<String> {
         Some(format!("{:?}", self.0))
     }
 }
 
-impl NoDebug {
-    /// Nothing.
-    #[must_use]
-    pub const fn text(&self) -> Option<String> {
-        None
-    }
-}
-
-impl<T> Deref for MaybeDebug<'_, T> {
-    type Target = NoDebug;
-
-    fn deref(&self) -> &NoDebug {
-        &NoDebug
-    }
-}
-
-/// Hashes a state if its type is `Hash`.
-pub struct MaybeHash<'a, T>(pub &'a T);
-
-impl<T: Hash> MaybeHash<'_, T> {
+impl<T: Hash> Maybe<'_, T> {
     /// The hash and size.
     #[must_use]
     pub fn measure(&self) -> Option<(u64, usize)> {
@@ -102,10 +83,13 @@ impl<T: Hash> MaybeHash<'_, T> {
     }
 }
 
-/// What [`MaybeHash`] dereferences to.
-pub struct NoHash;
+impl Unable {
+    /// Nothing.
+    #[must_use]
+    pub const fn text(&self) -> Option<String> {
+        None
+    }
 
-impl NoHash {
     /// Nothing.
     #[must_use]
     pub const fn measure(&self) -> Option<(u64, usize)> {
@@ -113,10 +97,10 @@ impl NoHash {
     }
 }
 
-impl<T> Deref for MaybeHash<'_, T> {
-    type Target = NoHash;
+impl<T> Deref for Maybe<'_, T> {
+    type Target = Unable;
 
-    fn deref(&self) -> &NoHash {
-        &NoHash
+    fn deref(&self) -> &Unable {
+        &Unable
     }
 }

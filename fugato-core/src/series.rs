@@ -1,6 +1,5 @@
 //! The cases of one test, as a runner makes them.
 
-use std::fmt::{self, Debug};
 use std::ops::RangeInclusive;
 
 use crate::branches::{Branching, split};
@@ -14,6 +13,7 @@ use crate::model::Model;
 use crate::unwind::guard;
 
 /// A user's [`Generator`], with a runner's choices for what the user left unset.
+#[derive(Clone, Debug)]
 pub struct Series<C: Model> {
     generator: Generator<C>,
     branching: Option<Branching>,
@@ -143,15 +143,5 @@ impl<C: Model> Series<C> {
 
     fn split(&self, case: &Commands<C>, seed: u64, prefix: Option<usize>) -> Option<Commands<C>> {
         split(case.sequence(), self.branching?, seed, prefix).map(Commands::from_sequence)
-    }
-}
-
-impl<C: Model> Debug for Series<C> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut fields = f.debug_struct("Series");
-        fields
-            .field("generator", &self.generator)
-            .field("branching", &self.branching)
-            .finish()
     }
 }

@@ -308,7 +308,7 @@ impl Emitter<'_> {
         } = self;
         quote! {
             fn __hash(#state: &#state_type) -> ::core::option::Option<(u64, usize)> {
-                #krate::__private::MaybeHash(#state).measure()
+                #krate::__private::Maybe(#state).measure()
             }
         }
     }
@@ -321,7 +321,7 @@ impl Emitter<'_> {
         })?;
         Some(quote! {
             fn __fields(&self) -> #private::FieldTexts {
-                use #private::MaybeDebug as __Debug;
+                use #private::Maybe as __Debug;
                 #body
             }
         })

@@ -253,7 +253,8 @@ fn a_hang_names_the_commands_of_a_model_loaded_at_run_time() {
 
 #[test]
 fn a_call_that_never_returns_ends_the_process_under_a_timeout() {
-    let (code, output) = run("never_returns", &[]);
+    // Otherwise the next run would see that this one never ended, and fork.
+    let (code, output) = run("never_returns", &[("FUGATO_FORK", "0")]);
     assert_eq!(code, Some(101));
     assert_contains(&output, &["3  Add { key: ", "the test program exits"]);
 }

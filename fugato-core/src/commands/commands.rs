@@ -15,6 +15,7 @@ use crate::shrink::{Cursor, Search};
 /// As a [`quickcheck::Arbitrary`] it has at most `Gen::size()` commands, made
 /// with [swarm testing](crate::Generator::swarm) and [guidance](crate::Generator::guided) on.
 /// Cloning is cheap.
+#[derive(Clone)]
 pub struct Commands<C: Model>(Arc<Shared<C>>);
 
 struct Shared<C: Model> {
@@ -151,12 +152,6 @@ impl<C: Model> Commands<C> {
             smallest = smaller;
         }
         smallest
-    }
-}
-
-impl<C: Model> Clone for Commands<C> {
-    fn clone(&self) -> Self {
-        Self(Arc::clone(&self.0))
     }
 }
 

@@ -106,6 +106,10 @@ fn any_other_result_is_dropped() {
 }
 
 #[test]
+#[expect(
+    clippy::into_iter_on_ref,
+    reason = "it must stay the method of `&mut Vec`"
+)]
 fn the_check_leaves_borrows_and_methods_as_they_are() {
     let list = after!(Vec<u8>, vec![1, 2], |list, _| list.remove(list.len() - 1));
     assert_eq!(list, [1]);

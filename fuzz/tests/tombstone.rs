@@ -5,7 +5,15 @@ use fugato_fuzz::tombstone::Command::{self, Flush, Get, Put};
 use fugato_fuzz::tombstone::{Entries, Store, TOMBSTONE};
 
 fn overwrite_with(value: u64) -> Check<Command> {
-    let commands = [Put(0, 1), Get(1), Flush, Put(0, value), Flush, Flush, Get(0)];
+    let commands = [
+        Put(0, 1),
+        Get(1),
+        Flush,
+        Put(0, value),
+        Flush,
+        Flush,
+        Get(0),
+    ];
     let case = Commands::new(Entries::new(), commands).unwrap();
     Check::new().given([case]).cases(0)
 }

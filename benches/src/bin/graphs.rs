@@ -9,11 +9,11 @@ use std::hint::black_box;
 use std::path::Path;
 use std::time::Instant;
 
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::{RngExt, SeedableRng};
 use fugato_graph::Document;
 use fugato_graph::document::Model;
 use generated::{application, document, graph, guard_free_bound, plain, planted, ring};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 
 const ALL: &str = "edge_coverage(100)";
 

@@ -4,11 +4,11 @@
 #[path = "../../../../fugato-graph/tests/graph/support/generated.rs"]
 mod generated;
 
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::{SeedableRng};
 use fugato::{Check, Model};
 use fugato_graph::{Bound, Charted, Error, Graph, Move};
 use generated::{application, document, graph, ring};
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
 
 use crate::drivers::length;
 use crate::{bug_cell, cell};

@@ -1,16 +1,17 @@
 //! One interface to an inferred model and a network.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
+use fugato_core::Commands;
 use fugato_graph::Document;
+use serde_json::json;
 
 use crate::error::Error;
-use crate::inferred::{Inferred, Traces};
+use crate::inferred::{Event, Inferred, Test};
 use crate::log::Log;
-use crate::network::{Executions, Network};
-use crate::suite::{
-    ListedTest, TestSource, random_cases, random_tests, those_with_values, tour_cases,
-};
+use crate::network::{Action, Interleaving, Network};
+use crate::suite::ListedTest;
 
 /// An [`Inferred`] model or a [`Network`], for a program that takes a file of either.
 ///
@@ -104,10 +105,25 @@ impl AnyModel {
         selection: Selection,
         seed: u64,
     ) -> Result<impl Iterator<Item = ListedTest>, Error> {
-        match self {
-            Self::Inferred(model) => list(Traces(model), selection, seed),
-            Self::Network(network) => list(Executions::of(network)?, selection, seed),
-        }
+        let tests: Items<'_, _> = match self {
+            Self::Inferred(model) => {
+                let tests: Items<'_, _> = match selection {
+                    Selection::Random => Box::new(model.random(seed)),
+                    Selection::Tour => Box::new(model.tour()?.into_iter()),
+                    Selection::Predicted => Box::new(model.predicted()),
+                };
+                Box::new(tests.map(Test::listed))
+            }
+            Self::Network(network) => {
+                let tests: Items<'_, _> = match selection {
+                    Selection::Random => Box::new(network.random(seed)?),
+                    Selection::Tour => Box::new(network.tour()?.into_iter()),
+                    Selection::Predicted => Box::new(network.predicted()?),
+                };
+                Box::new(tests.map(Interleaving::listed))
+            }
+        };
+        Ok(tests)
     }
 
     /// Lists the tests of `concrete_random`, `concrete_tour` or `concrete_predicted`.
@@ -120,38 +136,36 @@ impl AnyModel {
         selection: Selection,
         seed: u64,
     ) -> Result<impl Iterator<Item = Result<ListedTest, Error>>, Error> {
-        match self {
-            Self::Inferred(model) => list_concrete(Traces(model), selection, seed),
-            Self::Network(network) => list_concrete(Executions::of(network)?, selection, seed),
-        }
+        let tests: Items<'_, _> = match self {
+            Self::Inferred(model) => {
+                let cases: Items<'_, _> = match selection {
+                    Selection::Random => Box::new(model.concrete_random(seed)),
+                    Selection::Tour => Box::new(model.concrete_tour(seed)?.into_iter().map(Ok)),
+                    Selection::Predicted => Box::new(model.concrete_predicted(seed)),
+                };
+                Box::new(cases.map(|case| Ok(list_events(&case?))))
+            }
+            Self::Network(network) => {
+                let cases: Items<'_, _> = match selection {
+                    Selection::Random => Box::new(network.concrete_random(seed)?),
+                    Selection::Tour => Box::new(network.concrete_tour(seed)?.into_iter().map(Ok)),
+                    Selection::Predicted => Box::new(network.concrete_predicted(seed)?),
+                };
+                Box::new(cases.map(|case| Ok(list_actions(network, &case?))))
+            }
+        };
+        Ok(tests)
     }
 }
 
-fn list<'m, S: TestSource<'m>>(
-    source: S,
-    selection: Selection,
-    seed: u64,
-) -> Result<Items<'m, ListedTest>, Error> {
-    let tests: Items<'m, _> = match selection {
-        Selection::Random => Box::new(random_tests(source, seed)),
-        Selection::Tour => Box::new(source.tour()?.into_iter()),
-        Selection::Predicted => Box::new(source.predicted()?),
-    };
-    Ok(Box::new(tests.map(|test| ListedTest {
-        events: S::listed(&test),
-        initial: None,
-    })))
+fn list_events(case: &Commands<Event>) -> ListedTest {
+    let initial = json!(case.initial_state().values());
+    ListedTest::new(case.iter().map(|event| event.listed(None)), Some(initial))
 }
 
-fn list_concrete<'m, S: TestSource<'m>>(
-    source: S,
-    selection: Selection,
-    seed: u64,
-) -> Result<Items<'m, Result<ListedTest, Error>>, Error> {
-    let cases: Items<'m, _> = match selection {
-        Selection::Random => Box::new(random_cases(source, seed)),
-        Selection::Tour => Box::new(tour_cases(source, seed)?.into_iter().map(Ok)),
-        Selection::Predicted => Box::new(those_with_values::<S>(source.feasible()?, seed)),
-    };
-    Ok(Box::new(cases.map(move |it| Ok(source.listed_case(&it?)))))
+fn list_actions(network: &Network, case: &Commands<Action>) -> ListedTest {
+    let values = |(name, _)| Some((name, case.initial_state().stage(name)?.values()));
+    let initial = BTreeMap::from_iter(network.processes().filter_map(values));
+    let events = case.iter().map(|it| it.event().listed(Some(it.process())));
+    ListedTest::new(events, Some(json!(initial)))
 }

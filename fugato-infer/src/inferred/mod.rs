@@ -12,4 +12,3 @@ pub use event::{Event, Stage};
 pub use model::{Inferred, Transition};
 pub(crate) use store::{NETWORK_KEY, holds_network};
 pub use traces::Test;
-pub(crate) use traces::Traces;

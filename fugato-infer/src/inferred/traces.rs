@@ -1,6 +1,7 @@
 //! The tests of an inferred model, each of which is a whole trace.
 
 use std::fmt::{self, Debug};
+use std::iter::repeat_with;
 
 use fugato_core::Commands;
 use fugato_graph::{Document, Graph, Options};
@@ -13,8 +14,7 @@ use crate::digest::digest_of;
 use crate::error::Error;
 use crate::machine::graphwalker;
 use crate::suite::{
-    Case, ListedEvent, ListedTest, Paths, Search, TestSource, random_cases, random_tests,
-    those_with_values, tour_cases, with_values,
+    ListedEvent, ListedTest, Paths, Search, those_with_values, tour_cases, with_values,
 };
 
 /// An abstract test: the events of a whole trace, with their constraints.
@@ -65,6 +65,11 @@ impl Test {
         with_values(&self.model.generator_with(false), &self.edges, seed)
     }
 
+    pub(crate) fn listed(self) -> ListedTest {
+        let listed = |(event, constraints)| ListedEvent::new(None, event, constraints);
+        ListedTest::new(self.steps().map(listed), None)
+    }
+
     fn is_new(&self) -> bool {
         !self.model.0.seen.contains(digest_of(self.events()))
     }
@@ -76,67 +81,22 @@ impl Debug for Test {
     }
 }
 
-/// An inferred model as a source of tests.
-#[derive(Clone, Copy)]
-pub(crate) struct Traces<'m>(pub &'m Inferred);
-
-impl<'m> TestSource<'m> for Traces<'m> {
-    type Command = Event;
-    type Test = Test;
-
-    fn search(self, seed: u64) -> Search<'m, Event> {
-        let machine = &self.0.0.machine;
-        let sampler = Box::new(|random: &mut _| machine.random_path(random));
-        Search::new(machine, sampler, self.0.generator(), seed)
-    }
-
-    fn edge_names(self) -> Vec<String> {
-        self.0.edges().map(|edge| format!("{edge:?}")).collect()
-    }
-
-    fn test(self, edges: Vec<usize>) -> Test {
-        let model = self.0.clone();
-        Test { model, edges }
-    }
-
-    fn concrete(test: &Test, seed: u64) -> Case<Event> {
-        test.concrete(seed)
-    }
-
-    fn tour(self) -> Result<Vec<Test>, Error> {
-        self.0.tour()
-    }
-
-    fn predicted(self) -> Result<impl Iterator<Item = Test> + 'm, Error> {
-        Ok(self.0.predicted())
-    }
-
-    fn listed(test: &Test) -> Vec<ListedEvent> {
-        let listed = |(event, constraints)| ListedEvent::new(None, event, constraints);
-        test.steps().map(listed).collect()
-    }
-
-    fn listed_case(self, case: &Commands<Event>) -> ListedTest {
-        ListedTest {
-            events: case.iter().map(|event| event.listed(None)).collect(),
-            initial: Some(serde_json::json!(case.initial_state().values())),
-        }
-    }
-
-    fn feasible(self) -> Result<impl Iterator<Item = Result<Test, Error>> + 'm, Error> {
-        Ok(self.0.feasible())
-    }
-}
-
 impl Inferred {
-    fn feasible(&self) -> impl Iterator<Item = Result<Test, Error>> {
-        let tests = Feasible::new(self).map(|path| path.map(|edges| Traces(self).test(edges)));
-        tests.filter(|test| test.as_ref().map_or(true, Test::is_new))
+    fn search(&self, seed: u64) -> Search<'_, Event> {
+        let machine = &self.0.machine;
+        let sampler = Box::new(|random: &mut _| machine.random_path(random));
+        Search::new(machine, sampler, self.generator(), seed)
+    }
+
+    fn test(&self, edges: Vec<usize>) -> Test {
+        let model = self.clone();
+        Test { model, edges }
     }
 
     /// Endless random traces, by the observed probabilities.
     pub fn random(&self, seed: u64) -> impl Iterator<Item = Test> {
-        random_tests(Traces(self), seed)
+        let mut search = self.search(seed);
+        repeat_with(move || self.test(search.random_path()))
     }
 
     /// Endless random traces with values. Each takes only edges that its values allow, and
@@ -147,7 +107,8 @@ impl Inferred {
         &self,
         seed: u64,
     ) -> impl Iterator<Item = Result<Commands<Event>, Error>> {
-        random_cases(Traces(self), seed)
+        let mut search = self.search(seed);
+        repeat_with(move || search.random_trace())
     }
 
     /// Traces that take every edge and every way of ending, with the fewest steps in all.
@@ -167,7 +128,7 @@ impl Inferred {
         let paths = edges.split(|&edge| edge >= self.edge_count());
         let paths = paths.filter(|path| !path.is_empty());
         let paths = paths.map(|path| self.0.machine.finished(path.to_vec()));
-        Ok(paths.map(|path| Traces(self).test(path)).collect())
+        Ok(paths.map(|path| self.test(path)).collect())
     }
 
     /// Cases with values that take every edge: the tests of the [`tour`](Self::tour) for
@@ -177,13 +138,15 @@ impl Inferred {
     ///
     /// If some edge was not reached with values that fit.
     pub fn concrete_tour(&self, seed: u64) -> Result<Vec<Commands<Event>>, Error> {
-        tour_cases(Traces(self), seed)
+        let names = Vec::from_iter(self.edges().map(|edge| format!("{edge:?}")));
+        let search = |seed| Ok(self.search(seed));
+        tour_cases(&self.tour()?, Test::concrete, search, &names, seed)
     }
 
     /// The traces that the model allows and the logs did not have, shortest first. There
     /// is no end to them if the model has a loop.
     pub fn predicted(&self) -> impl Iterator<Item = Test> {
-        let tests = Paths::new(&self.0.machine).map(|edges| Traces(self).test(edges));
+        let tests = Paths::new(&self.0.machine).map(|edges| self.test(edges));
         tests.filter(Test::is_new)
     }
 
@@ -194,6 +157,8 @@ impl Inferred {
         &self,
         seed: u64,
     ) -> impl Iterator<Item = Result<Commands<Event>, Error>> {
-        those_with_values::<Traces<'_>>(self.feasible(), seed)
+        let tests = Feasible::new(self).map(|path| Ok(self.test(path?)));
+        let tests = tests.filter(|test| test.as_ref().map_or(true, Test::is_new));
+        those_with_values(tests, Test::concrete, seed)
     }
 }

@@ -46,7 +46,7 @@ impl ReadReport {
 }
 
 /// A file's index, and a line's number in it from 1.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Line {
     pub file: u32,
     pub number: u32,

@@ -103,10 +103,6 @@ pub(crate) struct Labelled<'a> {
     pub start: &'a Label,
 }
 
-fn chances(edges: &[&document::Edge]) -> Vec<f64> {
-    Weight::shares(edges.iter().map(|edge| edge.weight)).collect()
-}
-
 /// The part of a model that its start leads to.
 pub(crate) fn read<'a>(model: &'a Model, types: &[String]) -> Result<Labelled<'a>, String> {
     let vertices = BTreeMap::from_iter(model.vertices.iter().map(|it| (&it.label.id, &it.label)));
@@ -124,7 +120,8 @@ pub(crate) fn read<'a>(model: &'a Model, types: &[String]) -> Result<Labelled<'a
         let mut own = exits.remove(id).unwrap_or_default();
         own.sort_by_key(|edge| event(edge));
         let (from, mut ending) = (machine.endings.len(), f64::MIN_POSITIVE);
-        for (edge, chance) in own.iter().zip(chances(&own)) {
+        let chances = Weight::shares(own.iter().map(|edge| edge.weight));
+        for (edge, chance) in own.iter().zip(chances) {
             let refuse = |cause| Err(format!("edge {}: {cause}", edge.label.id));
             let Some(event) = event(edge) else {
                 if edge.target != model.start {

@@ -130,13 +130,9 @@ impl Network {
     /// If within the depth there are too many joint states, or no execution ends.
     pub fn generator(&self) -> Result<Generator<Action>, Error> {
         self.joint()?;
-        Ok(self.unchecked_generator())
-    }
-
-    /// The generator, for a caller who knows that there is a joint machine.
-    pub(super) fn unchecked_generator(&self) -> Generator<Action> {
         let network = self.clone();
-        Generator::new().init(move |draw| network.start(|process| process.drawn_start(true, draw)))
+        let start = move |draw: &mut Draw| network.start(|process| process.drawn_start(true, draw));
+        Ok(Generator::new().init(start))
     }
 
     fn start(&self, stage: impl FnMut(&Inferred) -> Stage) -> Scene {

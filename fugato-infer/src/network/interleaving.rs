@@ -1,7 +1,9 @@
 //! Tests from communicating machines.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt::{self, Debug};
+use std::iter::repeat_with;
+use std::mem::take;
 use std::sync::Arc;
 
 use fugato_core::Commands;
@@ -15,8 +17,8 @@ use crate::error::Error;
 use crate::log::Symbol;
 use crate::machine::{Edge, Machine};
 use crate::suite::{
-    Case, ListedEvent, ListedTest, MachineCommand, Paths, Search, TestSource, random_cases,
-    random_tests, those_with_values, tour_cases, with_values,
+    ListedEvent, ListedTest, MachineCommand, Paths, Search, those_with_values, tour_cases,
+    with_values,
 };
 
 /// An abstract test of a [`Network`]: a whole execution, in an order that the channels allow.
@@ -46,6 +48,11 @@ impl Interleaving {
         with_values(&self.network.generator()?, &self.kinds, seed)
     }
 
+    pub(crate) fn listed(self) -> ListedTest {
+        let listed = |(it, event, constraints)| ListedEvent::new(Some(it), event, constraints);
+        ListedTest::new(self.steps().map(listed), None)
+    }
+
     fn digest(&self) -> u32 {
         let events_of = |name| {
             let own = self.steps().filter(move |&(process, ..)| process == name);
@@ -62,78 +69,24 @@ impl Debug for Interleaving {
     }
 }
 
-/// A network that has a joint machine, as a source of tests.
-#[derive(Clone, Copy)]
-pub(crate) struct Executions<'n> {
-    network: &'n Network,
-    joint: &'n Joint,
-}
-
-impl<'n> Executions<'n> {
-    pub fn of(network: &'n Network) -> Result<Self, Error> {
-        let joint = network.joint()?;
-        Ok(Self { network, joint })
+impl Network {
+    fn search(&self, seed: u64) -> Result<Search<'_, Action>, Error> {
+        let (joint, generator) = (self.joint()?, self.generator()?);
+        let sampler = ExecutionSampler::new(self, joint);
+        let sampler = Box::new(move |random: &mut _| sampler.path(random));
+        Ok(Search::new(&joint.machine, sampler, generator, seed))
     }
 
-    /// The test of a path of the joint machine, or of another with the same symbols.
-    fn along(self, machine: &Machine, path: &[usize]) -> Interleaving {
+    /// The test of a path of the joint machine, or of another whose symbols are its `moves`.
+    fn test(&self, machine: &Machine, moves: &[Move], path: &[usize]) -> Interleaving {
         let kinds = Vec::from_iter(path.iter().map(|&edge| Action::kind_of(machine, edge)));
         Interleaving {
-            network: self.network.clone(),
-            moves: kinds.iter().map(|&kind| self.joint.moves[kind]).collect(),
+            network: self.clone(),
+            moves: kinds.iter().map(|&kind| moves[kind]).collect(),
             kinds,
         }
     }
-}
 
-impl<'n> TestSource<'n> for Executions<'n> {
-    type Command = Action;
-    type Test = Interleaving;
-
-    fn search(self, seed: u64) -> Search<'n, Action> {
-        let sampler = ExecutionSampler::new(self.network, self.joint);
-        let sampler = Box::new(move |random: &mut _| sampler.path(random));
-        let generator = self.network.unchecked_generator();
-        Search::new(&self.joint.machine, sampler, generator, seed)
-    }
-
-    fn edge_names(self) -> Vec<String> {
-        let moves = self.joint.moves.iter();
-        moves.map(|&it| self.network.edge_name(it)).collect()
-    }
-
-    fn test(self, path: Vec<usize>) -> Interleaving {
-        self.along(&self.joint.machine, &path)
-    }
-
-    fn concrete(test: &Interleaving, seed: u64) -> Case<Action> {
-        test.concrete(seed)
-    }
-
-    fn tour(self) -> Result<Vec<Interleaving>, Error> {
-        self.network.tour()
-    }
-
-    fn predicted(self) -> Result<impl Iterator<Item = Interleaving> + 'n, Error> {
-        self.network.predicted()
-    }
-
-    fn listed(test: &Interleaving) -> Vec<ListedEvent> {
-        let listed = |(it, event, constraints)| ListedEvent::new(Some(it), event, constraints);
-        test.steps().map(listed).collect()
-    }
-
-    fn listed_case(self, case: &Commands<Action>) -> ListedTest {
-        let values = |(name, _)| Some((name, case.initial_state().stage(name)?.values()));
-        let initial = BTreeMap::from_iter(self.network.processes().filter_map(values));
-        ListedTest {
-            events: Vec::from_iter(case.iter().map(|it| it.event().listed(Some(it.process())))),
-            initial: Some(serde_json::json!(initial)),
-        }
-    }
-}
-
-impl Network {
     /// Endless random executions, by each process's observed probabilities, and about as
     /// long as those of the log.
     ///
@@ -141,7 +94,9 @@ impl Network {
     ///
     /// As for [`generator`](Self::generator).
     pub fn random(&self, seed: u64) -> Result<impl Iterator<Item = Interleaving>, Error> {
-        Ok(random_tests(Executions::of(self)?, seed))
+        let (Joint { machine, moves }, mut search) = (self.joint()?, self.search(seed)?);
+        let paths = repeat_with(move || search.random_path());
+        Ok(paths.map(|path| self.test(machine, moves, &path)))
     }
 
     /// Endless random executions with values, as in
@@ -154,7 +109,8 @@ impl Network {
         &self,
         seed: u64,
     ) -> Result<impl Iterator<Item = Result<Commands<Action>, Error>>, Error> {
-        Ok(random_cases(Executions::of(self)?, seed))
+        let mut search = self.search(seed)?;
+        Ok(repeat_with(move || search.random_trace()))
     }
 
     /// Cases with values that take every edge: the tests of the [`tour`](Self::tour) for
@@ -164,7 +120,9 @@ impl Network {
     ///
     /// As for [`tour`](Self::tour), or if some edge was not reached with values that fit.
     pub fn concrete_tour(&self, seed: u64) -> Result<Vec<Commands<Action>>, Error> {
-        tour_cases(Executions::of(self)?, seed)
+        let names = Vec::from_iter(self.joint()?.moves.iter().map(|&it| self.edge_name(it)));
+        let search = |seed| self.search(seed);
+        tour_cases(&self.tour()?, Interleaving::concrete, search, &names, seed)
     }
 
     /// Executions that take every edge of every process. Each goes to the nearest new edge
@@ -174,8 +132,7 @@ impl Network {
     ///
     /// As for [`generator`](Self::generator), or if an edge needs deeper channels.
     pub fn tour(&self) -> Result<Vec<Interleaving>, Error> {
-        let source = Executions::of(self)?;
-        let Joint { machine, moves } = source.joint;
+        let Joint { machine, moves } = self.joint()?;
         let mut missing = BTreeSet::from_iter(0..moves.len());
         let (mut tour, mut path) = (Vec::new(), Vec::new());
         loop {
@@ -191,7 +148,7 @@ impl Network {
                     }
                 }
                 None if path.is_empty() => break,
-                None => tour.push(source.test(machine.finished(std::mem::take(&mut path)))),
+                None => tour.push(self.test(machine, moves, &machine.finished(take(&mut path)))),
             }
         }
         let Some(Move { process, edge, .. }) = missing.first().map(|&kind| moves[kind]) else {
@@ -211,8 +168,7 @@ impl Network {
     ///
     /// As for [`generator`](Self::generator), or if there are too many interleavings.
     pub fn predicted(&self) -> Result<impl Iterator<Item = Interleaving>, Error> {
-        let source = Executions::of(self)?;
-        let Joint { machine, moves } = source.joint;
+        let Joint { machine, moves } = self.joint()?;
         let process = |symbol: Symbol| moves[symbol as usize].process;
         // These are sleep sets. A move that is passed over for one of a later process sleeps
         // until its own process has moved, since it would only reorder the same execution.
@@ -235,7 +191,8 @@ impl Network {
                 self.depth()
             ))
         })?);
-        let tests = Paths::new(Arc::clone(&distinct)).map(move |it| source.along(&distinct, &it));
+        let tests =
+            Paths::new(Arc::clone(&distinct)).map(move |it| self.test(&distinct, moves, &it));
         Ok(tests.filter(|test| !self.0.seen.contains(test.digest())))
     }
 
@@ -250,6 +207,6 @@ impl Network {
         seed: u64,
     ) -> Result<impl Iterator<Item = Result<Commands<Action>, Error>>, Error> {
         let tests = self.predicted()?.map(Ok);
-        Ok(those_with_values::<Executions<'_>>(tests, seed))
+        Ok(those_with_values(tests, Interleaving::concrete, seed))
     }
 }

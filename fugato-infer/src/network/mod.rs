@@ -14,6 +14,5 @@ mod verify;
 
 pub use action::{Action, Scene};
 pub use infer::NetworkOptions;
-pub(crate) use interleaving::Executions;
 pub use interleaving::Interleaving;
 pub use model::Network;

@@ -17,8 +17,8 @@ const MAX_PROCESSES: usize = 64;
 pub(super) struct ClockReader {
     pub channels: Vec<Channel>,
     names: IndexSet<String>,
-    /// The process of each event that names one, by its file and line.
-    processes: FxHashMap<(u32, u32), usize>,
+    /// The process of each event that names one, by its line.
+    processes: FxHashMap<Line, usize>,
 }
 
 impl ClockReader {
@@ -43,9 +43,8 @@ impl ClockReader {
             ));
         }
         if let Some(process) = process {
-            let Line { file, number } = trace.events[earlier].line;
             let process = self.process(process.trim());
-            self.processes.insert((file, number), process);
+            self.processes.insert(trace.events[earlier].line, process);
         }
         match width.max(self.names.len()) > MAX_PROCESSES {
             true => Err(format!("there are over {MAX_PROCESSES} processes")),
@@ -140,7 +139,7 @@ fn processes(
     let (mut counts, mut processes) = (BTreeSet::new(), Vec::new());
     for (index, event) in trace.events.iter().enumerate() {
         let refuse = |cause| Err((event.line, cause));
-        let named = clocks.processes.get(&(event.line.file, event.line.number));
+        let named = clocks.processes.get(&event.line);
         let mut candidates = Vec::new();
         for (process, &count) in trace.clock(index).iter().enumerate() {
             let is_new = counts.insert((process, count));

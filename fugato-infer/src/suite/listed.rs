@@ -32,6 +32,16 @@ pub struct ListedEvent {
     pub values: Option<State>,
 }
 
+impl ListedTest {
+    pub(crate) fn new(
+        events: impl Iterator<Item = ListedEvent>,
+        initial: Option<serde_json::Value>,
+    ) -> Self {
+        let events = events.collect();
+        Self { events, initial }
+    }
+}
+
 impl ListedEvent {
     pub(crate) fn new(process: Option<&str>, event: &str, constraints: &[Invariant]) -> Self {
         Self {

@@ -246,13 +246,9 @@ impl<'m, C: MachineCommand> Search<'m, C> {
         commands.reverse();
         // Values shrink only if they were drawn in one go.
         let kinds = commands.iter().map(C::kind);
-        let redraw = |_| {
-            (self
-                .generator
-                .following(kinds.clone(), self.random.random()))
-            .ok()
-        };
-        match (0..REDRAWS).find_map(redraw) {
+        let seeds = (0..REDRAWS).map(|_| self.random.random());
+        let mut redrawn = seeds.flat_map(|seed| self.generator.following(kinds.clone(), seed));
+        match redrawn.next() {
             Some(case) => Ok(case),
             None => Commands::new(self.nodes[0].state.clone(), commands)
                 .map_err(|error| Error::Unsatisfiable(error.to_string())),

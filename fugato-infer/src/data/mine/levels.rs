@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use super::evidence::Level;
 use super::group::Group;
-use super::timeline::{Moment, Timeline};
+use super::timeline::Timeline;
 use super::upstream::Upstream;
 use crate::data::constraint::Constraint;
 use crate::data::gaps::Gaps;
@@ -23,7 +23,14 @@ pub(crate) fn infer_data(log: &Log, machine: &Machine, paths: &[Vec<u32>]) -> Da
     let starts = Vec::from_iter(timeline.starts().filter(|&it| timeline.has_state(it)));
     let initial = Group::mine(&timeline, Level::Type, &starts, &[&everywhere]);
 
-    let by_edge = moments_by_edge(&timeline, machine, paths);
+    let mut by_edge = vec![Vec::new(); machine.edges.len()];
+    for (path, start) in paths.iter().zip(timeline.starts()) {
+        for (&edge, moment) in path.iter().zip(start + 1..) {
+            if timeline.has_state(moment) {
+                by_edge[edge as usize].push(moment);
+            }
+        }
+    }
     let upstream = Upstream::new(&timeline, machine, &by_edge, &starts);
     let mut by_type = BTreeMap::<_, Vec<_>>::new();
     for edge in (0..by_edge.len()).filter(|&edge| !by_edge[edge].is_empty()) {
@@ -53,21 +60,4 @@ pub(crate) fn infer_data(log: &Log, machine: &Machine, paths: &[Vec<u32>]) -> Da
     };
     data.inherit(machine, false);
     data
-}
-
-/// For each edge, its moments that have a state.
-fn moments_by_edge(
-    timeline: &Timeline<'_>,
-    machine: &Machine,
-    paths: &[Vec<u32>],
-) -> Vec<Vec<Moment>> {
-    let mut found = vec![Vec::new(); machine.edges.len()];
-    for (path, start) in paths.iter().zip(timeline.starts()) {
-        for (&edge, moment) in path.iter().zip(start + 1..) {
-            if timeline.has_state(moment) {
-                found[edge as usize].push(moment);
-            }
-        }
-    }
-    found
 }

@@ -10,6 +10,7 @@ use crate::random::RandomSource;
 
 const MAX_ROWS: usize = 1024;
 
+#[derive(Default)]
 pub(super) struct Sample<'a> {
     /// Sorted.
     pub moments: Vec<Moment>,
@@ -53,10 +54,7 @@ pub(super) fn stratified(moments: &[Moment]) -> impl Iterator<Item = Moment> {
 
 impl<'a> Sample<'a> {
     pub fn new(timeline: &Timeline<'a>, moments: &[Moment]) -> Self {
-        let mut sample = Self {
-            moments: Vec::new(),
-            rows: Vec::new(),
-        };
+        let mut sample = Self::default();
         stratified(moments).for_each(|moment| sample.add(timeline, moment));
         sample
     }

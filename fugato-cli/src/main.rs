@@ -2,7 +2,6 @@
 
 mod commands;
 mod failure;
-mod inferred;
 mod lines;
 mod logs;
 mod models;

@@ -4,11 +4,11 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
-use fugato_infer::Error;
+use fugato_infer::{AnyModel, Error};
 
 use crate::failure::Failure;
-use crate::inferred;
 use crate::logs::Logs;
+use crate::models;
 
 #[derive(Args)]
 pub struct Conform {
@@ -26,7 +26,7 @@ pub struct Conform {
 
 impl Conform {
     pub fn run(&self, out: &mut impl Write) -> Result<(), Failure> {
-        let model = inferred::load(&self.model)?;
+        let model = AnyModel::from_document(&models::read(&self.model)?)?;
         let log = self.logs.read()?;
         let verdict = match self.no_data {
             true => model.check_order(&log),

@@ -7,7 +7,7 @@ use clap::{ArgGroup, Args};
 use fugato_infer::{AnyModel, ListedTest, Selection};
 
 use crate::failure::Failure;
-use crate::{inferred, models};
+use crate::models;
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("kind").args(["random", "tour", "predicted"]).required(true))]
@@ -39,7 +39,7 @@ pub struct Tests {
 
 impl Tests {
     pub fn run(&self, out: &mut impl Write) -> Result<(), Failure> {
-        let model = inferred::load(&self.model)?;
+        let model = AnyModel::from_document(&models::read(&self.model)?)?;
         let seed = self.seed.unwrap_or_else(models::random_seed);
         let note = format!("seed: {seed}");
         if io::stderr().is_terminal() && (self.concrete || self.random.is_some()) {

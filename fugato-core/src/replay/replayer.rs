@@ -53,6 +53,10 @@ pub(crate) struct PartialReplay<C: Model> {
 
 impl<C: Model> PartialReplay<C> {
     /// Adds the command that a planned record gave, or notes that it gave none.
+    #[expect(
+        clippy::ptr_arg,
+        reason = "an owned record is one that the edit changed"
+    )]
     pub fn push(&mut self, planned: &Cow<'_, Record>, made: Option<(C, Record)>) {
         let Some((command, record)) = made else {
             self.refused_edit |= matches!(planned, Cow::Owned(_));
@@ -230,6 +234,10 @@ impl<C: Model> Replayer<C> {
         })
     }
 
+    #[expect(
+        clippy::ptr_arg,
+        reason = "an owned record is one that the edit changed"
+    )]
     fn init(&self, record: &Cow<'_, Record>, draw: &mut Draw) -> Option<(Arc<C::State>, Record)> {
         if record.choices.is_empty() || matches!(record, Cow::Borrowed(_)) {
             draw.replay_source().reserve_vars(record);

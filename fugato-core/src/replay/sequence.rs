@@ -39,9 +39,10 @@ impl<C: Model> Sequence<C> {
             if let Some(check) = &mut clone_check {
                 check.note(index, &state);
             }
-            let outcome = guard(|| match refusal(command, &state) {
-                Some(reason) => Err(reason),
-                None => Ok(command.next_state(&mut state)),
+            let outcome = guard(|| {
+                refusal(command, &state).map_or(Ok(()), Err)?;
+                command.next_state(&mut state);
+                Ok(())
             });
             let outcome = outcome.map_err(|message| format!("the model failed: {message}"));
             outcome.flatten().map_err(|reason| Error::Refused {

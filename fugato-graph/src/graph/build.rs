@@ -14,7 +14,7 @@ use crate::error::Error;
 /// The most vertices with one shared state. Each has a jump to every other.
 const MAX_PARTNERS: usize = 1000;
 
-/// How to make a [`Graph`] of documents.
+/// How to make a [`Graph`](crate::Graph) of documents.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
